@@ -1,0 +1,17 @@
+cmake_minimum_required(VERSION 3.25)
+project(millrace VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Keeps copies of PostgreSQL and MySQL tables exact and current")
+
+option(MILLRACE_TESTS "Build the tests" ON)
+option(MILLRACE_WERROR "Treat warnings as errors" ON)
+set(MILLRACE_SANITIZERS "" CACHE STRING "Value for -fsanitize=, such as address,undefined")
+
+include(cmake/Toolchain.cmake)
+include(cmake/Dependencies.cmake)
+include(cmake/Folders.cmake)
+
+add_subdirectory(src)
+if(MILLRACE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

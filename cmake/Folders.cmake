@@ -1,0 +1,31 @@
+# millrace_folder(<folder> [USES <folder>...] [LINKS <library>...])
+#
+# Makes the library millrace_<folder> from the sources in src/<folder>. It may include its own
+# headers and those of the folders in USES; any other include stops the configuration.
+function(millrace_folder folder)
+  cmake_parse_arguments(ARG "" "" "USES;LINKS" ${ARGN})
+  set(root ${PROJECT_SOURCE_DIR}/src)
+  file(GLOB files CONFIGURE_DEPENDS ${root}/${folder}/*.cpp ${root}/${folder}/*.h)
+  millrace_check_includes("${files}" "${folder};${ARG_USES}")
+
+  string(REPLACE "/" "_" name millrace_${folder})
+  list(TRANSFORM ARG_USES REPLACE "/" "_")
+  list(TRANSFORM ARG_USES PREPEND millrace_)
+  list(FILTER files EXCLUDE REGEX "/main\\.cpp$")
+  add_library(${name} STATIC ${files})
+  set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX)
+  target_include_directories(${name} PUBLIC ${root})
+  target_link_libraries(${name} PUBLIC ${ARG_USES} ${ARG_LINKS})
+endfunction()
+
+function(millrace_check_includes files allowed)
+  foreach(file IN LISTS files)
+    file(STRINGS ${file} includes REGEX "^#include \"")
+    foreach(line IN LISTS includes)
+      string(REGEX REPLACE "^#include \"(.*)/[^/]*\".*" "\\1" used "${line}")
+      if(NOT used IN_LIST allowed)
+        message(SEND_ERROR "${file} may use only ${allowed}, but has: ${line}")
+      endif()
+    endforeach()
+  endforeach()
+endfunction()

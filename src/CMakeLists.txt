@@ -1,0 +1,14 @@
+millrace_folder(core LINKS fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
+millrace_folder(platform USES core LINKS SQLite::SQLite3 spdlog::spdlog)
+
+set(base core platform)
+millrace_folder(splitter USES ${base})
+millrace_folder(replication USES ${base})
+millrace_folder(persist USES ${base} LINKS ZLIB::ZLIB)
+millrace_folder(scheduler USES ${base} splitter replication persist LINKS Boost::headers)
+millrace_folder(sql USES ${base})
+
+millrace_folder(connectors/postgres USES ${base} LINKS PkgConfig::libpqxx PkgConfig::libpq)
+millrace_folder(connectors/sqlite USES ${base})
+
+add_subdirectory(service)

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <charconv>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// Small string helpers. Letter case means ASCII letter case throughout.
+namespace millrace {
+
+std::string to_lower(std::string_view text);
+bool equals_ignoring_case(std::string_view a, std::string_view b);
+std::string_view trim(std::string_view text);
+std::string join(const std::vector<std::string>& parts, std::string_view separator = ", ");
+
+// Splits at each separator outside double quotes, and trims the parts. Quotes are kept.
+std::vector<std::string_view> split_unquoted(std::string_view text, char separator);
+
+// Encloses `text` in `mark`, doubling the marks inside: SQL's rule for names and strings.
+std::string quote(std::string_view text, char mark = '"');
+
+// Appends `text` as a JSON string, quotes included.
+void append_json_string(std::string& out, std::string_view text);
+
+std::string to_hex(std::string_view bytes);
+// Appends the bytes that `hex` spells. False if it is not an even run of hex digits.
+bool append_from_hex(std::string& out, std::string_view hex);
+
+// The candidate that `word` most likely misspells; empty if none is near.
+std::string_view nearest_word(std::string_view word, std::span<const std::string_view> candidates);
+
+// The number that the whole of `text` spells, if it fits.
+template <typename Number>
+std::optional<Number> parse_number(std::string_view text) {
+  Number number{};
+  const char* end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, number);
+  if (error != std::errc() || stop != end) return std::nullopt;
+  return number;
+}
+
+// `format(item)` of each item, with the separator between.
+template <typename Items, typename Format>
+std::string join_each(const Items& items, std::string_view separator, Format format) {
+  std::string joined;
+  std::string_view before;
+  for (const auto& item : items) {
+    joined += before;
+    joined += format(item);
+    before = separator;
+  }
+  return joined;
+}
+
+}  // namespace millrace

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cmath>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/schema.h"
+#include "core/value.h"
+
+// How typed columns and their values are kept in a SQLite file. See docs/formats.md.
+namespace millrace::sqlite {
+
+// The type to declare. It names the kind, and has an affinity that converts none of our values.
+std::string declared_type(const ColumnType& type);
+
+// The type that a declaration means, ours or anyone's. Nothing for an untyped column.
+std::optional<ColumnType> parse_declared_type(std::string_view declared);
+
+// The stored form of a decimal: a number if that loses no digit, else the same text.
+ValueView stored_decimal(std::string_view text);
+
+// The stored form of any value.
+inline ValueView stored_value(TypeKind kind, ValueView value) {
+  if (kind == TypeKind::kDecimal && value.kind() == ValueKind::kText) {
+    return stored_decimal(value.as_string());
+  }
+  // SQLite would turn NaN into NULL.
+  if (value.kind() == ValueKind::kReal && std::isnan(value.as_real()))
+    return ValueView::text("NaN");
+  return value;
+}
+
+}  // namespace millrace::sqlite

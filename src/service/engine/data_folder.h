@@ -1,0 +1,60 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "core/database_directory.h"
+#include "core/job_definition.h"
+#include "core/table_provider.h"
+#include "core/time.h"
+
+namespace millrace {
+
+using Warnings = std::vector<std::string>;
+
+struct StatusTables {
+  std::shared_ptr<const TableProvider> jobs;
+  std::shared_ptr<const TableProvider> tasks;
+  std::shared_ptr<const TableProvider> job_tables;
+  std::shared_ptr<const TableProvider> streaming_job_meta;
+};
+
+// An open data folder: its embedded databases, and its jobs, running.
+//
+// Any thread may call any method. Each blocks until its effect is durable, or throws Error; one
+// that takes a stop token throws kCanceled soon after a stop is requested.
+class DataFolder {
+ public:
+  // Creates the folder or recovers it, and resumes its jobs. Refused if another process has it.
+  explicit DataFolder(const std::filesystem::path& path);
+  // Stops the jobs. No other call may be under way.
+  ~DataFolder();
+
+  const DatabaseDirectory& databases() const;
+  void create_database(const std::string& name, bool if_not_exists);
+  // Refused while a job writes to it.
+  void drop_database(const std::string& name, bool if_exists);
+
+  Warnings create_job(JobDefinition definition, bool if_not_exists, const std::stop_token& stop);
+  void pause_job(const std::string& name);
+  void resume_job(const std::string& name);
+  // Returns the SQL that cleans up what `force` had to leave on the source, if anything.
+  std::vector<std::string> drop_job(const std::string& name, bool if_exists, bool force,
+                                    const std::stop_token& stop);
+  void wait_for_job(const std::string& name, std::optional<Duration> timeout,
+                    const std::stop_token& stop);
+  // With its secrets masked.
+  JobDefinition job_definition(const std::string& name) const;
+
+  const StatusTables& status_tables() const;
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace millrace

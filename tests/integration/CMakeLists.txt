@@ -1,0 +1,29 @@
+set(MILLRACE_OTHER_POSTGRES "" CACHE STRING
+    "Installations of other PostgreSQL versions, each of which runs a part of the tests")
+
+file(GLOB files CONFIGURE_DEPENDS *.cpp)
+millrace_test_program(integration_tests ${files})
+target_link_libraries(integration_tests PRIVATE test_support)
+
+# The cases mostly wait for servers, so they are dealt into shards that run side by side.
+function(millrace_integration_shards name count filter)
+  math(EXPR last "${count} - 1")
+  foreach(shard RANGE ${last})
+    add_test(NAME ${name}_${shard} COMMAND integration_tests --gtest_filter=${filter})
+    set_tests_properties(${name}_${shard} PROPERTIES LABELS integration COST 60 TIMEOUT 900
+        ENVIRONMENT "GTEST_TOTAL_SHARDS=${count};GTEST_SHARD_INDEX=${shard};${ARGN}")
+  endforeach()
+endfunction()
+
+millrace_integration_shards(integration 8 "*")
+
+# What differs between versions: the catalog, the log's messages and what a publication can do.
+set(version_sensitive basic types partitions transactions writes_during_copy generated_columns
+    replica_identity given_slot slot_lost)
+list(TRANSFORM version_sensitive PREPEND "PostgresScenario.Plays/")
+list(JOIN version_sensitive ":" version_sensitive)
+foreach(installation IN LISTS MILLRACE_OTHER_POSTGRES)
+  cmake_path(GET installation FILENAME name)
+  millrace_integration_shards(${name} 1 ${version_sensitive}
+                              MILLRACE_TEST_POSTGRES=${installation}/bin)
+endforeach()

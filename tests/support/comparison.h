@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "support/sql_client.h"
+
+namespace millrace::harness {
+
+// Says which spellings of a value count as the same value.
+enum class Kind : std::uint8_t {
+  kExact,    // none
+  kDecimal,  // 1.50, 1.5 and 15e-1
+  kFloat,    // those that give the same 32 bits
+  kDouble,   // those that give the same 64 bits
+  kUtc,      // with and without +00
+  kJson,     // white space, escapes and the spelling of numbers
+};
+
+struct SourceColumn {
+  std::string name;
+  Kind kind = Kind::kExact;
+};
+
+// The one spelling of this value.
+std::string canonical(Kind kind, const std::string& value);
+
+// Compares two bags of rows, value for value. Empty if they are equal; else says how they differ.
+std::string difference(const std::vector<SourceColumn>& columns, const Rows& source,
+                       const Rows& copy);
+
+}  // namespace millrace::harness

@@ -1,0 +1,164 @@
+#include "support/postgres_server.h"
+
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "support/failure.h"
+#include "support/postgres_tables.h"
+#include "support/waiting.h"
+
+namespace millrace::harness {
+namespace {
+
+// Tests crash the server, never the machine, so nothing is lost without fsync. The odd time zone
+// shows up any value that depends on it.
+constexpr const char* kPostgresSettings = R"(
+listen_addresses = '127.0.0.1'
+unix_socket_directories = ''
+wal_level = logical
+max_replication_slots = 32
+max_wal_senders = 32
+max_connections = 200
+max_prepared_transactions = 4
+fsync = off
+timezone = 'Asia/Kathmandu'
+)";
+
+constexpr const char* kPostgresAccess = R"(
+host all postgres 127.0.0.1/32 trust
+host all all      127.0.0.1/32 scram-sha-256
+)";
+
+std::string postgres_program(std::string_view name) {
+  const char* chosen = std::getenv("MILLRACE_TEST_POSTGRES");
+  if (chosen != nullptr) return std::filesystem::path(chosen) / name;
+
+  std::filesystem::path newest;
+  std::error_code absent;
+  for (const auto& version : std::filesystem::directory_iterator("/usr/lib/postgresql", absent)) {
+    if (exists(version.path() / "bin/postgres")) newest = std::max(newest, version.path());
+  }
+  if (newest.empty()) fail("no PostgreSQL server: install one, or set MILLRACE_TEST_POSTGRES");
+  return newest / "bin" / name;
+}
+
+void hand_to_server(const ScratchFolder& folder) {
+  const std::optional<Account> account = unprivileged_account();
+  if (account && chown(folder.path().c_str(), account->user, account->group) != 0) {
+    fail("cannot change the owner of {}", folder.path().string());
+  }
+}
+
+Command as_server(std::vector<std::string> words) {
+  return {.words = std::move(words), .account = unprivileged_account(), .death_signal = SIGQUIT};
+}
+
+// Copying a cluster takes a tenth of the time of making one.
+class BlankCluster {
+ public:
+  BlankCluster() {
+    hand_to_server(folder_);
+    output_of(as_server({postgres_program("initdb"), "--no-sync", "--username=postgres",
+                         "--encoding=UTF8", "--locale=C", folder_ / "data"}));
+    write_file(folder_ / "data/postgresql.conf", kPostgresSettings);
+    write_file(folder_ / "data/pg_hba.conf", kPostgresAccess);
+  }
+
+  void copy_into(const ScratchFolder& target) const {
+    hand_to_server(target);
+    output_of(as_server({"cp", "--archive", folder_ / "data", target.path()}));
+  }
+
+ private:
+  ScratchFolder folder_;
+};
+
+}  // namespace
+
+PostgresServer::PostgresServer() {
+  static const BlankCluster kBlank;
+  kBlank.copy_into(folder_);
+  start();
+  const auto admin = connect_as_admin_to("postgres");
+  admin->run(
+      fmt::format("CREATE ROLE {} LOGIN REPLICATION PASSWORD '{}'", kSourceUser, kSourcePassword));
+  admin->run(fmt::format("CREATE DATABASE {} OWNER {}", kSourceDatabase, kSourceUser));
+}
+
+Properties PostgresServer::login() const {
+  return {{"jdbc_url", fmt::format("jdbc:postgresql://127.0.0.1:{}/{}", port(), kSourceDatabase)},
+          {"user", kSourceUser},
+          {"password", kSourcePassword}};
+}
+
+std::unique_ptr<SqlClient> PostgresServer::connect() {
+  return connect_postgres({port(), kSourceUser, kSourcePassword, kSourceDatabase});
+}
+
+std::unique_ptr<SqlClient> PostgresServer::connect_as_admin() {
+  return connect_as_admin_to(kSourceDatabase);
+}
+
+std::unique_ptr<SqlClient> PostgresServer::connect_as_admin_to(const std::string& database) const {
+  return connect_postgres({.port = port(), .user = "postgres", .database = database});
+}
+
+void PostgresServer::start() {
+  const std::filesystem::path log = folder_ / "log";
+  ChildProcess& process = process_.emplace(
+      as_server({postgres_program("postgres"), "-D", folder_ / "data", "-p", port_.text()}), log);
+  const bool ready = eventually([&] {
+    if (!process.running()) fail("PostgreSQL ended while starting:\n{}", read_file(log));
+    try {
+      return connect_as_admin_to("postgres") != nullptr;
+    } catch (const Disconnection&) {
+      return false;
+    }
+  });
+  if (!ready) fail("PostgreSQL does not answer:\n{}", read_file(log));
+}
+
+void PostgresServer::stop() { end_with(SIGINT); }
+
+void PostgresServer::crash() { end_with(SIGQUIT); }
+
+void PostgresServer::end_with(int signal) {
+  process_.value().send(signal);
+  process_.value().wait();
+}
+
+void PostgresServer::cut_connections() {
+  connect_as_admin()->run(
+      fmt::format("SELECT pg_terminate_backend(pid) FROM pg_stat_activity "
+                  "WHERE usename = '{}' AND application_name <> '{}'",
+                  kSourceUser, kHarnessName));
+}
+
+std::vector<std::string> PostgresServer::table_names() {
+  return postgres_table_names(*connect_as_admin());
+}
+
+SourceTable PostgresServer::read_table(const std::string& name) {
+  return read_postgres_table(*connect_as_admin(), name);
+}
+
+std::string PostgresServer::footprint() {
+  return connect_as_admin()->ask(
+      "SELECT slot_name FROM pg_replication_slots UNION ALL SELECT pubname FROM pg_publication "
+      "ORDER BY 1");
+}
+
+std::filesystem::path PostgresServer::enable_tls(const std::string& certified_address) {
+  std::filesystem::path certificate = folder_ / "data/server.crt";
+  output_of(as_server({"openssl", "req", "-x509", "-nodes", "-days", "1", "-newkey", "ec",
+                       "-pkeyopt", "ec_paramgen_curve:P-256", "-subj", "/CN=" + certified_address,
+                       "-addext", "subjectAltName=IP:" + certified_address, "-keyout",
+                       folder_ / "data/server.key", "-out", certificate}));
+  connect_as_admin()->run("ALTER SYSTEM SET ssl = on");
+  stop();
+  start();
+  return certificate;
+}
+
+}  // namespace millrace::harness

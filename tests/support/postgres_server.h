@@ -1,0 +1,42 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "support/machine.h"
+#include "support/process.h"
+#include "support/source_server.h"
+
+namespace millrace::harness {
+
+// Runs the programs in $MILLRACE_TEST_POSTGRES, or else the newest that Debian has installed.
+class PostgresServer final : public SourceServer {
+ public:
+  PostgresServer();
+
+  std::string family() const override { return "POSTGRES"; }
+  Properties login() const override;
+  std::unique_ptr<SqlClient> connect() override;
+  std::unique_ptr<SqlClient> connect_as_admin() override;
+  void start() override;
+  void stop() override;
+  void crash() override;
+  void cut_connections() override;
+  std::vector<std::string> table_names() override;
+  SourceTable read_table(const std::string& name) override;
+  std::string footprint() override;
+
+  int port() const { return port_.number(); }
+  // Restarts with TLS on, and returns the server's self-signed certificate.
+  std::filesystem::path enable_tls(const std::string& certified_address);
+
+ private:
+  std::unique_ptr<SqlClient> connect_as_admin_to(const std::string& database) const;
+  void end_with(int signal);
+
+  ScratchFolder folder_;
+  ReservedPort port_;
+  std::optional<ChildProcess> process_;
+};
+
+}  // namespace millrace::harness

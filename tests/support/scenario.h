@@ -1,0 +1,13 @@
+#pragma once
+
+#include <filesystem>
+
+#include "support/source_server.h"
+
+namespace millrace::harness {
+
+// Plays a scenario file against `source` and a new service. The first step that fails ends the
+// test, naming its line. docs/contributing.md lists the steps.
+void play_scenario(const std::filesystem::path& file, SourceServer& source);
+
+}  // namespace millrace::harness

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <set>
+#include <string>
+
+#include "support/service.h"
+#include "support/source_server.h"
+
+namespace millrace::harness {
+
+// `"key" = "value", ...`
+std::string property_list(const Properties& properties);
+
+// The message with which the server refuses `statement`. Fails the test if it is accepted.
+std::string refusal_of(const std::function<void()>& statement);
+
+// Asks until the whole answer matches `pattern`, and fails the test if it never does.
+void await_answer(const std::function<std::string()>& ask, const std::string& pattern);
+
+// A service, and the job `j` that copies `source` into its database `replica`.
+class Testbed {
+ public:
+  explicit Testbed(SourceServer& source) : source_(source) {}
+  // Fails the test if the source's password was logged.
+  ~Testbed();
+  Testbed(const Testbed&) = delete;
+  Testbed& operator=(const Testbed&) = delete;
+
+  SourceServer& source() { return source_; }
+  Service& service() { return service_; }
+  // Opens the destination's file behind the service's back.
+  std::unique_ptr<SqlClient> replica() const;
+
+  // `from` goes on top of the source's login.
+  void create_job(Properties from = {}, const Properties& to = {});
+  // Why CREATE JOB is refused. Fails the test if it leaves anything behind, on either side.
+  std::string refusal_of_job(const Properties& from, const Properties& to = {});
+  void wait_for_job();
+  // Polls the service until the whole answer to `sql` matches `pattern`.
+  void await(const std::string& sql, const std::string& pattern);
+
+  // Waits for the job, then requires that each table equals the source's. `ignored` has tables not
+  // to compare, and `table.column`s that the copy may lack.
+  void require_equal(const std::set<std::string>& ignored = {});
+  // Compares one table at once.
+  void require_equal_table(const std::string& name, const std::string& copy_name,
+                           const std::set<std::string>& ignored = {});
+
+ private:
+  SourceServer& source_;
+  Service service_;
+};
+
+}  // namespace millrace::harness

@@ -1,0 +1,59 @@
+# shellcheck shell=bash
+# Sourced by the other scripts. Makes the repository's root the working folder.
+
+cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
+
+die() {
+  echo "${0##*/}: $*" >&2
+  exit 1
+}
+
+# Installs those of the given Debian packages that are missing.
+install_packages() {
+  if ! command -v dpkg-query >/dev/null; then
+    echo "There is no dpkg here, so assuming that the equivalents of these are installed: $*" >&2
+    return
+  fi
+  local package missing=()
+  for package; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null) =~ (^|$'\n')installed ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+
+  local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null || die "as root, run: apt-get install ${missing[*]}"
+    apt=(sudo "${apt[@]}")
+  fi
+  echo "Installing ${missing[*]}"
+  "${apt[@]}" update
+  "${apt[@]}" install --yes --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+install_build_packages() {
+  install_packages g++ cmake ninja-build ccache mold pkg-config \
+    libboost-dev libcli11-dev libedit-dev libfmt-dev libmariadb-dev libpq-dev libpqxx-dev \
+    libspdlog-dev libsqlite3-dev libssl-dev nlohmann-json3-dev zlib1g-dev
+}
+
+install_test_libraries() {
+  install_packages libgmock-dev libgtest-dev libpcre2-dev
+}
+
+# Prints the folder of the newest PostgreSQL server that Debian has installed, if there is one.
+postgres_folder() {
+  local server
+  server=$(compgen -G '/usr/lib/postgresql/*/bin/postgres' | sort -V | tail -n 1) || true
+  echo "${server%/postgres}"
+}
+
+install_postgres() {
+  [[ -n $(postgres_folder) ]] || install_packages postgresql
+}
+
+# build PRESET [CMAKE_OPTION...]
+build() {
+  cmake --preset "$@" --log-level=WARNING >/dev/null
+  cmake --build --preset "$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
+}

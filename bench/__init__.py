@@ -1,0 +1,1 @@
+"""Benchmarks on real servers. Start them with bench/run."""

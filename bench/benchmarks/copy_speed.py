@@ -1,0 +1,49 @@
+"""2 M rows from CREATE JOB until durable and LIVE, against psql piped into sqlite3 .import."""
+
+import shlex
+from collections.abc import Iterator
+
+from ..figure import Figure, speed_ratio
+from ..lab import MEMORY_TARGET_MEGABYTES, Lab
+from ..processes import Stopwatch, output_of
+
+# An integer key is SQLite's row id, which is the peer's fastest case.
+TABLE = """CREATE TABLE sales (
+    id integer PRIMARY KEY, store integer, amount numeric(10,2), sold timestamp, note text)"""
+CHECK = "SELECT count(*), sum(id), sum(store), sum(length(note)) FROM sales"
+
+
+def pipe(lab: Lab) -> float:
+    with lab.scratch() as folder:
+        file = folder / "peer.sqlite"
+        dump = shlex.join([*lab.source.psql(), "-c", "COPY sales TO STDOUT"])
+        load = shlex.join(["sqlite3", str(file), TABLE, ".mode tabs", ".import /dev/stdin sales"])
+        watch = Stopwatch()
+        output_of(["bash", "-o", "pipefail", "-c", f"{dump} | {load}"])
+        seconds = watch.seconds()
+        lab.require_same(file, CHECK)
+        return seconds
+
+
+def run(lab: Lab) -> Iterator[Figure]:
+    lab.source.load(f"""{TABLE};
+        INSERT INTO sales
+        SELECT n, n % 800, n % 50000 * 0.01, date '2025-01-01' + n * interval '7 s',
+               encode(sha384(int4send(n)), 'hex')
+        FROM generate_series(1, {lab.scaled(2_000_000)}) n""")
+    theirs, ours, peaks = [], [], []
+    # Taking turns spreads the machine's drift over both.
+    for _ in range(lab.runs):
+        theirs.append(pipe(lab))
+        with lab.service() as service:
+            watch = Stopwatch()
+            service.create_job(lab.source.url)
+            service.wait_for_job()
+            ours.append(watch.seconds())
+            peaks.append(service.peak_megabytes())
+            lab.require_same(service.replica, CHECK)
+
+    yield (peer := Figure("psql | sqlite3 .import", theirs, "s"))
+    yield (millrace := Figure("Millrace", ours, "s"))
+    yield speed_ratio(millrace, peer, at_least=2)
+    yield Figure("peak memory", [max(peaks)], "MB", at_most=MEMORY_TARGET_MEGABYTES)

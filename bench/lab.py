@@ -1,0 +1,50 @@
+"""What each benchmark is given."""
+
+import contextlib
+import sqlite3
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from .postgres import Postgres, start_postgres
+from .service import Service, start_service
+
+MEMORY_TARGET_MEGABYTES = 256
+
+
+@dataclass(frozen=True)
+class Lab:
+    folder: Path
+    source: Postgres
+    scale: float
+    runs: int
+
+    def scaled(self, size: int) -> int:
+        return max(1, round(size * self.scale))
+
+    @contextlib.contextmanager
+    def scratch(self) -> Iterator[Path]:
+        with tempfile.TemporaryDirectory(dir=self.folder) as folder:
+            yield Path(folder)
+
+    @contextlib.contextmanager
+    def service(self) -> Iterator[Service]:
+        with self.scratch() as folder, start_service(folder) as service:
+            yield service
+
+    def require_same(self, copy: Path, query: str) -> None:
+        """A fast wrong copy counts for nothing. The query must give one row of integers."""
+        with contextlib.closing(sqlite3.connect(copy)) as connection:
+            found = "|".join(str(cell) for cell in connection.execute(query).fetchone())
+        if found != (wanted := self.source.sql(query)):
+            raise RuntimeError(f"the copy has {found} and the source {wanted} for: {query}")
+
+
+@contextlib.contextmanager
+def open_lab(scale: float, runs: int) -> Iterator[Lab]:
+    with tempfile.TemporaryDirectory(prefix="millrace-bench-") as name:
+        folder = Path(name)
+        folder.chmod(0o711)  # PostgreSQL may run as another user.
+        with start_postgres(folder / "source") as source:
+            yield Lab(folder, source, scale, runs)

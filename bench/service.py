@@ -1,0 +1,52 @@
+"""The service, driven through `millrace sql`. Every time includes starting that client."""
+
+import contextlib
+import os
+import signal
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from .processes import Command, free_ports, output_of, server, succeeds, wait_until
+
+
+@dataclass(frozen=True)
+class Service:
+    """Runs the job `j`, which writes the database `replica`."""
+
+    client: Command
+    pid: int
+    replica: Path
+
+    def sql(self, statement: str) -> str:
+        """The last line of the answer."""
+        return output_of([*self.client, statement]).rpartition("\n")[2]
+
+    def create_job(self, url: str) -> None:
+        self.sql(f"CREATE JOB j ON STREAMING FROM POSTGRES ('url' = '{url}') TO DATABASE replica")
+
+    def wait_for_job(self) -> None:
+        self.sql("WAIT FOR JOB j TIMEOUT 1800")
+
+    def peak_megabytes(self) -> float:
+        status = Path(f"/proc/{self.pid}/status").read_text()
+        return int(status.partition("VmHWM:")[2].split()[0]) / 1024
+
+    def cpu_seconds(self) -> float:
+        fields = Path(f"/proc/{self.pid}/stat").read_text().rpartition(")")[2].split()
+        user_ticks, system_ticks = fields[11:13]
+        return (int(user_ticks) + int(system_ticks)) / os.sysconf("SC_CLK_TCK")
+
+
+@contextlib.contextmanager
+def start_service(folder: Path) -> Iterator[Service]:
+    program = os.environ["MILLRACE"]
+    port, http_port = free_ports(2)
+    serve: Command = [program, "serve", "--data-dir", folder / "data",
+                      "--port", port, "--http-port", http_port]
+    client = [program, "sql", "--port", port, "--format", "tsv", "-e"]
+    with server(serve, folder / "log", signal.SIGKILL) as pid:
+        wait_until(lambda: succeeds([*client, "SELECT 1"]), "the service")
+        service = Service(client, pid, folder / "data/databases/replica.sqlite")
+        yield service
+        service.sql("DROP JOB IF EXISTS j")

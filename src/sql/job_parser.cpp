@@ -1,0 +1,101 @@
+#include "sql/job_parser.h"
+
+#include <algorithm>
+#include <array>
+
+#include "core/error.h"
+#include "core/text.h"
+
+namespace millrace::sql {
+namespace {
+
+// A year: far below where a Duration would overflow.
+constexpr int kMaxWaitSeconds = 365 * 24 * 3600;
+
+bool may_hold_secret(std::string_view key) {
+  constexpr auto kHints = std::to_array<std::string_view>({"pass", "secret", "url", "uri"});
+  const std::string lowered = to_lower(key);
+  return std::ranges::any_of(
+      kHints, [&](std::string_view hint) { return lowered.find(hint) != std::string::npos; });
+}
+
+void parse_property(TokenCursor& in, Properties& properties) {
+  const std::string key = in.string("a property name in quotes");
+  in.conceal(may_hold_secret(key));
+  in.expect("=");
+  const bool is_number = in.peek().kind == TokenKind::kNumber;
+  std::string value = is_number ? in.take().value() : in.string("a value in quotes");
+  if (!properties.emplace(key, std::move(value)).second) {
+    throw Error(Reason::kInvalid, "the property \"{}\" is given twice. Keep one.", key);
+  }
+}
+
+// Starts after the opening parenthesis.
+Properties parse_properties(TokenCursor& in) {
+  Properties properties;
+  while (!in.accept(")")) {
+    parse_property(in, properties);
+    if (in.accept(",")) continue;
+    in.expect(")");
+    break;
+  }
+  in.conceal(false);
+  return properties;
+}
+
+void parse_source_and_target(TokenCursor& in, JobDefinition& job) {
+  job.source_kind = to_lower(in.name("a source kind, such as POSTGRES"));
+  in.expect("(");
+  job.source = parse_properties(in);
+  in.expect("TO DATABASE");
+  ObjectName target = in.database_name();
+  job.target_catalog = std::move(target.catalog);
+  job.target_database = std::move(target.database);
+  if (in.accept("(")) job.target = parse_properties(in);
+}
+
+}  // namespace
+
+CreateJob parse_create_job(TokenCursor& in) {
+  CreateJob statement{.if_not_exists = in.accept("IF NOT EXISTS")};
+  JobDefinition& job = statement.definition;
+  if (in.peek().is("ON") && in.peek(1).is("STREAMING")) in.fail("a job name");
+  job.name = in.name("a job name");
+  if (in.accept("PROPERTIES")) {
+    in.expect("(");
+    job.properties = parse_properties(in);
+  }
+  in.expect("ON STREAMING");
+  if (in.accept("COMMENT")) job.comment = in.string("a comment in quotes");
+  if (in.accept_unlisted("DO")) throw_unsupported("CREATE JOB ... DO INSERT");
+  in.expect("FROM");
+  parse_source_and_target(in, job);
+  return statement;
+}
+
+DropJob parse_drop_job(TokenCursor& in) {
+  DropJob statement{.if_exists = in.accept("IF EXISTS")};
+  statement.name = parse_job_selector(in);
+  statement.force = in.accept("FORCE");
+  return statement;
+}
+
+WaitForJob parse_wait_for_job(TokenCursor& in) {
+  WaitForJob statement{.name = in.name("a job name")};
+  if (!in.accept("TIMEOUT")) return statement;
+  const auto seconds = parse_number<double>(in.peek().text);
+  if (in.peek().kind != TokenKind::kNumber || !seconds || *seconds > kMaxWaitSeconds) {
+    in.fail(fmt::format("a number of seconds up to {}", kMaxWaitSeconds));
+  }
+  in.take();
+  statement.timeout = from_seconds(*seconds);
+  return statement;
+}
+
+std::string parse_job_selector(TokenCursor& in) {
+  if (!in.accept("WHERE jobname")) return in.name("a job name");
+  in.expect("=");
+  return in.string("a job name in quotes");
+}
+
+}  // namespace millrace::sql

@@ -1,0 +1,218 @@
+#include "sql/parser.h"
+
+#include <array>
+#include <initializer_list>
+
+#include "core/error.h"
+#include "core/text.h"
+#include "sql/job_parser.h"
+#include "sql/statement_limits.h"
+#include "sql/token_cursor.h"
+
+namespace millrace::sql {
+namespace {
+
+using Phrases = std::initializer_list<std::string_view>;
+
+constexpr auto kWritingWords = std::to_array<std::string_view>(
+    {"INSERT", "UPDATE", "DELETE", "REPLACE", "MERGE", "TRUNCATE", "LOAD", "RENAME", "ATTACH",
+     "DETACH", "PRAGMA", "VACUUM", "REINDEX", "ANALYZE"});
+
+// Accepts any of the synonyms. An error offers only the first.
+bool accept_synonym(TokenCursor& in, Phrases phrases) {
+  for (const std::string_view& phrase : phrases) {
+    if (&phrase == phrases.begin() ? in.accept(phrase) : in.accept_unlisted(phrase)) return true;
+  }
+  return false;
+}
+
+void refuse_unsupported(TokenCursor& in, std::string_view prefix, Phrases phrases) {
+  for (const std::string_view phrase : phrases) {
+    if (in.accept_unlisted(phrase)) throw_unsupported(fmt::format("{}{}", prefix, phrase));
+  }
+}
+
+[[noreturn]] void throw_read_only(std::string_view what) {
+  throw Error(Reason::kReadOnly,
+              "{} is refused: tables are read-only here, and only their job writes them. Make the "
+              "change on the source.",
+              what);
+}
+
+void skip_rest(TokenCursor& in) {
+  if (!in.at_end()) in.expression(/*stop_at_comma=*/false);
+}
+
+Statement parse_create(TokenCursor& in) {
+  if (in.accept("JOB")) return parse_create_job(in);
+  if (accept_synonym(in, {"DATABASE", "SCHEMA"})) {
+    const bool if_not_exists = in.accept("IF NOT EXISTS");
+    return CreateDatabase{in.database_name(), if_not_exists};
+  }
+  refuse_unsupported(in, "CREATE ", {"TABLE", "INDEX", "UNIQUE INDEX", "VIEW", "CATALOG", "USER"});
+  in.fail();
+}
+
+Statement parse_drop(TokenCursor& in) {
+  if (in.accept("JOB")) return parse_drop_job(in);
+  if (accept_synonym(in, {"DATABASE", "SCHEMA"})) {
+    const bool if_exists = in.accept("IF EXISTS");
+    return DropDatabase{in.database_name(), if_exists};
+  }
+  if (in.accept_unlisted("TABLE")) throw_read_only("DROP TABLE");
+  refuse_unsupported(in, "DROP ", {"INDEX", "VIEW", "CATALOG", "USER"});
+  in.fail();
+}
+
+ShowFilter parse_filter(TokenCursor& in) {
+  if (in.accept("LIKE")) return {.like = in.string("a pattern in quotes")};
+  if (in.accept("WHERE")) return {.where = std::string(in.expression(/*stop_at_comma=*/false))};
+  return {};
+}
+
+bool accept_from(TokenCursor& in) { return accept_synonym(in, {"FROM", "IN"}); }
+
+ShowColumns parse_show_columns(TokenCursor& in, bool full) {
+  if (!accept_from(in)) in.fail();
+  ObjectName table = in.table_name();
+  if (accept_from(in)) {
+    const ObjectName database = in.database_name();
+    table = {database.catalog, database.database, table.table};
+  }
+  return {table, full, parse_filter(in)};
+}
+
+Statement parse_show_create(TokenCursor& in) {
+  if (in.accept("JOB")) return ShowCreateJob{in.name("a job name")};
+  in.expect("TABLE");
+  return ShowCreateTable{in.table_name()};
+}
+
+void skip_scope(TokenCursor& in) {
+  if (!in.accept_unlisted("SESSION")) in.accept_unlisted("LOCAL");
+}
+
+Statement parse_show(TokenCursor& in) {
+  const bool streaming = in.accept_unlisted("STREAMING");
+  if (in.accept("JOBS")) return ShowJobs{parse_filter(in)};
+  if (in.accept("JOB")) return ShowJob{in.name("a job name")};
+  if (streaming) in.fail();
+  const bool full = in.accept_unlisted("FULL");
+  if (in.accept("TABLES")) {
+    const ObjectName database = accept_from(in) ? in.database_name() : ObjectName{};
+    return ShowTables{database, full, parse_filter(in)};
+  }
+  if (accept_synonym(in, {"COLUMNS", "FIELDS"})) return parse_show_columns(in, full);
+  if (full) in.fail();
+  if (accept_synonym(in, {"DATABASES", "SCHEMAS"})) {
+    const std::string catalog = accept_from(in) ? in.name("a catalog name") : "";
+    return ShowDatabases{catalog, parse_filter(in)};
+  }
+  if (in.accept("CREATE")) return parse_show_create(in);
+  if (in.accept("WARNINGS")) return ShowWarnings{};
+  refuse_unsupported(in, "SHOW ", {"CATALOGS", "PROFILE"});
+  if (!in.accept_unlisted("GLOBAL")) skip_scope(in);
+  in.expect("VARIABLES");
+  return ShowVariables{parse_filter(in)};
+}
+
+// A lone word, such as ON or utf8mb4, stands for itself.
+std::optional<std::string> parse_set_value(TokenCursor& in) {
+  if (in.accept("DEFAULT")) return std::nullopt;
+  const std::string_view expression = in.expression(/*stop_at_comma=*/true);
+  const Token first = Lexer(expression).next();
+  const bool lone_word = first.is_name() && first.text == expression && !first.is("NULL");
+  return lone_word ? string_literal(first.value()) : std::string(expression);
+}
+
+Assignment parse_assignment(TokenCursor& in) {
+  if (in.accept_unlisted("NAMES") || in.accept_unlisted("CHARACTER SET")) {
+    const std::string character_set = in.name("a character set");
+    if (in.accept("COLLATE")) in.name("a collation");
+    return {"character_set_client", string_literal(character_set)};
+  }
+  if (in.peek().is("@")) throw_unsupported("A user variable");
+  skip_scope(in);
+  const bool marked = in.peek().kind == TokenKind::kVariable;
+  const std::string variable = to_lower(marked ? in.take().value() : in.name("a variable name"));
+  if (variable == "global" || variable.starts_with("global.")) throw_unsupported("SET GLOBAL");
+  if (variable == "password") throw_unsupported("SET PASSWORD");
+  in.accept_unlisted(":");
+  in.expect("=");
+  return {variable, parse_set_value(in)};
+}
+
+Statement parse_set(TokenCursor& in) {
+  skip_scope(in);
+  if (in.accept_unlisted("TRANSACTION")) {
+    skip_rest(in);
+    return NoOperation{};
+  }
+  Set statement{{parse_assignment(in)}};
+  while (in.accept(",")) statement.assignments.push_back(parse_assignment(in));
+  return statement;
+}
+
+Kill parse_kill(TokenCursor& in) {
+  const bool query_only = in.accept("QUERY");
+  if (!query_only) in.accept("CONNECTION");
+  const auto connection = parse_number<std::uint32_t>(in.peek().text);
+  if (!connection) in.fail("a connection id");
+  in.take();
+  return {*connection, query_only};
+}
+
+Query parse_query(TokenCursor& in) {
+  skip_rest(in);
+  return {std::string(in.text_so_far())};
+}
+
+[[noreturn]] void refuse_statement(TokenCursor& in) {
+  for (const std::string_view word : kWritingWords) {
+    if (in.peek().is(word)) throw_read_only(word);
+  }
+  if (in.accept_unlisted("ALTER")) {
+    if (in.peek().is("TABLE")) throw_read_only("ALTER TABLE");
+    refuse_unsupported(in, "ALTER ", {"JOB", "CATALOG", "USER"});
+    throw_unsupported("ALTER");
+  }
+  refuse_unsupported(in, "",
+                     {"VERIFY JOB", "RESYNC JOB", "FINISH JOB", "EXPLAIN", "SWITCH", "REFRESH",
+                      "GRANT", "REVOKE"});
+  in.fail();
+}
+
+Statement parse_statement(TokenCursor& in) {
+  if (in.at_end()) return NoOperation{};
+  if (accept_synonym(in, {"SELECT", "WITH", "VALUES"})) return parse_query(in);
+  if (in.accept("SHOW")) return parse_show(in);
+  if (in.accept("CREATE")) return parse_create(in);
+  if (in.accept("DROP")) return parse_drop(in);
+  if (in.accept("PAUSE JOB")) return PauseJob{parse_job_selector(in)};
+  if (in.accept("RESUME JOB")) return ResumeJob{parse_job_selector(in)};
+  if (in.accept("WAIT FOR JOB")) return parse_wait_for_job(in);
+  if (in.accept("USE")) return Use{in.database_name()};
+  if (accept_synonym(in, {"DESC", "DESCRIBE"})) return ShowColumns{in.table_name()};
+  if (in.accept("SET")) return parse_set(in);
+  if (in.accept("KILL")) return parse_kill(in);
+  if (accept_synonym(in, {"COMMIT", "ROLLBACK", "BEGIN", "START TRANSACTION"})) {
+    while (in.peek().kind == TokenKind::kWord || in.peek().is(",")) in.take();
+    return NoOperation{};
+  }
+  refuse_statement(in);
+}
+
+}  // namespace
+
+Statement parse(std::string_view text) {
+  if (text.size() > kMaxStatementBytes) {
+    throw Error(Reason::kLimit, "the statement has {} bytes; the limit is {}. Shorten it.",
+                text.size(), kMaxStatementBytes);
+  }
+  TokenCursor in(text);
+  Statement statement = parse_statement(in);
+  in.expect_end();
+  return statement;
+}
+
+}  // namespace millrace::sql

@@ -1,0 +1,156 @@
+#include "sql/query.h"
+
+#include <sqlite3.h>
+
+#include <chrono>
+
+#include "core/error.h"
+#include "core/row_batch.h"
+#include "platform/sqlite_types.h"
+#include "sql/column_typing.h"
+#include "sql/memory_budget.h"
+#include "sql/query_errors.h"
+#include "sql/sandbox.h"
+#include "sql/statement_limits.h"
+
+namespace millrace::sql {
+namespace {
+
+constexpr int kStepsBetweenChecks = 200;
+// At most this much is held back while the columns' types are settled.
+constexpr std::size_t kTypingRows = 1000;
+constexpr std::size_t kTypingBytes = std::size_t{1} << 20;
+
+std::string text_or_empty(const char* text) { return text == nullptr ? "" : text; }
+
+class QueryRun {
+ public:
+  QueryRun(std::string_view text, const Environment& environment, std::stop_token stop)
+      : stop_(std::move(stop)),
+        timeout_(environment.variables.query_timeout()),
+        deadline_(std::chrono::steady_clock::now() + timeout_),
+        rows_left_(environment.variables.select_limit()),
+        query_(translate(text, environment)),
+        connection_(open_sandbox(query_, environment)),
+        statement_(prepare()),
+        row_(sqlite3_column_count(statement_.handle())) {
+    for (int i = 0; i < std::ssize(row_); ++i) {
+      typings_.emplace_back(sqlite::parse_declared_type(
+          text_or_empty(sqlite3_column_decltype(statement_.handle(), i))));
+    }
+  }
+
+  void bind(std::span<const Value> parameters) {
+    const int wanted = sqlite3_bind_parameter_count(statement_.handle());
+    if (wanted != std::ssize(parameters)) {
+      throw Error(Reason::kInvalid, "the statement has {} parameters, but {} values were given.",
+                  wanted, parameters.size());
+    }
+    for (int i = 0; i < wanted; ++i) statement_.bind(i + 1, parameters[i].view());
+  }
+
+  std::vector<ResultColumn> columns() const {
+    std::vector<ResultColumn> columns;
+    sqlite3_stmt* handle = statement_.handle();
+    for (int i = 0; i < std::ssize(row_); ++i) {
+      const std::string name = text_or_empty(sqlite3_column_name(handle, i));
+      columns.push_back({std::string(query_.sql.original_of(name)), typings_[i].type(),
+                         text_or_empty(sqlite3_column_database_name(handle, i)),
+                         text_or_empty(sqlite3_column_table_name(handle, i))});
+    }
+    return columns;
+  }
+
+  void stream_to(ResultSink& sink) {
+    RowBatch held(row_.size());
+    bool more = step();
+    while (more && observe_and_hold(held)) more = step();
+    sink.begin(columns());
+    std::vector<ValueView> values(row_.size());
+    for (std::size_t row = 0; row < held.size(); ++row) {
+      for (std::size_t i = 0; i < values.size(); ++i) values[i] = held.at(row, i);
+      sink.row(values);
+    }
+    for (; more; more = step()) sink.row(row_);
+  }
+
+ private:
+  sqlite::Statement prepare() {
+    const auto check = [](void* run) { return static_cast<QueryRun*>(run)->must_stop() ? 1 : 0; };
+    sqlite3_progress_handler(connection_.handle(), kStepsBetweenChecks, check, this);
+    sqlite3_stmt* handle = nullptr;
+    const int result =
+        sqlite3_prepare_v2(connection_.handle(), query_.sql.text().c_str(), -1, &handle, nullptr);
+    sqlite::Statement statement(handle);
+    if (result != SQLITE_OK) fail();
+    if (sqlite3_stmt_readonly(handle) == 0 || sqlite3_column_count(handle) == 0) {
+      throw Error(Reason::kReadOnly, "queries are read-only, and this one would write.");
+    }
+    return statement;
+  }
+
+  bool must_stop() const {
+    return stop_.stop_requested() || std::chrono::steady_clock::now() >= deadline_;
+  }
+
+  [[noreturn]] void fail() {
+    if (stop_.stop_requested()) throw Error(Reason::kCanceled, "the query was canceled.");
+    if (!must_stop()) throw_query_error(connection_, query_.sql);
+    throw Error(Reason::kTimeout,
+                "the query ran longer than query_timeout, {} s. SET query_timeout allows more.",
+                to_seconds(timeout_));
+  }
+
+  // Reads the next row into row_, if there is one.
+  bool step() {
+    if (stop_.stop_requested()) fail();
+    if (rows_left_-- == 0) return false;
+    const int result = sqlite3_step(statement_.handle());
+    if (result == SQLITE_DONE) return false;
+    if (result != SQLITE_ROW) fail();
+    for (int i = 0; i < std::ssize(row_); ++i) {
+      row_[i] = statement_.column(i);
+      // Reading a value can allocate, and only the error code tells a failure from emptiness.
+      if (sqlite3_errcode(connection_.handle()) == SQLITE_NOMEM) fail();
+    }
+    return true;
+  }
+
+  // False if there is no room to hold the current row.
+  bool observe_and_hold(RowBatch& held) {
+    std::size_t bytes = held.memory_bytes();
+    for (std::size_t i = 0; i < row_.size(); ++i) {
+      typings_[i].observe(row_[i]);
+      bytes += row_[i].as_string().size();
+    }
+    if (held.size() == kTypingRows || bytes > kTypingBytes) return false;
+    for (const ValueView value : row_) held.append(value);
+    return true;
+  }
+
+  MemoryBudget budget_{kMaxQueryMemoryBytes};
+  std::stop_token stop_;
+  Duration timeout_;
+  Instant deadline_;
+  std::int64_t rows_left_;
+  Translation query_;
+  sqlite::Connection connection_;
+  sqlite::Statement statement_;
+  std::vector<ValueView> row_;
+  std::vector<ColumnTyping> typings_;
+};
+
+}  // namespace
+
+void run_query(std::string_view text, std::span<const Value> parameters,
+               const Environment& environment, ResultSink& sink, const std::stop_token& stop) {
+  QueryRun run(text, environment, stop);
+  run.bind(parameters);
+  run.stream_to(sink);
+}
+
+std::vector<ResultColumn> describe_query(std::string_view text, const Environment& environment) {
+  return QueryRun(text, environment, {}).columns();
+}
+
+}  // namespace millrace::sql

@@ -1,0 +1,61 @@
+#include "sql/sandbox.h"
+
+#include <sqlite3.h>
+
+#include <array>
+
+#include "core/text.h"
+#include "sql/functions.h"
+#include "sql/statement_limits.h"
+#include "sql/virtual_table.h"
+
+namespace millrace::sql {
+namespace {
+
+int authorize(void* /*data*/, int action, const char* first, const char* second,
+              const char* /*database*/, const char* /*view*/) {
+  switch (action) {
+    case SQLITE_SELECT:
+    case SQLITE_READ:
+    case SQLITE_RECURSIVE: return SQLITE_OK;
+    case SQLITE_FUNCTION:
+      return equals_ignoring_case(second, "load_extension") ||
+                     equals_ignoring_case(second, "fts3_tokenizer")
+                 ? SQLITE_DENY
+                 : SQLITE_OK;
+    case SQLITE_UPDATE:
+      // Declaring a virtual table's columns asks for this, though it writes nothing.
+      return equals_ignoring_case(first, "sqlite_master") ? SQLITE_IGNORE : SQLITE_DENY;
+    default: return SQLITE_DENY;
+  }
+}
+
+void configure_sandbox(sqlite3* handle) {
+  std::array<const char*, 3> kept_modules{"json_each", "json_tree", nullptr};
+  sqlite3_drop_modules(handle, kept_modules.data());
+  sqlite3_db_config(handle, SQLITE_DBCONFIG_DEFENSIVE, 1, nullptr);
+  // MySQL users write strings in double quotes. A column of that name still wins.
+  sqlite3_db_config(handle, SQLITE_DBCONFIG_DQS_DML, 1, nullptr);
+  sqlite3_limit(handle, SQLITE_LIMIT_LENGTH, static_cast<int>(kMaxValueBytes));
+}
+
+}  // namespace
+
+sqlite::Connection open_sandbox(const Translation& query, const Environment& environment) {
+  // Attached files are opened in the mode of the connection.
+  sqlite::Connection connection(":memory:", sqlite::Connection::Mode::kReadOnly);
+  configure_sandbox(connection.handle());
+  for (const Database& database : query.databases) {
+    const std::string file = std::filesystem::absolute(database.file).string();
+    const std::string schema = schema_name(database);
+    connection.prepare("ATTACH ? AS ?").with(file, schema).run();
+  }
+  for (const ProvidedTable* table : query.provided) register_virtual_table(connection, *table);
+  define_session_functions(connection, environment);
+  define_decimal_functions(connection);
+  define_date_functions(connection);
+  sqlite3_set_authorizer(connection.handle(), authorize, nullptr);
+  return connection;
+}
+
+}  // namespace millrace::sql

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "platform/sqlite.h"
+#include "sql/environment.h"
+#include "sql/translation.h"
+
+namespace millrace::sql {
+
+// A connection for one query. It holds the databases and tables that the query names, and can do
+// nothing but read them. Since none is reused, none can hold a dropped file or an old snapshot.
+sqlite::Connection open_sandbox(const Translation& query, const Environment& environment);
+
+}  // namespace millrace::sql

@@ -1,0 +1,116 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "core/job_definition.h"
+#include "core/time.h"
+
+// Statements as plain data.
+namespace millrace::sql {
+
+// A database or a table. The parts that were not written are empty.
+struct ObjectName {
+  std::string catalog;
+  std::string database;
+  std::string table;
+};
+
+// What follows a SHOW: LIKE 'pattern', WHERE condition, or neither.
+struct ShowFilter {
+  std::optional<std::string> like;
+  std::string where;
+};
+
+// Nothing but comments, or transaction control: each statement reads a snapshot of its own.
+struct NoOperation {};
+
+struct CreateJob {
+  JobDefinition definition;
+  bool if_not_exists = false;
+};
+struct PauseJob {
+  std::string name;
+};
+struct ResumeJob {
+  std::string name;
+};
+struct DropJob {
+  std::string name;
+  bool if_exists = false;
+  bool force = false;
+};
+struct WaitForJob {
+  std::string name;
+  std::optional<Duration> timeout;
+};
+struct ShowJobs {
+  ShowFilter filter;
+};
+struct ShowJob {
+  std::string name;
+};
+struct ShowCreateJob {
+  std::string name;
+};
+
+struct CreateDatabase {
+  ObjectName name;
+  bool if_not_exists = false;
+};
+struct DropDatabase {
+  ObjectName name;
+  bool if_exists = false;
+};
+struct Use {
+  ObjectName name;
+};
+struct ShowDatabases {
+  std::string catalog;
+  ShowFilter filter;
+};
+struct ShowTables {
+  ObjectName database;
+  bool full = false;
+  ShowFilter filter;
+};
+struct ShowColumns {
+  ObjectName table;
+  bool full = false;
+  ShowFilter filter;
+};
+struct ShowCreateTable {
+  ObjectName table;
+};
+
+struct Assignment {
+  std::string variable;
+  std::optional<std::string> expression;  // nothing for DEFAULT
+};
+struct Set {
+  std::vector<Assignment> assignments;
+};
+struct ShowVariables {
+  ShowFilter filter;
+};
+struct ShowWarnings {};
+
+struct Kill {
+  std::uint32_t connection = 0;
+  bool query_only = false;
+};
+
+// SELECT, WITH or VALUES. SQLite parses it.
+struct Query {
+  std::string text;
+};
+
+using Statement = std::variant<NoOperation, CreateJob, PauseJob, ResumeJob, DropJob, WaitForJob,
+                               ShowJobs, ShowJob, ShowCreateJob, CreateDatabase, DropDatabase, Use,
+                               ShowDatabases, ShowTables, ShowColumns, ShowCreateTable, Set,
+                               ShowVariables, ShowWarnings, Kill, Query>;
+
+}  // namespace millrace::sql

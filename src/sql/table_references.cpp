@@ -1,0 +1,115 @@
+#include "sql/table_references.h"
+
+#include <algorithm>
+#include <array>
+#include <set>
+#include <string>
+#include <utility>
+
+#include "core/error.h"
+#include "core/text.h"
+#include "sql/statement_limits.h"
+
+namespace millrace::sql {
+namespace {
+
+constexpr auto kClauseWords =
+    std::to_array<std::string_view>({"SELECT", "VALUES", "WHERE", "GROUP", "HAVING", "WINDOW",
+                                     "ORDER", "LIMIT", "UNION", "EXCEPT", "INTERSECT"});
+
+bool starts_clause(const Token& token) {
+  return std::ranges::any_of(kClauseWords, [&](std::string_view word) { return token.is(word); });
+}
+
+class ReferenceFinder {
+ public:
+  explicit ReferenceFinder(std::span<const Token> tokens) : tokens_(tokens) {}
+
+  std::vector<TableReference> find() {
+    for (; tokens_[at_].kind != TokenKind::kEnd; ++at_) visit(tokens_[at_]);
+    std::vector<TableReference> references;
+    for (auto& [reference, scope] : found_) {
+      if (!names_with_table(reference, scope)) references.push_back(std::move(reference));
+    }
+    return references;
+  }
+
+ private:
+  // What a comma announces in the current clause, or what the next name is.
+  enum class Item : std::uint8_t { kOther, kTable, kWithName, kTableAfterIn };
+
+  // The inside of one pair of parentheses.
+  struct Scope {
+    std::size_t parent = 0;
+    Item clause = Item::kOther;
+    std::set<std::string> with_names;
+  };
+
+  void visit(const Token& token) {
+    const Item awaited = std::exchange(next_, Item::kOther);
+    if (token.is("(")) {
+      next_ = awaited == Item::kTable ? Item::kTable : Item::kOther;
+      scopes_.push_back({scope_, next_});
+      scope_ = scopes_.size() - 1;
+    } else if (token.is(")")) {
+      scope_ = scopes_[scope_].parent;
+    } else if (token.is(",")) {
+      next_ = scopes_[scope_].clause;
+    } else if (token.is_name() && !visit_keyword(token)) {
+      if (awaited == Item::kWithName) scopes_[scope_].with_names.insert(to_lower(token.value()));
+      if (awaited == Item::kTable || awaited == Item::kTableAfterIn) take_reference();
+    }
+  }
+
+  bool visit_keyword(const Token& token) {
+    const bool after_distinct = at_ > 0 && tokens_[at_ - 1].is("DISTINCT");
+    if (token.is("WITH") || token.is("RECURSIVE")) {
+      next_ = scopes_[scope_].clause = Item::kWithName;
+    } else if (token.is("JOIN") || (token.is("FROM") && !after_distinct)) {
+      next_ = scopes_[scope_].clause = Item::kTable;
+    } else if (token.is("IN")) {
+      next_ = Item::kTableAfterIn;
+    } else if (starts_clause(token)) {
+      scopes_[scope_].clause = Item::kOther;
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  void take_reference() {
+    if (found_.size() == kMaxTableReferences) {
+      throw Error(Reason::kLimit, "the statement names tables more than {} times. Split it.",
+                  kMaxTableReferences);
+    }
+    const std::size_t first = at_;
+    ObjectName name{.table = tokens_[at_].value()};
+    while (name.catalog.empty() && tokens_[at_ + 1].is(".") && tokens_[at_ + 2].is_name()) {
+      at_ += 2;
+      name = {name.database, name.table, tokens_[at_].value()};
+    }
+    found_.emplace_back(TableReference{name, first, at_, tokens_[at_ + 1].is("(")}, scope_);
+  }
+
+  bool names_with_table(const TableReference& reference, std::size_t scope) const {
+    if (reference.first != reference.last || reference.called) return false;
+    const std::string name = to_lower(reference.name.table);
+    while (scope != 0 && !scopes_[scope].with_names.contains(name)) scope = scopes_[scope].parent;
+    return scopes_[scope].with_names.contains(name);
+  }
+
+  std::span<const Token> tokens_;
+  std::size_t at_ = 0;
+  std::vector<Scope> scopes_{1};
+  std::size_t scope_ = 0;
+  Item next_ = Item::kOther;
+  std::vector<std::pair<TableReference, std::size_t>> found_;  // each with its scope
+};
+
+}  // namespace
+
+std::vector<TableReference> find_table_references(std::span<const Token> tokens) {
+  return ReferenceFinder(tokens).find();
+}
+
+}  // namespace millrace::sql

@@ -1,0 +1,227 @@
+#include "sql/query.h"
+
+#include <gmock/gmock.h>
+
+#include <map>
+#include <thread>
+
+#include "platform/sqlite.h"
+#include "sql/information_schema.h"
+#include "sql/memory_table.h"
+#include "sql/results.h"
+#include "sql/statement_limits.h"
+#include "support/machine.h"
+
+namespace millrace::sql {
+namespace {
+
+constexpr const char* kEndlessRows =
+    "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) ";
+
+class ScratchDatabases final : public DatabaseDirectory {
+ public:
+  sqlite::Connection create(const std::string& name, const std::string& sql) {
+    const std::filesystem::path& file = files_[name] = folder_ / (name + ".sqlite");
+    std::filesystem::remove(file);
+    sqlite::Connection connection(file, sqlite::Connection::Mode::kCreate);
+    connection.execute("PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL;" + sql);
+    return connection;
+  }
+  std::vector<std::string> names() const override {
+    std::vector<std::string> all;
+    all.reserve(files_.size());
+    for (const auto& [name, file] : files_) all.push_back(name);
+    return all;
+  }
+  std::optional<std::filesystem::path> find(std::string_view name) const override {
+    const auto found = files_.find(to_lower(name));
+    return found == files_.end() ? std::nullopt : std::optional(found->second);
+  }
+
+ private:
+  harness::ScratchFolder folder_;
+  std::map<std::string, std::filesystem::path> files_;
+};
+
+class Queries : public testing::Test {
+ protected:
+  Queries() {
+    databases_.create("shop", R"(
+        CREATE TABLE items (id INTEGER PRIMARY KEY, price DECIMAL(10,2), big DECIMAL BLOB, f FLOAT,
+                            _millrace_hash INTEGER);
+        INSERT INTO items VALUES (1, 9.5, 1e22, 0.100000001490116119384765625, 0),
+                                 (2, 100, '12345678901234567890.01', 'NaN', 0),
+                                 (3, -0.05, 1e-9, -9e999, 0);
+        CREATE TABLE _millrace_jobs (x);)");
+    auto jobs =
+        std::make_shared<MemoryTable>(std::vector<Column>{{"Name"}, {"N", {TypeKind::kInteger}}});
+    jobs->append({ValueView::text("a"), ValueView::integer(1), ValueView::text(""), ValueView()});
+    environment_.names =
+        with_information_schema({&databases_, {{"", "jobs", jobs}, {"inner", "meta", jobs}}});
+  }
+
+  CollectedResult run(std::string_view text, std::span<const Value> parameters = {}) {
+    CollectedResult result;
+    run_query(text, parameters, environment_, result, stop_.get_token());
+    return result;
+  }
+  std::string ask(std::string_view text) { return run(text).text(); }
+  auto asking(std::string text) {
+    return [this, text = std::move(text)] { run(text); };
+  }
+
+  ScratchDatabases databases_;
+  Environment environment_{{}, Variables("1.2"), "root", 7};
+  std::stop_source stop_;
+};
+
+TEST_F(Queries, PrintNumbersByTheirColumnsType) {
+  EXPECT_EQ(ask("SELECT price, big, f FROM shop.items"),
+            "9.50|10000000000000000000000|0.1; 100.00|12345678901234567890.01|NaN; "
+            "-0.05|0.000000001|-Infinity");
+}
+
+TEST_F(Queries, TypeExpressionsByTheirValues) {
+  const auto result = run("VALUES (1, 1, 1, NULL, x'00', NULL), (2, 1.5, 'a', 3, 'a', NULL)");
+  std::vector<TypeKind> kinds;
+  kinds.reserve(result.columns.size());
+  for (const ResultColumn& column : result.columns) kinds.push_back(column.type.kind);
+  using enum TypeKind;
+  EXPECT_EQ(kinds, (std::vector{kInteger, kDouble, kText, kInteger, kBinary, kText}));
+}
+
+TEST_F(Queries, AddAndCompareDecimalsExactly) {
+  EXPECT_EQ(ask("SELECT decimal_sum(big), decimal_sum(price), decimal_sum(f) FROM shop.items"),
+            "10012345678901234567890.010000001|109.45|NaN");
+  EXPECT_EQ(ask("SELECT decimal_sum(column1) FROM (VALUES (0.1), (0.2), (-1), (NULL))"), "-0.7");
+  EXPECT_EQ(ask("SELECT decimal_sum(1) WHERE 0"), "NULL");
+  EXPECT_EQ(ask("SELECT decimal_cmp('1.10', 1.1), decimal_cmp(-2, '-1'), decimal_cmp(0, '-0.0'), "
+                "decimal_cmp('0.10000000000000000001', 0.1), decimal_cmp('NaN', 'Infinity')"),
+            "0|-1|0|1|1");
+  EXPECT_THAT(asking("SELECT decimal_cmp('1x', 1)"), is_refused(Reason::kInvalid, "not a number"));
+}
+
+TEST_F(Queries, LookForBareNamesInTheCurrentDatabaseOnly) {
+  databases_.create("main", "CREATE TABLE t (id); INSERT INTO t VALUES (2)");
+  EXPECT_THAT(asking("SELECT * FROM shop.items, t"), is_refused(Reason::kNotFound, "USE"));
+  environment_.current_database = "main";
+  EXPECT_EQ(ask("SELECT price FROM t JOIN internal.SHOP.items i ON i.id = t.id"), "100.00");
+  EXPECT_EQ(ask("SELECT id FROM (shop.items) WHERE id IN t AND id IS DISTINCT FROM price"), "2");
+  EXPECT_EQ(ask("WITH a AS (SELECT * FROM b), b(x) AS (SELECT id FROM t) SELECT * FROM a, b"),
+            "2|2");
+  EXPECT_EQ(ask("SELECT * FROM (WITH t AS (SELECT 5) SELECT * FROM t), t"), "5|2");
+  EXPECT_THAT(asking("SELECT * FROM shop.items a, items"), is_refused(Reason::kNotFound, "items"));
+  EXPECT_THAT(asking("SELECT * FROM shpo.items"), is_refused(Reason::kNotFound, "'shpo'"));
+}
+
+TEST_F(Queries, AttachOnlyTheDatabasesNamed) {
+  std::string all = "SELECT 1 FROM shop.items";
+  for (std::size_t i = 0; i < kMaxQueryDatabases + 2; ++i) {
+    databases_.create(fmt::format("d{}", i), fmt::format("CREATE TABLE t AS SELECT {}", i));
+    EXPECT_EQ(ask(fmt::format("SELECT * FROM d{}.t", i)), std::to_string(i));
+    all += fmt::format(", d{}.t", i);
+  }
+  EXPECT_THAT(asking(all), is_refused(Reason::kLimit, "at most 10 databases"));
+}
+
+TEST_F(Queries, HoldNothingBetweenStatements) {
+  databases_.create("d", "CREATE TABLE t AS SELECT 'old'");
+  EXPECT_EQ(ask("SELECT * FROM d.t"), "old");
+  auto writer = databases_.create("d", "CREATE TABLE t AS SELECT 'new' UNION SELECT 'newer'");
+  environment_.variables.set("sql_select_limit", Value::integer(1));
+  EXPECT_EQ(ask("SELECT * FROM d.t"), "new");
+  EXPECT_EQ(writer.query_integer("PRAGMA wal_checkpoint(TRUNCATE)"), 0) << "a reader blocks it";
+}
+
+TEST_F(Queries, ReadProvidedTables) {
+  EXPECT_EQ(ask(R"(SELECT name, n FROM jobs("type"="insert") WHERE Name = "a")"), "a|1");
+  EXPECT_EQ(ask("SELECT count(*) FROM JOBS('type' = 'insert') a, jobs() b, `inner`.meta"), "8");
+  EXPECT_EQ(ask("SELECT jobs.Name = '', value FROM jobs(), json_each('[4]') WHERE N IS NULL"),
+            "1|4");
+  EXPECT_THAT(asking("SELECT * FROM jobs('type'='mv')"), is_refused(Reason::kInvalid, "insert"));
+  environment_.current_database = "inner";
+  EXPECT_EQ(ask("SELECT count(*) FROM meta"), "2");
+}
+
+TEST_F(Queries, HideOurOwnTablesAndColumns) {
+  EXPECT_EQ(ask("SELECT schema_name FROM information_schema.schemata"), "inner; shop");
+  EXPECT_EQ(ask("SELECT table_name FROM information_schema.tables"), "meta; items");
+  EXPECT_EQ(ask("SELECT column_name, column_type, column_key FROM information_schema.columns "
+                "WHERE table_schema = 'shop' ORDER BY ordinal_position"),
+            "id|bigint|PRI; price|decimal(10,2)|; big|decimal|; f|float|");
+}
+
+TEST_F(Queries, TakeMySqlSpellings) {
+  const auto result =
+      run("SELECT @@session.version, 'a\\'\\n', hex('\\0') # no ' here\n FROM DUAL");
+  EXPECT_EQ(result.text(), "1.2|a'\n|00");
+  EXPECT_EQ(result.columns[0].name, "@@session.version");
+  EXPECT_EQ(ask("SELECT database(), user(), connection_id(), concat('a', 1), typeof(_binary'a')"),
+            "NULL|root@%|7|a1|blob");
+  EXPECT_EQ(
+      ask("SELECT year('2024-03-09'), hour('21:00:00.5'), datediff('2024-03-01', '2024-02-01'),"
+          " date_format('2024-03-09 21:00:00.5', '%e.%c.%Y %T.%f'), year('infinity'),"
+          " from_unixtime(unix_timestamp('2024-03-09 21:00:01')), length(now())"),
+      "2024|21|29|9.3.2024 21:00:00.500000|NULL|2024-03-09 21:00:01|19");
+  EXPECT_THAT(asking("SELECT @@versoin"), is_refused(Reason::kInvalid, "'version'"));
+  EXPECT_THAT(asking("SELECT @x"), is_refused(Reason::kSyntax, "column 8"));
+}
+
+TEST_F(Queries, BindParameters) {
+  const std::vector values{Value::text("'"), Value::integer(2)};
+  EXPECT_EQ(run("SELECT ?, price FROM shop.items WHERE id = ?", values).text(), "'|100.00");
+  EXPECT_THAT(asking("SELECT ?"), is_refused(Reason::kInvalid, "1 parameters"));
+}
+
+TEST_F(Queries, PlaceSyntaxErrorsInTheTextAsWritten) {
+  EXPECT_THAT(asking("SELECT @@version\nFROM shop.items ORDER id"),
+              is_refused(Reason::kSyntax, "line 2, column 23: found 'id', expected BY."));
+  EXPECT_THAT(asking("SELECT 1 +"),
+              is_refused(Reason::kSyntax, "the end of the statement, expected an expression"));
+  EXPECT_THAT(asking("SELECT 1 a 's3cret'"), is_refused(Reason::kSyntax, "found a quoted string"));
+}
+
+TEST_F(Queries, CannotWriteOrLeaveTheSandbox) {
+  for (const char* text :
+       {"WITH a AS (SELECT 1) DELETE FROM shop.items", "SELECT load_extension('x')",
+        "ATTACH ':memory:' AS x", "SELECT * FROM pragma_database_list()"}) {
+    EXPECT_THAT(asking(text), is_refused(Reason::kReadOnly, "read-only")) << text;
+  }
+  EXPECT_EQ(ask("SELECT count(*) FROM shop.items"), "3");
+}
+
+TEST_F(Queries, StopAtTheirLimitsOfMemory) {
+  EXPECT_THAT(asking(fmt::format("SELECT zeroblob({})", kMaxValueBytes + 1)),
+              is_refused(Reason::kLimit, "64 MiB"));
+  EXPECT_THAT(asking("SELECT b, b, b, b, b, b FROM (SELECT zeroblob(60e6) AS b)"),
+              is_refused(Reason::kLimit, "256 MiB"));
+  std::string doubling = "WITH t0 AS (SELECT 1)";
+  for (int i = 0; i < 40; ++i)
+    doubling += fmt::format(", t{0} AS (SELECT 1 FROM t{1} a, t{1} b)", i + 1, i);
+  EXPECT_THAT(asking(doubling + " SELECT * FROM t40"), is_refused(Reason::kLimit, "256 MiB"));
+}
+
+TEST_F(Queries, EndAtTheTimeoutOrOnRequest) {
+  const std::string endless = std::string(kEndlessRows) + "SELECT count(*) FROM n";
+  environment_.variables.set("query_timeout", Value::integer(1));
+  EXPECT_THAT(asking(endless), is_refused(Reason::kTimeout, "query_timeout"));
+  environment_.variables.set("query_timeout", std::nullopt);
+  const std::jthread canceller([this] { stop_.request_stop(); });
+  EXPECT_THAT(asking(endless), is_refused(Reason::kCanceled, "canceled"));
+}
+
+TEST_F(Queries, StreamRowsBeforeTheEnd) {
+  struct Impatient final : ResultSink {
+    void begin(const std::vector<ResultColumn>& /*columns*/) override {}
+    void row(std::span<const ValueView> values) override {
+      if (values[0].as_integer() != ++rows || rows == 5000) throw std::range_error("enough");
+    }
+    int rows = 0;
+  } sink;
+  const std::string endless = std::string(kEndlessRows) + "SELECT i FROM n";
+  EXPECT_THROW(run_query(endless, {}, environment_, sink, {}), std::range_error);
+  EXPECT_EQ(sink.rows, 5000);
+}
+
+}  // namespace
+}  // namespace millrace::sql

@@ -26,3 +26,5 @@ endfunction()
 
 add_subdirectory(support)
 add_subdirectory(integration)
+millrace_tests(sql millrace_sql test_support)
+millrace_tests(service millrace_service_cli test_support)

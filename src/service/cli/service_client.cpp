@@ -1,0 +1,107 @@
+#include "service/cli/service_client.h"
+
+#include <errmsg.h>
+#include <mysql.h>
+
+#include "core/error.h"
+
+namespace millrace::cli {
+namespace {
+
+constexpr unsigned kConnectSeconds = 10;
+constexpr unsigned kBinaryCharacterSet = 63;
+
+using Rows = std::unique_ptr<MYSQL_RES, decltype(&mysql_free_result)>;
+
+bool is_client_error(MYSQL* connection) {
+  return mysql_errno(connection) >= CR_MIN_ERROR && mysql_errno(connection) <= CR_MAX_ERROR;
+}
+
+void check_client(MYSQL* connection) {
+  if (mysql_errno(connection) == 0) return;
+  throw Error(is_client_error(connection) ? Reason::kSourceUnreachable : Reason::kInvalid, "{}",
+              mysql_error(connection));
+}
+
+// Null if the statement has no result.
+Rows start_statement(MYSQL* connection, std::string_view statement) {
+  if (mysql_real_query(connection, statement.data(), statement.size()) != 0)
+    check_client(connection);
+  if (mysql_field_count(connection) == 0) return {nullptr, mysql_free_result};
+  Rows rows(mysql_use_result(connection), mysql_free_result);
+  if (!rows) check_client(connection);
+  return rows;
+}
+
+std::vector<Heading> headings_of(MYSQL_RES* rows) {
+  std::vector<Heading> headings;
+  for (const MYSQL_FIELD& field : std::span(mysql_fetch_fields(rows), mysql_num_fields(rows))) {
+    Heading& heading = headings.emplace_back(Heading{field.name});
+    if (field.type == MYSQL_TYPE_BLOB && field.charsetnr == kBinaryCharacterSet) {
+      heading.kind = Heading::Kind::kBinary;
+    } else if (field.type <= MYSQL_TYPE_DOUBLE || field.type == MYSQL_TYPE_LONGLONG ||
+               field.type == MYSQL_TYPE_NEWDECIMAL) {
+      heading.kind = Heading::Kind::kNumber;
+    }
+  }
+  return headings;
+}
+
+}  // namespace
+
+void ServiceClient::Closer::operator()(st_mysql* connection) const { mysql_close(connection); }
+
+ServiceClient::ServiceClient(const ServiceAddress& address) : connection_(mysql_init(nullptr)) {
+  MYSQL* connection = connection_.get();
+  if (connection == nullptr) throw std::bad_alloc();
+  const unsigned tcp = MYSQL_PROTOCOL_TCP;
+  const unsigned off = 0;
+  mysql_options(connection, MYSQL_OPT_PROTOCOL, &tcp);
+  mysql_options(connection, MYSQL_OPT_CONNECT_TIMEOUT, &kConnectSeconds);
+  mysql_options(connection, MYSQL_OPT_LOCAL_INFILE, &off);
+  mysql_options(connection, MYSQL_SET_CHARSET_NAME, "utf8mb4");
+  if (mysql_real_connect(connection, address.host.c_str(), address.user.c_str(),
+                         address.password.c_str(), nullptr, address.port, nullptr, 0) != nullptr) {
+    return;
+  }
+  if (!is_client_error(connection)) check_client(connection);
+  throw Error(Reason::kSourceUnreachable,
+              "cannot reach {} port {}: {}. Start `millrace serve`, or check --host and --port.",
+              address.host, address.port, mysql_error(connection));
+}
+
+ServiceClient::Outcome ServiceClient::run(std::string_view statement, OutputFormat format,
+                                          std::ostream& out) {
+  Outcome outcome;
+  if (const Rows rows = start_statement(connection_.get(), statement)) {
+    outcome.had_result = true;
+    const auto printer = make_printer(format, headings_of(rows.get()), out);
+    std::vector<Cell> cells(mysql_num_fields(rows.get()));
+    for (; MYSQL_ROW row = mysql_fetch_row(rows.get()); ++outcome.rows) {
+      const unsigned long* sizes = mysql_fetch_lengths(rows.get());
+      for (std::size_t i = 0; i < cells.size(); ++i) {
+        cells[i] = row[i] == nullptr ? Cell() : Cell({row[i], sizes[i]});
+      }
+      printer->row(cells);
+    }
+    check_client(connection_.get());
+    printer->finish();
+  } else if (mysql_warning_count(connection_.get()) > 0) {
+    outcome.warnings = fetch_warnings();
+  }
+  return outcome;
+}
+
+std::vector<std::string> ServiceClient::fetch_warnings() {
+  std::vector<std::string> warnings;
+  const Rows rows = start_statement(connection_.get(), "SHOW WARNINGS");
+  while (MYSQL_ROW row = rows ? mysql_fetch_row(rows.get()) : nullptr) {
+    const char* message = row[mysql_num_fields(rows.get()) - 1];
+    if (message != nullptr) warnings.emplace_back(message);
+  }
+  return warnings;
+}
+
+std::uint64_t ServiceClient::connection_id() const { return mysql_thread_id(connection_.get()); }
+
+}  // namespace millrace::cli

@@ -1,0 +1,218 @@
+#include "service/engine/session.h"
+
+#include <utility>
+#include <variant>
+
+#include "core/error.h"
+#include "core/text.h"
+#include "service/engine/show.h"
+#include "sql/information_schema.h"
+#include "sql/parser.h"
+#include "sql/query.h"
+#include "sql/script.h"
+
+namespace millrace {
+namespace {
+
+sql::Namespace names_in(const DataFolder& folder) {
+  const StatusTables& status = folder.status_tables();
+  return sql::with_information_schema(
+      {&folder.databases(),
+       {{"", "jobs", status.jobs},
+        {"", "tasks", status.tasks},
+        {"", "job_tables", status.job_tables},
+        {"__internal_schema", "streaming_job_meta", status.streaming_job_meta}}});
+}
+
+// A SHOW's filter as a WHERE clause. LIKE tests `column`.
+std::string where_clause(const sql::ShowFilter& filter, std::string_view column) {
+  if (!filter.like) return filter.where.empty() ? "" : " WHERE " + filter.where;
+  return fmt::format(R"( WHERE {} LIKE {} ESCAPE '\\')", quote(column, '`'),
+                     sql::string_literal(*filter.like));
+}
+
+struct FirstValue final : sql::ResultSink {
+  void begin(const std::vector<sql::ResultColumn>& /*columns*/) override {}
+  void row(std::span<const ValueView> values) override { value = Value(values.front()); }
+  Value value;
+};
+
+// Carries out one statement: a call operator for each kind.
+struct StatementRunner {
+  void operator()(const sql::NoOperation& /*statement*/) const {}
+  void operator()(const sql::Kill& statement) const { client.kill(statement); }
+  void operator()(const sql::Query& statement) const {
+    sql::run_query(statement.text, parameters, environment, sink, stop);
+  }
+
+  void operator()(const sql::CreateJob& statement) const {
+    JobDefinition definition = statement.definition;
+    definition.definer = client.user;
+    if (equals_ignoring_case(definition.target_catalog, sql::kEmbeddedCatalog)) {
+      definition.target_catalog.clear();
+    }
+    if (definition.target_catalog.empty()) refuse_system_database(definition.target_database);
+    warnings = folder.create_job(std::move(definition), statement.if_not_exists, stop);
+  }
+  void operator()(const sql::PauseJob& statement) const { folder.pause_job(statement.name); }
+  void operator()(const sql::ResumeJob& statement) const { folder.resume_job(statement.name); }
+  void operator()(const sql::DropJob& statement) const {
+    const std::vector<std::string> clean_up =
+        folder.drop_job(statement.name, statement.if_exists, statement.force, stop);
+    if (!clean_up.empty()) send(show::lines("RunOnSource", clean_up));
+  }
+  void operator()(const sql::WaitForJob& statement) const {
+    folder.wait_for_job(statement.name, statement.timeout, stop);
+  }
+  void operator()(const sql::ShowJobs& statement) const {
+    select(
+        "SELECT Id, Name, Status, Health, LagSeconds, LagBytes, CreateTime, ErrorMsg FROM jobs()" +
+        where_clause(statement.filter, "Name") + " ORDER BY Name");
+  }
+  void operator()(const sql::ShowJob& statement) const {
+    select("SELECT * FROM jobs() WHERE Name = " +
+           sql::string_literal(folder.job_definition(statement.name).name));
+  }
+  void operator()(const sql::ShowCreateJob& statement) const {
+    send(show::create_job(folder.job_definition(statement.name)));
+  }
+
+  void operator()(const sql::CreateDatabase& statement) const {
+    sql::require_embedded_catalog(statement.name.catalog);
+    refuse_system_database(statement.name.database);
+    folder.create_database(statement.name.database, statement.if_not_exists);
+  }
+  void operator()(const sql::DropDatabase& statement) const {
+    sql::require_embedded_catalog(statement.name.catalog);
+    refuse_system_database(statement.name.database);
+    folder.drop_database(statement.name.database, statement.if_exists);
+    if (equals_ignoring_case(statement.name.database, environment.current_database)) {
+      environment.current_database.clear();
+    }
+  }
+  void operator()(const sql::Use& statement) const {
+    environment.current_database = environment.resolve(statement.name).name;
+  }
+  void operator()(const sql::ShowDatabases& statement) const {
+    sql::require_embedded_catalog(statement.catalog);
+    send(show::databases(environment), statement.filter);
+  }
+  void operator()(const sql::ShowTables& statement) const {
+    send(show::tables(environment, statement), statement.filter);
+  }
+  void operator()(const sql::ShowColumns& statement) const {
+    send(show::columns(environment, statement), statement.filter);
+  }
+  void operator()(const sql::ShowCreateTable& statement) const {
+    send(show::create_table(environment, statement.table));
+  }
+
+  // All of the assignments take effect, or none.
+  void operator()(const sql::Set& statement) const {
+    sql::Variables variables = environment.variables;
+    for (const auto& [name, expression] : statement.assignments) {
+      const auto value = expression ? std::optional(evaluate(*expression)) : std::nullopt;
+      if (auto warning = variables.set(name, value)) warnings.push_back(*std::move(warning));
+    }
+    environment.variables = std::move(variables);
+  }
+  void operator()(const sql::ShowVariables& statement) const {
+    send(show::variables(environment.variables), statement.filter);
+  }
+  void operator()(const sql::ShowWarnings& /*statement*/) const {
+    warnings = earlier_warnings;
+    send(show::warnings(warnings));
+  }
+
+  // sql_select_limit is for the client's own SELECTs.
+  sql::Environment without_row_limit() const {
+    sql::Environment unlimited = environment;
+    unlimited.variables.set("sql_select_limit", std::nullopt);
+    return unlimited;
+  }
+  void select(const std::string& query) const {
+    sql::run_query(query, {}, without_row_limit(), sink, stop);
+  }
+  void send(const show::Table& table, const sql::ShowFilter& filter = {}) const {
+    sql::Environment extended = without_row_limit();
+    extended.names.provided.push_back({"", "shown", table});
+    sql::run_query("SELECT * FROM shown()" + where_clause(filter, table->columns().front().name),
+                   {}, extended, sink, stop);
+  }
+  Value evaluate(const std::string& expression) const {
+    FirstValue first;
+    sql::run_query("SELECT (" + expression + ')', {}, without_row_limit(), first, stop);
+    return first.value;
+  }
+  void refuse_system_database(std::string_view name) const {
+    for (const sql::ProvidedTable& table : environment.names.provided) {
+      if (!equals_ignoring_case(table.database, name)) continue;
+      throw Error(Reason::kReadOnly, "'{}' is a read-only system database. Use another name.",
+                  name);
+    }
+  }
+
+  DataFolder& folder;
+  const sql::Client& client;
+  sql::Environment& environment;
+  const Warnings& earlier_warnings;
+  Warnings& warnings;
+  std::span<const Value> parameters;
+  sql::ResultSink& sink;
+  const std::stop_token& stop;
+};
+
+class FolderSession final : public sql::Session {
+ public:
+  FolderSession(DataFolder& folder, sql::Client client)
+      : folder_(&folder),
+        client_(std::move(client)),
+        environment_{names_in(folder), sql::Variables(client_.server_version), client_.user,
+                     client_.connection_id} {}
+
+  void execute(std::string_view text, std::span<const Value> parameters, sql::ResultSink& sink,
+               const std::stop_token& stop) override {
+    const Warnings earlier = std::exchange(warnings_, {});
+    // SQLite binds a query's parameters. Our own statements take theirs as literals.
+    const sql::Statement statement = parameters.empty() || sql::is_query(text)
+                                         ? sql::parse(text)
+                                         : sql::parse(sql::with_parameters(text, parameters));
+    std::visit(StatementRunner{*folder_, client_, environment_, earlier, warnings_, parameters,
+                               sink, stop},
+               statement);
+  }
+
+  std::vector<sql::ResultColumn> describe(std::string_view text) override {
+    if (!sql::is_query(text) && sql::count_parameters(text) > 0) return {};
+    const sql::Statement statement = sql::parse(text);
+    const auto* query = std::get_if<sql::Query>(&statement);
+    if (query == nullptr) return {};
+    return sql::describe_query(query->text, environment_);
+  }
+
+  void use(const std::string& database) override {
+    environment_.current_database = environment_.resolve({.database = database}).name;
+  }
+
+  void reset() override {
+    environment_.variables = sql::Variables(client_.server_version);
+    warnings_.clear();
+  }
+
+  std::size_t warning_count() const override { return warnings_.size(); }
+  bool autocommit() const override { return environment_.variables.autocommit(); }
+
+ private:
+  DataFolder* folder_;
+  sql::Client client_;
+  sql::Environment environment_;
+  Warnings warnings_;
+};
+
+}  // namespace
+
+std::unique_ptr<sql::Session> open_session(DataFolder& folder, sql::Client client) {
+  return std::make_unique<FolderSession>(folder, std::move(client));
+}
+
+}  // namespace millrace

@@ -1,0 +1,109 @@
+#include "service/engine/show.h"
+
+#include <algorithm>
+
+#include "core/text.h"
+#include "sql/job_sql.h"
+#include "sql/memory_table.h"
+#include "sql/table_listing.h"
+
+namespace millrace::show {
+namespace {
+
+// MySQL's number for a condition that has none of its own.
+constexpr int kWarningCode = 1105;
+
+ValueView cell(std::string_view text) { return ValueView::text(text); }
+
+std::shared_ptr<sql::MemoryTable> text_table(std::initializer_list<std::string_view> names) {
+  return std::make_shared<sql::MemoryTable>(sql::text_columns(names));
+}
+
+std::string table_definition(const sql::ListedTable& table) {
+  std::vector<std::string> parts;
+  std::vector<sql::ListedColumn> key;
+  for (const sql::ListedColumn& column : table.columns) {
+    parts.push_back(quote(column.name, '`') + ' ' + sql::type_name(column.type) +
+                    (column.nullable ? "" : " NOT NULL"));
+    if (column.key_position > 0) key.push_back(column);
+  }
+  std::ranges::sort(key, {}, &sql::ListedColumn::key_position);
+  const auto name_of = [](const sql::ListedColumn& column) { return quote(column.name, '`'); };
+  if (!key.empty()) parts.push_back("PRIMARY KEY (" + join_each(key, ",", name_of) + ')');
+  return "CREATE TABLE " + quote(table.name, '`') + " (\n  " + join(parts, ",\n  ") + "\n)";
+}
+
+}  // namespace
+
+Table databases(const sql::Environment& environment) {
+  auto shown = text_table({"Database"});
+  for (const std::string& name : environment.names.directory->names()) shown->append({cell(name)});
+  return shown;
+}
+
+Table tables(const sql::Environment& environment, const sql::ShowTables& statement) {
+  const sql::Database database = environment.resolve(statement.database);
+  const std::string heading = "Tables_in_" + database.name;
+  auto shown = statement.full ? text_table({heading, "Table_type"}) : text_table({heading});
+  for (const auto& table : sql::list_tables(environment.names, database, sql::Detail::kNames)) {
+    shown->append({cell(table.name)});
+    if (statement.full) shown->append({cell(table.kind)});
+  }
+  return shown;
+}
+
+Table columns(const sql::Environment& environment, const sql::ShowColumns& statement) {
+  const sql::ListedTable table = sql::find_table(
+      environment.names, environment.resolve(statement.table), statement.table.table);
+  auto shown = statement.full ? text_table({"Field", "Type", "Collation", "Null", "Key", "Default",
+                                            "Extra", "Privileges", "Comment"})
+                              : text_table({"Field", "Type", "Null", "Key", "Default", "Extra"});
+  for (const sql::ListedColumn& column : table.columns) {
+    shown->append({cell(column.name), cell(sql::type_name(column.type))});
+    const bool is_text = column.type.kind == TypeKind::kText;
+    if (statement.full) shown->append({is_text ? cell("utf8mb4_bin") : ValueView()});
+    shown->append({cell(column.nullable ? "YES" : "NO"), cell(column.key_position > 0 ? "PRI" : ""),
+                   ValueView(), cell("")});
+    if (statement.full) shown->append({cell("select"), cell("")});
+  }
+  return shown;
+}
+
+Table create_table(const sql::Environment& environment, const sql::ObjectName& name) {
+  const sql::ListedTable table =
+      sql::find_table(environment.names, environment.resolve(name), name.table);
+  auto shown = text_table({"Table", "Create Table"});
+  shown->append({cell(table.name), cell(table_definition(table))});
+  return shown;
+}
+
+Table create_job(const JobDefinition& definition) {
+  auto shown = text_table({"Job", "Create Job"});
+  shown->append({cell(definition.name), cell(sql::to_sql(definition))});
+  return shown;
+}
+
+Table variables(const sql::Variables& variables) {
+  auto shown = text_table({"Variable_name", "Value"});
+  for (const auto& [name, value] : variables.all()) {
+    shown->append({cell(name), cell(to_display(value.view()))});
+  }
+  return shown;
+}
+
+Table warnings(const std::vector<std::string>& warnings) {
+  auto shown = std::make_shared<sql::MemoryTable>(
+      std::vector<Column>{{"Level"}, {"Code", {TypeKind::kInteger}}, {"Message"}});
+  for (const std::string& warning : warnings) {
+    shown->append({cell("Warning"), ValueView::integer(kWarningCode), cell(warning)});
+  }
+  return shown;
+}
+
+Table lines(const std::string& heading, const std::vector<std::string>& lines) {
+  auto shown = text_table({heading});
+  for (const std::string& line : lines) shown->append({cell(line)});
+  return shown;
+}
+
+}  // namespace millrace::show

@@ -1,0 +1,91 @@
+#include <gmock/gmock.h>
+
+#include <atomic>
+#include <sstream>
+
+#include "core/error.h"
+#include "service/cli/line_editor.h"
+#include "service/cli/result_printer.h"
+#include "service/http/server.h"
+#include "service/raw_socket.h"
+
+namespace millrace {
+namespace {
+
+using testing::EndsWith;
+using testing::HasSubstr;
+using testing::StartsWith;
+using testing::ThrowsMessage;
+
+std::string http_exchange(const http::Server& server, std::string_view request) {
+  const harness::RawSocket socket(server.port());
+  socket.send(request);
+  return socket.read_until_closed();
+}
+
+TEST(Http, ReportsHealthAndReadiness) {
+  std::atomic<bool> ready = false;
+  http::Routes routes;
+  add_health_routes(routes, [&] { return ready.load(); });
+  const http::Server server("127.0.0.1", 0, routes);
+  const auto request = [&](const std::string& line) {
+    return http_exchange(server, line + " HTTP/1.1\r\n\r\n");
+  };
+  EXPECT_THAT(request("GET /healthz?x=1"), EndsWith("\r\n\r\nok\n"));
+  EXPECT_THAT(request("HEAD /healthz"), EndsWith("\r\n\r\n"));
+  EXPECT_THAT(request("GET /readyz"), StartsWith("HTTP/1.1 503"));
+  ready = true;
+  EXPECT_THAT(request("GET /readyz"), StartsWith("HTTP/1.1 200"));
+  EXPECT_THAT(request("POST /readyz"), StartsWith("HTTP/1.1 405"));
+  EXPECT_THAT(request("GET /other"), StartsWith("HTTP/1.1 404"));
+  EXPECT_THAT(request("GET /" + std::string(20000, 'a')), StartsWith("HTTP/1.1 431"));
+  EXPECT_THAT(request("\x01\x02"), StartsWith("HTTP/1.1 400"));
+  EXPECT_THAT(http_exchange(server, "GET / HTTP/1.1\r\nContent-Length: 99999\r\n\r\n"),
+              StartsWith("HTTP/1.1 413"));
+}
+
+TEST(Http, DropsAClientThatStalls) {
+  const http::Server server("127.0.0.1", 0, {}, {.exchange_time = std::chrono::milliseconds(50)});
+  EXPECT_EQ(http_exchange(server, "GET /"), "");
+}
+
+TEST(Http, SaysWhyItCannotListen) {
+  const http::Server first("127.0.0.1", 0, {});
+  EXPECT_THAT([&] { http::Server("127.0.0.1", first.port(), {}).port(); },
+              ThrowsMessage<Error>(HasSubstr("--http-port")));
+  EXPECT_THAT([] { http::Server("0.0.0.0", 0, {}).port(); },
+              ThrowsMessage<Error>(HasSubstr("loopback")));
+}
+
+std::string printed_as(cli::OutputFormat format) {
+  using enum cli::Heading::Kind;
+  std::ostringstream out;
+  const auto printer = make_printer(format, {{"n", kNumber}, {"t", kText}, {"b", kBinary}}, out);
+  printer->row(std::vector<cli::Cell>{"1", "é\t\\", "\xff"});
+  printer->row(std::vector<cli::Cell>{"NaN", std::nullopt, ""});
+  printer->finish();
+  return out.str();
+}
+
+TEST(Cli, PrintsEachFormat) {
+  EXPECT_EQ(printed_as(cli::OutputFormat::kTable), R"(+-----+------+------+
+| n   | t    | b    |
++-----+------+------+
+|   1 | é\t\ | 0xff |
+| NaN | NULL | 0x   |
++-----+------+------+
+)");
+  EXPECT_EQ(printed_as(cli::OutputFormat::kTsv), "n\tt\tb\n1\té\\t\\\\\t0xff\nNaN\tNULL\t0x\n");
+  EXPECT_EQ(printed_as(cli::OutputFormat::kJson), R"([{"n": 1, "t": "é\t\\", "b": "0xff"},
+ {"n": "NaN", "t": null, "b": "0x"}]
+)");
+}
+
+TEST(Cli, KeepsPasswordsOutOfTheHistory) {
+  EXPECT_TRUE(cli::may_hold_password(R"(CREATE JOB j ... ("PASSWORD" = "x"))"));
+  EXPECT_TRUE(cli::may_hold_password(R"(CREATE JOB j ... ("url" = "postgres://a:x@h/d"))"));
+  EXPECT_FALSE(cli::may_hold_password("SELECT * FROM jobs()"));
+}
+
+}  // namespace
+}  // namespace millrace

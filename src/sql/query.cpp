@@ -6,6 +6,7 @@
 
 #include "core/error.h"
 #include "core/row_batch.h"
+#include "core/text.h"
 #include "platform/sqlite_types.h"
 #include "sql/column_typing.h"
 #include "sql/memory_budget.h"
@@ -54,7 +55,7 @@ class QueryRun {
     sqlite3_stmt* handle = statement_.handle();
     for (int i = 0; i < std::ssize(row_); ++i) {
       const std::string name = text_or_empty(sqlite3_column_name(handle, i));
-      columns.push_back({std::string(query_.sql.original_of(name)), typings_[i].type(),
+      columns.push_back({heading_for(name), typings_[i].type(),
                          text_or_empty(sqlite3_column_database_name(handle, i)),
                          text_or_empty(sqlite3_column_table_name(handle, i))});
     }
@@ -87,6 +88,12 @@ class QueryRun {
       throw Error(Reason::kReadOnly, "queries are read-only, and this one would write.");
     }
     return statement;
+  }
+
+  // An expression is headed as it was written, unless that has raw bytes in it.
+  std::string heading_for(const std::string& name) const {
+    const std::string_view written = query_.sql.original_of(name);
+    return is_utf8(written) ? std::string(written) : name;
   }
 
   bool must_stop() const {

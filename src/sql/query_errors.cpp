@@ -35,9 +35,11 @@ std::vector<std::string> continuations_of(sqlite::Connection& connection, std::s
   std::vector<std::string> found;
   if (fits("name") && !fits(",")) found.emplace_back("a name");
   for (const std::string_view token :
-       {",", "(", ")", "SELECT", "FROM", "WHERE", "AS", "BY", "THEN", "ON", "JOIN"}) {
+       {",", "(", ")", "SELECT", "FROM", "WHERE", "AS", "THEN", "ON", "JOIN"}) {
     if (fits(token)) found.push_back(token.size() == 1 ? quote(token, '\'') : std::string(token));
   }
+  // SQLite also takes this keyword as a name.
+  if (fits("BY") && !fits("name")) found.emplace_back("BY");
   if (fits(";")) found.emplace_back("the end of the statement");
   if (found.empty()) found.emplace_back("the rest of the clause, in SQLite's dialect");
   return found;

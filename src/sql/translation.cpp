@@ -71,7 +71,10 @@ class Translator {
 
   void translate_string(const Token& token) {
     const std::string value = token.value();
-    if (value.find('\0') != std::string::npos) {
+    if (!is_utf8(value)) {
+      // Some drivers send a binary parameter as a plain string.
+      replace_through(at_, fmt::format("x'{}'", to_hex(value)));
+    } else if (value.find('\0') != std::string::npos) {
       replace_through(at_, fmt::format("CAST(x'{}' AS TEXT)", to_hex(value)));
     } else if (token.text.find('\\') != std::string_view::npos) {
       replace_through(at_, quote(value, token.text.front()));

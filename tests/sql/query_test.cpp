@@ -163,6 +163,8 @@ TEST_F(Queries, TakeMySqlSpellings) {
           " date_format('2024-03-09 21:00:00.5', '%e.%c.%Y %T.%f'), year('infinity'),"
           " from_unixtime(unix_timestamp('2024-03-09 21:00:01')), length(now())"),
       "2024|21|29|9.3.2024 21:00:00.500000|NULL|2024-03-09 21:00:01|19");
+  EXPECT_EQ(run("SELECT '\xff'").columns[0].name, "x'ff'");
+  EXPECT_EQ(ask("SELECT typeof('é😀'), typeof('\xc3')"), "text|blob");
   EXPECT_THAT(asking("SELECT @@versoin"), is_refused(Reason::kInvalid, "'version'"));
   EXPECT_THAT(asking("SELECT @x"), is_refused(Reason::kSyntax, "column 8"));
 }
@@ -176,6 +178,7 @@ TEST_F(Queries, BindParameters) {
 TEST_F(Queries, PlaceSyntaxErrorsInTheTextAsWritten) {
   EXPECT_THAT(asking("SELECT @@version\nFROM shop.items ORDER id"),
               is_refused(Reason::kSyntax, "line 2, column 23: found 'id', expected BY."));
+  EXPECT_THAT(asking("SELECT * FROM"), is_refused(Reason::kSyntax, "expected a name or '('."));
   EXPECT_THAT(asking("SELECT 1 +"),
               is_refused(Reason::kSyntax, "the end of the statement, expected an expression"));
   EXPECT_THAT(asking("SELECT 1 a 's3cret'"), is_refused(Reason::kSyntax, "found a quoted string"));

@@ -73,6 +73,10 @@ class Error : public std::runtime_error {
   Reason reason_;
 };
 
+// How a message ends when only a new copy can mend the fault.
+inline constexpr std::string_view kCopyAgainRemedy =
+    R"(Drop the job and create it again with "existing_tables" = "replace".)";
+
 // An error as plain data, to be stored or passed between threads.
 struct Failure {
   Reason reason = Reason::kInternal;

@@ -22,6 +22,8 @@ class RowView {
   std::size_t width() const;
   ValueView operator[](std::size_t column) const;
   bool has_absent() const;
+  // What it would add to another batch.
+  std::size_t memory_bytes() const;
   Key pick(std::span<const std::size_t> columns) const;
 
  private:
@@ -33,7 +35,10 @@ class RowView {
 // Values are appended left to right, row after row.
 class RowBatch {
  public:
-  explicit RowBatch(std::size_t width = 1) : width_(width) {}
+  static constexpr std::size_t kBytesPerValue = 16;
+
+  RowBatch() = default;
+  explicit RowBatch(std::size_t width) : width_(width) {}
 
   void reset(std::size_t width) {
     width_ = width;
@@ -80,8 +85,9 @@ class RowBatch {
     std::uint32_t size;
     ValueKind kind;
   };
+  static_assert(sizeof(Cell) == kBytesPerValue);
 
-  std::size_t width_;
+  std::size_t width_ = 1;
   std::vector<Cell> cells_;
   std::string bytes_;
 };
@@ -94,6 +100,14 @@ inline bool RowView::has_absent() const {
     if ((*this)[column].is_absent()) return true;
   }
   return false;
+}
+
+inline std::size_t RowView::memory_bytes() const {
+  std::size_t bytes = width() * RowBatch::kBytesPerValue;
+  for (std::size_t column = 0; column < width(); ++column) {
+    bytes += (*this)[column].as_string().size();
+  }
+  return bytes;
 }
 
 inline Key RowView::pick(std::span<const std::size_t> columns) const {

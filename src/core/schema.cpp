@@ -4,6 +4,24 @@
 
 namespace millrace {
 
+std::string_view to_string(TypeKind kind) {
+  switch (kind) {
+    case TypeKind::kBoolean: return "boolean";
+    case TypeKind::kInteger: return "integer";
+    case TypeKind::kDecimal: return "decimal";
+    case TypeKind::kFloat: return "float";
+    case TypeKind::kDouble: return "double";
+    case TypeKind::kDate: return "date";
+    case TypeKind::kTime: return "time";
+    case TypeKind::kTimestamp: return "timestamp";
+    case TypeKind::kTimestampTz: return "timestamptz";
+    case TypeKind::kBinary: return "binary";
+    case TypeKind::kJson: return "json";
+    case TypeKind::kText: break;
+  }
+  return "text";
+}
+
 std::optional<std::size_t> TableSchema::find_column(std::string_view column) const {
   const auto found = std::ranges::find(columns, column, &Column::name);
   if (found == columns.end()) return std::nullopt;

@@ -25,6 +25,8 @@ enum class TypeKind : std::uint8_t {
   kText,         // text
 };
 
+std::string_view to_string(TypeKind kind);
+
 struct ColumnType {
   TypeKind kind = TypeKind::kText;
   int precision = 0;  // a decimal's digits or an integer's bits; 0 when not declared

@@ -1,6 +1,8 @@
 #include "core/text.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <numeric>
 
 namespace millrace {
@@ -93,6 +95,25 @@ void append_json_string(std::string& out, std::string_view text) {
     }
   }
   out += '"';
+}
+
+bool is_utf8(std::string_view bytes) {
+  for (std::size_t i = 0; i < bytes.size();) {
+    const auto lead = static_cast<unsigned char>(bytes[i++]);
+    if (lead < 0x80) continue;
+    const int length = std::countl_one(lead);
+    if (length < 2 || length > 4 || i + length - 1 > bytes.size()) return false;
+    char32_t code = lead & (0x7fU >> length);
+    for (int rest = 1; rest < length; ++rest) {
+      const auto next = static_cast<unsigned char>(bytes[i++]);
+      if (std::countl_one(next) != 1) return false;
+      code = code << 6U | (next & 0x3fU);
+    }
+    constexpr std::array<char32_t, 5> kLeastByLength = {0, 0, 0x80, 0x800, 0x10000};
+    const bool surrogate = code >= 0xd800 && code <= 0xdfff;
+    if (code < kLeastByLength[length] || code > 0x10ffff || surrogate) return false;
+  }
+  return true;
 }
 
 std::string to_hex(std::string_view bytes) {

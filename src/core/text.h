@@ -24,6 +24,8 @@ std::string quote(std::string_view text, char mark = '"');
 // Appends `text` as a JSON string, quotes included.
 void append_json_string(std::string& out, std::string_view text);
 
+bool is_utf8(std::string_view bytes);
+
 std::string to_hex(std::string_view bytes);
 // Appends the bytes that `hex` spells. False if it is not an even run of hex digits.
 bool append_from_hex(std::string& out, std::string_view hex);

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/error.h"
+#include "core/followed_table.h"
+#include "core/row_batch.h"
+
+namespace millrace {
+
+// What to do with a destination table that already holds rows.
+enum class ExistingTables : std::uint8_t { kRefuse, kReplace, kMerge };
+
+// A job's progress, as its destination has it. On recovery this is the truth.
+struct StoredProgress {
+  std::int64_t commits = 0;  // how many the job has made; only a restore makes it fall
+  std::optional<LogPosition> position;
+  std::optional<LogPosition> watermark;  // the highest of any row stored
+  std::int64_t next_id = 1;              // for tables and generations
+  std::vector<FollowedTable> tables;
+};
+
+// Some rows of a batch.
+struct RowSelection {
+  const RowBatch& rows;
+  const std::vector<std::uint32_t>& indexes;
+};
+
+// Writes that become visible and durable together, or not at all. Destroying it rolls it back.
+// Rows have the table's followed columns, and are matched by its key alone.
+class DestinationTransaction {
+ public:
+  virtual ~DestinationTransaction() = default;
+
+  // Makes `table.target`, or takes over one that fits. Throws kDestinationConflict, and stays
+  // usable, if it may not.
+  virtual void create_table(const FollowedTable& table, ExistingTables existing) = 0;
+  virtual void truncate(const FollowedTable& table) = 0;
+
+  // Inserts or overwrites. No value is absent, and no key comes twice.
+  virtual void upsert(const FollowedTable& table, const RowSelection& rows) = 0;
+  virtual void remove(const FollowedTable& table, const RowSelection& rows) = 0;
+  // Sets the values that `after` has, key included, in the row with the key of `before`.
+  // Does nothing if there is no such row.
+  virtual void update(const FollowedTable& table, RowView before, RowView after) = 0;
+  virtual bool contains(const FollowedTable& table, RowView row) = 0;
+
+  // Remarks on how values were stored, for the tables whose remarks may have changed.
+  virtual std::map<TableId, std::string> take_notes() = 0;
+
+  virtual void store_table(const FollowedTable& table) = 0;
+  virtual void store_position(const LogPosition& position, std::int64_t next_id) = 0;
+  virtual void raise_watermark(const LogPosition& watermark) = 0;
+
+  // Durable when it returns; gives the new count of commits. After a failure the outcome is
+  // unknown: claim the destination again to learn it.
+  virtual std::int64_t commit() = 0;
+};
+
+// Where one job writes. Making one does no I/O. Threads may share it.
+class Destination {
+ public:
+  virtual ~Destination() = default;
+
+  // Makes every call that waits, and every later commit, fail.
+  virtual void interrupt() = 0;
+
+  // Reports why `create_table` would refuse any of these. Changes nothing.
+  virtual void check(const std::vector<FollowedTable>& tables, ExistingTables existing,
+                     Findings& findings) = 0;
+  // Raises the job's epoch, so that no earlier claimant can commit again, and reads its progress.
+  virtual StoredProgress claim() = 0;
+  // Needs a claim. May wait for other transactions, so a thread must hold only one.
+  virtual std::unique_ptr<DestinationTransaction> begin() = 0;
+  // Forgets the job and keeps its tables.
+  virtual void release() = 0;
+};
+
+}  // namespace millrace

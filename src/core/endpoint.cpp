@@ -1,0 +1,214 @@
+#include "core/endpoint.h"
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <utility>
+
+#include "core/text.h"
+
+namespace millrace {
+namespace {
+
+constexpr std::size_t kNowhere = std::string_view::npos;
+constexpr int kPortMax = 65535;
+
+// Ours first, then the spellings of libpq, pgJDBC and MySQL's Connector/J.
+constexpr auto kSslModes = std::to_array<std::pair<std::string_view, SslMode>>({
+    {"disable", SslMode::kDisable},
+    {"prefer", SslMode::kPrefer},
+    {"require", SslMode::kRequire},
+    {"verify-ca", SslMode::kVerifyCa},
+    {"verify-full", SslMode::kVerifyFull},
+    {"allow", SslMode::kPrefer},
+    {"disabled", SslMode::kDisable},
+    {"preferred", SslMode::kPrefer},
+    {"required", SslMode::kRequire},
+    {"verify_ca", SslMode::kVerifyCa},
+    {"verify_identity", SslMode::kVerifyFull},
+});
+
+struct TextSetting {
+  std::string_view property;
+  std::string_view url_parameter;
+  std::string Endpoint::*member;
+};
+constexpr auto kTextSettings = std::to_array<TextSetting>({
+    {"user", "user", &Endpoint::user},
+    {"password", "password", &Endpoint::password},
+    {"password_file", "password_file", &Endpoint::password_file},
+    {"database", "dbname", &Endpoint::database},
+    {"ssl_rootcert", "sslrootcert", &Endpoint::ssl_rootcert},
+    {"ssl_cert", "sslcert", &Endpoint::ssl_cert},
+    {"ssl_key", "sslkey", &Endpoint::ssl_key},
+});
+
+struct UrlParts {
+  std::string_view scheme, login, address, path, query;
+};
+
+std::optional<UrlParts> split_url(std::string_view url) {
+  const std::size_t slashes = url.find("://");
+  if (slashes == kNowhere) return std::nullopt;
+  UrlParts parts{.scheme = url.substr(0, slashes)};
+  url.remove_prefix(slashes + 3);
+  // People leave @, / and ? unescaped in passwords. Parameters start at the first ?name=.
+  const std::size_t query = url.rfind('?', url.find('=', url.find('?')));
+  const bool has_query = query != kNowhere && url.find('=', query) != kNowhere;
+  if (has_query) {
+    parts.query = url.substr(query + 1);
+    url = url.substr(0, query);
+  }
+  if (const std::size_t at = url.rfind('@'); at != kNowhere) {
+    parts.login = url.substr(0, at);
+    url.remove_prefix(at + 1);
+  }
+  url = url.substr(0, url.find('?'));
+  const std::size_t slash = url.find('/');
+  parts.address = url.substr(0, slash);
+  if (slash != kNowhere) parts.path = url.substr(slash + 1);
+  return parts;
+}
+
+std::string percent_decoded(std::string_view text) {
+  std::string decoded;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    std::string byte;
+    if (text[i] == '%' && i + 2 < text.size() && append_from_hex(byte, text.substr(i + 1, 2))) {
+      decoded += byte;
+      i += 2;
+    } else {
+      decoded += text[i];
+    }
+  }
+  return decoded;
+}
+
+Properties url_parameters(std::string_view query) {
+  Properties parameters;
+  while (!query.empty()) {
+    const std::string_view pair = query.substr(0, query.find('&'));
+    query.remove_prefix(std::min(query.size(), pair.size() + 1));
+    if (const std::size_t equals = pair.find('='); equals != kNowhere) {
+      parameters[to_lower(pair.substr(0, equals))] = percent_decoded(pair.substr(equals + 1));
+    }
+  }
+  return parameters;
+}
+
+void read_ssl_mode(std::string_view name, Endpoint& endpoint, Findings& findings) {
+  for (const auto& [spelling, mode] : kSslModes) {
+    if (!equals_ignoring_case(spelling, trim(name))) continue;
+    endpoint.ssl_mode = mode;
+    return;
+  }
+  findings.problem("ssl_mode is '{}'. Use disable, prefer, require, verify-ca or verify-full.",
+                   name);
+}
+
+void read_address(std::string_view address, Endpoint& endpoint, Findings& findings) {
+  const std::size_t bracket = address.starts_with('[') ? address.find(']') : kNowhere;
+  const std::size_t colon = address.find(':', bracket == kNowhere ? 0 : bracket);
+  endpoint.host = percent_decoded(bracket == kNowhere ? address.substr(0, colon)
+                                                      : address.substr(1, bracket - 1));
+  if (address.find(',') != kNowhere) {
+    findings.problem("the URL names several hosts. Give one that leads to the primary.");
+    return;
+  }
+  if (endpoint.host.empty()) findings.problem("the URL names no host.");
+  if (colon == kNowhere) return;
+  endpoint.port = parse_number<int>(address.substr(colon + 1)).value_or(0);
+  if (endpoint.port < 1 || endpoint.port > kPortMax) {
+    findings.problem("the URL's port is not a number from 1 to {}.", kPortMax);
+  }
+}
+
+void read_parameters(const Properties& parameters, Endpoint& endpoint, Findings& findings) {
+  const auto is = [&](std::string_view name, std::string_view value) {
+    const auto found = parameters.find(name);
+    return found != parameters.end() && equals_ignoring_case(found->second, value);
+  };
+  if (is("usessl", "false") || is("ssl", "false")) endpoint.ssl_mode = SslMode::kDisable;
+  if (is("usessl", "true") || is("requiressl", "true") || is("ssl", "true")) {
+    endpoint.ssl_mode = SslMode::kRequire;
+  }
+  if (is("verifyservercertificate", "true")) endpoint.ssl_mode = SslMode::kVerifyCa;
+  for (const auto& [name, value] : parameters) {
+    if (name == "sslmode" || name == "ssl_mode" || name == "ssl-mode") {
+      read_ssl_mode(value, endpoint, findings);
+    }
+    if (name == "ssl-ca") endpoint.ssl_rootcert = value;
+    for (const TextSetting& setting : kTextSettings) {
+      if (name == setting.url_parameter || name == setting.property) {
+        endpoint.*setting.member = value;
+      }
+    }
+  }
+}
+
+void read_url(std::string_view url, Endpoint& endpoint, Findings& findings) {
+  const std::optional<UrlParts> parts = split_url(trim(url));
+  if (!parts) {
+    findings.problem("the URL is not of the form scheme://host:port/database.");
+    return;
+  }
+  endpoint.scheme = to_lower(parts->scheme);
+  if (endpoint.scheme.starts_with("jdbc:")) endpoint.scheme.erase(0, endpoint.scheme.find(':') + 1);
+  const std::size_t colon = parts->login.find(':');
+  endpoint.user = percent_decoded(parts->login.substr(0, colon));
+  if (colon != kNowhere) endpoint.password = percent_decoded(parts->login.substr(colon + 1));
+  read_address(parts->address, endpoint, findings);
+  endpoint.database = percent_decoded(parts->path);
+  read_parameters(url_parameters(parts->query), endpoint, findings);
+}
+
+}  // namespace
+
+std::string_view to_string(SslMode mode) { return kSslModes[static_cast<std::size_t>(mode)].first; }
+
+Endpoint parse_endpoint(const Properties& properties, Findings& findings) {
+  Endpoint endpoint;
+  const auto url = properties.find("url");
+  const auto jdbc_url = properties.find("jdbc_url");
+  if ((url == properties.end()) == (jdbc_url == properties.end())) {
+    findings.problem("give the server's address in exactly one of \"url\" and \"jdbc_url\".");
+    return endpoint;
+  }
+  read_url((url != properties.end() ? url : jdbc_url)->second, endpoint, findings);
+  for (const TextSetting& setting : kTextSettings) {
+    const auto found = properties.find(setting.property);
+    if (found != properties.end()) endpoint.*setting.member = found->second;
+  }
+  if (const auto mode = properties.find("ssl_mode"); mode != properties.end()) {
+    read_ssl_mode(mode->second, endpoint, findings);
+  }
+  if (endpoint.user.empty()) findings.problem("no user is given. Set \"user\".");
+  if (!endpoint.password.empty() && !endpoint.password_file.empty()) {
+    findings.problem("give either a password or \"password_file\", not both.");
+  }
+  return endpoint;
+}
+
+std::string mask_url(std::string_view url) {
+  const std::optional<UrlParts> parts = split_url(url);
+  if (!parts) return std::string(kMaskedSecret);
+  std::string masked = std::string(parts->scheme) + "://";
+  if (!parts->login.empty()) {
+    const std::size_t colon = parts->login.find(':');
+    masked += parts->login.substr(0, colon);
+    masked += colon == kNowhere ? "@" : fmt::format(":{}@", kMaskedSecret);
+  }
+  masked += parts->address;
+  if (!parts->path.empty()) masked += fmt::format("/{}", parts->path);
+  char separator = '?';
+  for (const std::string_view pair : split_unquoted(parts->query, '&')) {
+    const std::string_view name = pair.substr(0, pair.find('='));
+    if (name.size() == pair.size()) continue;
+    const bool secret = to_lower(pair).find("password=") != std::string::npos;
+    masked += std::exchange(separator, '&');
+    masked += secret ? fmt::format("{}={}", name, kMaskedSecret) : std::string(pair);
+  }
+  return masked;
+}
+
+}  // namespace millrace

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "core/error.h"
+#include "core/job_definition.h"
+
+namespace millrace {
+
+enum class SslMode : std::uint8_t { kDisable, kPrefer, kRequire, kVerifyCa, kVerifyFull };
+
+std::string_view to_string(SslMode mode);
+
+// How to reach and log in to a database server.
+struct Endpoint {
+  std::string scheme;  // the URL's, in lower case and without "jdbc:"
+  std::string host;
+  int port = 0;  // 0 for the server's usual one
+  std::string database;
+  std::string user;
+  std::string password;
+  std::string password_file;
+  SslMode ssl_mode = SslMode::kPrefer;
+  std::string ssl_rootcert;
+  std::string ssl_cert;
+  std::string ssl_key;
+};
+
+// Reads `url` or `jdbc_url`, then the properties that override its parts.
+Endpoint parse_endpoint(const Properties& properties, Findings& findings);
+
+// The URL with any password in it masked.
+std::string mask_url(std::string_view url);
+
+inline constexpr std::string_view kMaskedSecret = "***";
+
+}  // namespace millrace

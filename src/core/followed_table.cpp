@@ -1,0 +1,25 @@
+#include "core/followed_table.h"
+
+#include <algorithm>
+
+namespace millrace {
+
+std::string_view to_string(TableState state) {
+  switch (state) {
+    case TableState::kWaiting: return "WAITING";
+    case TableState::kCopying: return "COPYING";
+    case TableState::kCatchingUp: return "CATCHING_UP";
+    case TableState::kLive: return "LIVE";
+    case TableState::kNeedsResync: return "NEEDS_RESYNC";
+    case TableState::kSkipped: return "SKIPPED";
+    case TableState::kDropped: break;
+  }
+  return "DROPPED";
+}
+
+const Copy* FollowedTable::find_copy(std::int64_t generation) const {
+  const auto found = std::ranges::find(copies, generation, &Copy::generation);
+  return found == copies.end() ? nullptr : &*found;
+}
+
+}  // namespace millrace

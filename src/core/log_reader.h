@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/followed_table.h"
+#include "core/position.h"
+#include "core/row_batch.h"
+#include "core/task_control.h"
+#include "core/time.h"
+
+namespace millrace {
+
+// Rows have the table's followed columns, and last until the reader's next event.
+struct LogEvent {
+  enum class Kind : std::uint8_t {
+    kNone,        // nothing came in time
+    kBegin,       // of a transaction that the source has committed
+    kInsert,      // `after`
+    kUpdate,      // `after`, which has the whole key; and `before` if the key may have changed
+    kDelete,      // `before`, which has at least the key
+    kTruncate,    // all of `table`
+    kCheckTable,  // the definition of `table` may have changed
+    kCommit,
+  };
+
+  Kind kind = Kind::kNone;
+  TableId table = 0;
+  RowView before;
+  RowView after;
+};
+
+// A source's log, as whole transactions in commit order.
+//
+// One thread at a time may use it, except for `wake`. After any exception it must be discarded.
+class LogReader {
+ public:
+  virtual ~LogReader() = default;
+
+  // From now on, reports this table's changes in this shape.
+  virtual void follow(TableId table, const TableSchema& schema) = 0;
+  virtual void forget(TableId table) = 0;
+
+  // Waits at most `patience` for an event, and less if woken.
+  virtual LogEvent next(Duration patience) = 0;
+  // Ends the present or the next wait. Any thread may call it.
+  virtual void wake() = 0;
+
+  // After the last whole transaction. It also moves past what concerns no followed table.
+  virtual LogPosition position() const = 0;
+
+  // These three describe the transaction that has begun.
+  virtual UnixMillis commit_time() const = 0;
+  // Whether a read that starts now sees it.
+  virtual bool is_visible() = 0;
+  // After kCheckTable: whether its rows can be given in the shape that was passed to `follow`.
+  virtual bool fits(TableId table) const = 0;
+
+  // Makes the log carry these tables, and returns the ones that may now be copied: a read that
+  // starts later sees each of their changes that `next` will not report. Does not block; the caller
+  // asks again, between transactions, and meanwhile passes only visible ones.
+  virtual std::vector<TableId> admit(const std::vector<TablePtr>& tables, TaskControl& control) = 0;
+
+  // Lets the source discard the log before `position`. Between transactions only.
+  virtual void acknowledge(const LogPosition& position) = 0;
+  // Keeps the connection open while `next` is not being called.
+  virtual void keep_alive() = 0;
+};
+
+}  // namespace millrace

@@ -1,0 +1,221 @@
+#include "core/table_selection.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "core/text.h"
+
+namespace millrace {
+namespace {
+
+constexpr auto kTableSettings = std::to_array<std::string_view>(
+    {"target_table", "include_columns", "exclude_columns", "text_columns"});
+
+std::vector<std::string_view> list_items(std::string_view list) {
+  std::vector<std::string_view> items = split_unquoted(list, ',');
+  std::erase(items, std::string_view());
+  return items;
+}
+
+std::vector<TablePattern> table_list(const Properties& properties, std::string_view key,
+                                     Findings& findings) {
+  std::vector<TablePattern> patterns;
+  const auto found = properties.find(key);
+  if (found == properties.end()) return patterns;
+  for (const std::string_view item : list_items(found->second)) {
+    if (auto pattern = TablePattern::parse(item)) {
+      patterns.push_back(std::move(*pattern));
+    } else {
+      findings.problem(
+          "{} has '{}'. Write table or schema.table, with double quotes around a name "
+          "that holds a dot or a comma.",
+          key, item);
+    }
+  }
+  return patterns;
+}
+
+bool any_matches(const std::vector<NamePattern>& patterns, std::string_view name) {
+  return std::ranges::any_of(patterns, [&](const NamePattern& p) { return p.matches(name); });
+}
+
+// Nothing if the pattern has an unknown placeholder.
+std::optional<std::string> fill_target_pattern(std::string_view pattern, const TableName& name) {
+  std::string filled;
+  while (!pattern.empty()) {
+    const bool table = pattern.starts_with("{table}");
+    if (table || pattern.starts_with("{schema}")) {
+      filled += table ? name.table : name.schema;
+      pattern.remove_prefix(pattern.find('}') + 1);
+    } else if (pattern.front() == '{') {
+      return std::nullopt;
+    } else {
+      filled += pattern.front();
+      pattern.remove_prefix(1);
+    }
+  }
+  return filled;
+}
+
+std::string did_you_mean(std::string_view word, const std::vector<std::string_view>& candidates) {
+  const std::string_view nearest = nearest_word(word, candidates);
+  return nearest.empty() || nearest == word ? "" : fmt::format(" Did you mean {}?", nearest);
+}
+
+}  // namespace
+
+TableSelection::TableSelection(const JobDefinition& definition, std::string_view default_schema,
+                               Findings& findings)
+    : included_(table_list(definition.source, "include_tables", findings)),
+      excluded_(table_list(definition.source, "exclude_tables", findings)) {
+  if (const auto given = definition.source.find("schema"); given != definition.source.end()) {
+    for (const std::string_view item : list_items(given->second)) schemas_.emplace_back(item);
+  }
+  if (schemas_.empty()) schemas_.push_back(NamePattern::exactly(default_schema));
+  for (const auto& [key, value] : definition.source) {
+    if (is_table_property(key)) read_setting(key, value, findings);
+  }
+  if (const auto given = definition.target.find("target_name"); given != definition.target.end()) {
+    target_pattern_ = given->second;
+  } else if (spans_schemas()) {
+    target_pattern_ = "{schema}_{table}";
+  }
+  if (target_pattern_.empty() || !fill_target_pattern(target_pattern_, {})) {
+    findings.problem(
+        "target_name is '{}'. Use a pattern with {{table}} and, if needed, {{schema}}.",
+        target_pattern_);
+  }
+}
+
+void TableSelection::read_setting(const std::string& key, const std::string& value,
+                                  Findings& findings) {
+  const std::string_view rest = std::string_view(key).substr(key.find('.') + 1);
+  const std::size_t dot = rest.rfind('.');
+  const std::string_view name = rest.substr(dot + 1);
+  auto table =
+      dot == std::string_view::npos ? std::nullopt : TablePattern::parse(rest.substr(0, dot));
+  if (!table) {
+    findings.problem("the property \"{}\" is not of the form table.NAME.setting.", key);
+  } else if (std::ranges::find(kTableSettings, name) == kTableSettings.end()) {
+    findings.problem("unknown property \"{}\".{}", key,
+                     did_you_mean(name, {kTableSettings.begin(), kTableSettings.end()}));
+  } else if (name == "target_table" && trim(value).empty()) {
+    findings.problem("{} is empty. Give the table's name in the destination.", key);
+  } else {
+    settings_.push_back({key, std::move(*table), std::string(name), value});
+  }
+}
+
+bool TableSelection::matches(const TablePattern& pattern, const TableName& name) const {
+  return pattern.matches(name) && (pattern.schema || any_matches(schemas_, name.schema));
+}
+
+bool TableSelection::spans_schemas() const {
+  std::vector<NamePattern> used = included_.empty() ? schemas_ : std::vector<NamePattern>();
+  for (const TablePattern& pattern : included_) {
+    if (pattern.schema) {
+      used.push_back(*pattern.schema);
+    } else {
+      used.insert(used.end(), schemas_.begin(), schemas_.end());
+    }
+  }
+  return std::ranges::any_of(used, [&](const NamePattern& schema) {
+    return !schema.is_plain() || schema != used.front();
+  });
+}
+
+bool TableSelection::includes(const TableName& name) const {
+  const auto match = [&](const TablePattern& pattern) { return matches(pattern, name); };
+  const auto excludes = [&](const TablePattern& pattern) { return pattern.matches(name); };
+  if (name.table.starts_with(kReservedPrefix) || std::ranges::any_of(excluded_, excludes)) {
+    return false;
+  }
+  return included_.empty() ? any_matches(schemas_, name.schema)
+                           : std::ranges::any_of(included_, match);
+}
+
+bool TableSelection::names(const TableName& name) const {
+  return std::ranges::any_of(included_, [&](const TablePattern& pattern) {
+    return pattern.is_plain() && matches(pattern, name);
+  });
+}
+
+std::string TableSelection::target_name(const TableName& name) const {
+  for (const Setting& setting : settings_) {
+    if (setting.name == "target_table" && setting.table.matches(name)) {
+      return std::string(trim(setting.value));
+    }
+  }
+  return fill_target_pattern(target_pattern_, name).value_or(name.table);
+}
+
+std::optional<std::vector<NamePattern>> TableSelection::columns_of(std::string_view setting,
+                                                                   const TableSchema& schema,
+                                                                   Findings& findings) const {
+  std::optional<std::vector<NamePattern>> patterns;
+  for (const Setting& given : settings_) {
+    if (given.name != setting || !given.table.matches(schema.name)) continue;
+    for (const std::string_view item : list_items(given.value)) {
+      if (!patterns) patterns.emplace();
+      const NamePattern& column = patterns->emplace_back(item);
+      if (!column.is_plain() || !given.table.is_plain() || schema.find_column(column.name())) {
+        continue;
+      }
+      std::vector<std::string_view> existing;
+      existing.reserve(schema.columns.size());
+      for (const Column& other : schema.columns) existing.emplace_back(other.name);
+      findings.problem("{} names the column {}, which {} does not have.{}", given.key, item,
+                       schema.name.qualified(), did_you_mean(column.name(), existing));
+    }
+  }
+  return patterns;
+}
+
+TableSchema TableSelection::project(TableSchema schema, Findings& findings) const {
+  const auto included = columns_of("include_columns", schema, findings);
+  const auto excluded = columns_of("exclude_columns", schema, findings);
+  const auto as_text = columns_of("text_columns", schema, findings);
+  std::vector<Column> all = std::exchange(schema.columns, {});
+  const std::vector<std::size_t> key = schema.key;
+  for (std::size_t index = 0; index < all.size(); ++index) {
+    Column& column = all[index];
+    const auto key_part = std::ranges::find(key, index);
+    if ((included && !any_matches(*included, column.name)) ||
+        (excluded && any_matches(*excluded, column.name))) {
+      if (key_part == key.end()) {
+        schema.left_out.push_back(std::move(column));
+        continue;
+      }
+      findings.problem("{} is part of the key of {}, so it cannot be left out.", column.name,
+                       schema.name.qualified());
+    }
+    if (to_lower(column.name).starts_with(kReservedPrefix)) {
+      findings.problem("the column name {} of {} is reserved. Leave it out with exclude_columns.",
+                       column.name, schema.name.qualified());
+    }
+    if (as_text && any_matches(*as_text, column.name)) column.type = {TypeKind::kText};
+    if (key_part != key.end()) schema.key[key_part - key.begin()] = schema.columns.size();
+    schema.columns.push_back(std::move(column));
+  }
+  return schema;
+}
+
+void TableSelection::check_names(const std::vector<TableName>& existing, Findings& findings) const {
+  const auto check = [&](std::string_view key, const TablePattern& pattern, bool in_any_schema) {
+    const auto match = [&](const TableName& name) {
+      return in_any_schema ? pattern.matches(name) : matches(pattern, name);
+    };
+    if (!pattern.is_plain() || std::ranges::any_of(existing, match)) return;
+    std::vector<std::string_view> tables;
+    tables.reserve(existing.size());
+    for (const TableName& name : existing) tables.emplace_back(name.table);
+    findings.problem("{} names the table {}, which the source does not have.{}", key, pattern.text,
+                     did_you_mean(pattern.table.name(), tables));
+  };
+  for (const TablePattern& pattern : included_) check("include_tables", pattern, false);
+  for (const TablePattern& pattern : excluded_) check("exclude_tables", pattern, true);
+  for (const Setting& setting : settings_) check(setting.key, setting.table, true);
+}
+
+}  // namespace millrace

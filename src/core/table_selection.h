@@ -1,0 +1,62 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/error.h"
+#include "core/job_definition.h"
+#include "core/name_pattern.h"
+#include "core/schema.h"
+
+namespace millrace {
+
+// Names that start so are ours, in the destination's tables and in its columns.
+inline constexpr std::string_view kReservedPrefix = "_millrace";
+
+// Which tables and columns a job follows, and what they are called in the destination.
+class TableSelection {
+ public:
+  TableSelection() = default;
+  TableSelection(const JobDefinition& definition, std::string_view default_schema,
+                 Findings& findings);
+
+  // Whether `key` has the form table.T.setting. The constructor judges the rest.
+  static bool is_table_property(std::string_view key) { return key.starts_with("table."); }
+
+  bool includes(const TableName& name) const;
+  // Whether include_tables has it by name, with no wildcard.
+  bool names(const TableName& name) const;
+  std::string target_name(const TableName& name) const;
+
+  // Moves the columns that the job does not follow to `left_out`, and marks those kept as text.
+  // Reports the settings that do not fit the table.
+  TableSchema project(TableSchema schema, Findings& findings) const;
+
+  // Reports each plain name, in any property, that matches none of `existing`.
+  void check_names(const std::vector<TableName>& existing, Findings& findings) const;
+
+ private:
+  struct Setting {
+    std::string key;
+    TablePattern table;
+    std::string name;  // such as exclude_columns
+    std::string value;
+  };
+
+  void read_setting(const std::string& key, const std::string& value, Findings& findings);
+  bool matches(const TablePattern& pattern, const TableName& name) const;
+  bool spans_schemas() const;
+  std::optional<std::vector<NamePattern>> columns_of(std::string_view setting,
+                                                     const TableSchema& schema,
+                                                     Findings& findings) const;
+
+  std::vector<NamePattern> schemas_;
+  std::vector<TablePattern> included_;
+  std::vector<TablePattern> excluded_;
+  std::vector<Setting> settings_;
+  std::string target_pattern_ = "{table}";
+};
+
+}  // namespace millrace

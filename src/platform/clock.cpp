@@ -1,0 +1,25 @@
+#include "platform/clock.h"
+
+#include <thread>
+
+namespace millrace {
+namespace {
+
+class SystemClock final : public Clock {
+ public:
+  Instant now() const override { return std::chrono::steady_clock::now(); }
+  UnixMillis calendar_time() const override {
+    const auto since_epoch = std::chrono::system_clock::now().time_since_epoch();
+    return std::chrono::duration_cast<std::chrono::milliseconds>(since_epoch).count();
+  }
+  void sleep(Duration duration) override { std::this_thread::sleep_for(duration); }
+};
+
+}  // namespace
+
+Clock& system_clock() {
+  static SystemClock clock;
+  return clock;
+}
+
+}  // namespace millrace

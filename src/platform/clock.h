@@ -1,0 +1,18 @@
+#pragma once
+
+#include "core/time.h"
+
+namespace millrace {
+
+class Clock {
+ public:
+  virtual ~Clock() = default;
+  virtual Instant now() const = 0;
+  virtual UnixMillis calendar_time() const = 0;
+  // For short waits only: nothing interrupts it.
+  virtual void sleep(Duration duration) = 0;
+};
+
+Clock& system_clock();
+
+}  // namespace millrace

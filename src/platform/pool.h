@@ -1,0 +1,62 @@
+#pragma once
+
+#include <exception>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <utility>
+#include <vector>
+
+namespace millrace {
+
+// Keeps things that are costly to make, such as connections, for the next thread that needs one.
+template <typename T>
+class Pool {
+ public:
+  // Gives the thing back when it ends, unless an exception ends it: its state is then unknown.
+  class Lease {
+   public:
+    Lease(Pool& pool, std::unique_ptr<T> item) : pool_(pool), item_(std::move(item)) {}
+    Lease(const Lease&) = delete;
+    Lease& operator=(const Lease&) = delete;
+    ~Lease() {
+      if (!item_ || std::uncaught_exceptions() > exceptions_) return;
+      const std::lock_guard lock(pool_.mutex_);
+      pool_.idle_.push_back(std::move(item_));
+    }
+
+    T& operator*() const { return *item_; }
+    T* operator->() const { return item_.get(); }
+    void discard() { item_.reset(); }
+
+   private:
+    Pool& pool_;
+    std::unique_ptr<T> item_;
+    int exceptions_ = std::uncaught_exceptions();
+  };
+
+  explicit Pool(std::function<std::unique_ptr<T>()> make) : make_(std::move(make)) {}
+
+  Lease take() {
+    std::unique_ptr<T> item;
+    if (const std::lock_guard lock(mutex_); !idle_.empty()) {
+      item = std::move(idle_.back());
+      idle_.pop_back();
+    }
+    return Lease(*this, item ? std::move(item) : make_());
+  }
+
+  // Destroys all but `keep` of those not in use.
+  void trim(std::size_t keep = 0) {
+    std::vector<std::unique_ptr<T>> surplus;
+    const std::lock_guard lock(mutex_);
+    for (; idle_.size() > keep; idle_.pop_back()) surplus.push_back(std::move(idle_.back()));
+  }
+
+ private:
+  std::function<std::unique_ptr<T>()> make_;
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<T>> idle_;
+};
+
+}  // namespace millrace

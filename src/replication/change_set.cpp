@@ -1,0 +1,74 @@
+#include "replication/change_set.h"
+
+#include <algorithm>
+
+namespace millrace {
+
+bool same_key(RowView a, RowView b, const std::vector<std::size_t>& key) {
+  return std::ranges::all_of(key, [&](std::size_t column) { return a[column] == b[column]; });
+}
+
+void ChangeSet::patch(RowView row) {
+  std::uint32_t& slot = slot_for(row);
+  if (slot == kFree) {
+    put(slot, row, Action::kPatch);
+  } else if (actions_[slot] != Action::kRemove) {
+    merged_.clear();
+    for (std::size_t column = 0; column < row.width(); ++column) {
+      merged_.append(row[column].is_absent() ? rows_.at(slot, column) : row[column]);
+    }
+    put(slot, merged_[0], actions_[slot]);
+  }
+}
+
+std::uint32_t& ChangeSet::slot_for(RowView row) {
+  constexpr std::size_t kSlotsMin = 16;
+  if (actions_.size() * 2 >= slots_.size()) {
+    slots_.assign(std::max(kSlotsMin, slots_.size() * 4), kFree);
+    for (std::uint32_t index = 0; index < actions_.size(); ++index) probe(rows_[index]) = index;
+  }
+  return probe(row);
+}
+
+std::uint32_t& ChangeSet::probe(RowView row) {
+  std::uint64_t hash = 0;
+  for (const std::size_t column : key_) hash = hash * 31 + row[column].hash();
+  for (;; ++hash) {
+    std::uint32_t& slot = slots_[hash & (slots_.size() - 1)];
+    if (slot == kFree || same_key(rows_[slot], row, key_)) return slot;
+  }
+}
+
+void ChangeSet::put(std::uint32_t& slot, RowView row, Action action) {
+  if (slot != kFree) actions_[slot] = Action::kSuperseded;
+  slot = static_cast<std::uint32_t>(actions_.size());
+  rows_.append_row(row);
+  actions_.push_back(action);
+}
+
+const std::vector<std::uint32_t>& ChangeSet::select(Action action) {
+  selected_.clear();
+  for (std::uint32_t index = 0; index < actions_.size(); ++index) {
+    if (actions_[index] == action) selected_.push_back(index);
+  }
+  return selected_;
+}
+
+void ChangeSet::write_to(DestinationTransaction& transaction, const FollowedTable& table) {
+  // Removals go first: two spellings of a key, such as 1.0 and 1.00, may be one key to the
+  // destination, and the source can have held at most one of them in the end.
+  if (!select(Action::kRemove).empty()) transaction.remove(table, {rows_, selected_});
+  if (!select(Action::kUpsert).empty()) transaction.upsert(table, {rows_, selected_});
+  for (const std::uint32_t index : select(Action::kPatch)) {
+    transaction.update(table, rows_[index], rows_[index]);
+  }
+  clear();
+}
+
+void ChangeSet::clear() {
+  rows_.clear();
+  actions_.clear();
+  slots_.clear();
+}
+
+}  // namespace millrace

@@ -1,0 +1,39 @@
+#include "replication/chunk_copy.h"
+
+#include <numeric>
+#include <utility>
+#include <vector>
+
+namespace millrace {
+
+void upsert_all(DestinationTransaction& transaction, const FollowedTable& table,
+                const RowBatch& rows) {
+  std::vector<std::uint32_t> all(rows.size());
+  std::iota(all.begin(), all.end(), 0);
+  transaction.upsert(table, {rows, all});
+}
+
+ChunkOutcome copy_chunk(const CopyChunk& chunk, Source& source, Destination& destination,
+                        RowBatch& buffer, TaskControl& control) {
+  const FollowedTable& table = *chunk.table;
+  const Scan scan{table.schema, table.find_copy(chunk.generation)->partition};
+  buffer.reset(table.schema.columns.size());
+  const ChunkRead read = source.read_chunk(scan, chunk.split.range, chunk.limits, buffer);
+  control.beat();
+
+  ChunkOutcome outcome{.rows = static_cast<std::int64_t>(buffer.size()),
+                       .bytes = static_cast<std::int64_t>(buffer.data_bytes()),
+                       .watermark = read.watermark};
+  if (buffer.empty()) return outcome;
+  if (read.stopped_at_limit) {
+    Key last = buffer[buffer.size() - 1].pick(table.schema.key);
+    if (last != chunk.split.range.through) outcome.stopped_at = std::move(last);
+  }
+  const auto transaction = destination.begin();
+  upsert_all(*transaction, table, buffer);
+  transaction->raise_watermark(read.watermark);
+  outcome.commits = transaction->commit();
+  return outcome;
+}
+
+}  // namespace millrace

@@ -1,0 +1,213 @@
+#include "replication/log_applier.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "replication/table_plan.h"
+
+namespace millrace {
+namespace {
+
+using namespace std::chrono_literals;
+using Kind = LogEvent::Kind;
+
+constexpr Duration kIdleTurn = 5s;
+// How long a turn goes on after its first commit, or after it is asked to yield.
+constexpr Duration kBusyTurn = 1s;
+// How long source transactions keep joining one commit.
+constexpr Duration kCommitGroupMax = 250ms;
+// With a backlog, a pause this short is the source catching its breath: no reason to commit.
+constexpr Duration kBacklogPause = 10ms;
+// How often a position is stored when only other tables change, so that the source can let go.
+constexpr Duration kBarePositionInterval = 2s;
+constexpr Duration kSurveyIntervalMin = 3s;
+// Surveys take at most one part in this many of the time.
+constexpr int kSurveyShare = 30;
+constexpr Duration kPollMin = 1ms;
+constexpr Duration kPollMax = 200ms;
+
+void start_new_job(const JobOptions& options, Source& source, Replica& replica,
+                   TaskControl& control) {
+  std::vector<FollowedTable> planned;
+  const auto wanted = [&](const TableName& name) { return options.selection.includes(name); };
+  for (const SourceTable& found : source.list_tables(wanted)) {
+    planned.push_back(plan_table(found, options));
+  }
+  std::vector<const TableSchema*> followed;
+  for (const FollowedTable& table : planned) {
+    if (table.state != TableState::kSkipped) followed.push_back(&table.schema);
+  }
+  const LogPosition position = source.start_log(followed, control);
+  adopt_tables(std::move(planned), options.copies_rows(), options, source, replica);
+  replica.commit(position);
+}
+
+}  // namespace
+
+std::unique_ptr<LogApplier> LogApplier::start(const JobOptions& options, std::int64_t known_commits,
+                                              Source& source, Destination& destination,
+                                              Clock& clock, TaskControl& control) {
+  StoredProgress progress = destination.claim();
+  if (progress.commits < known_commits) {
+    throw Error(Reason::kDestinationRestored,
+                "the destination holds {} of the job's {} commits, so it was restored to an older "
+                "state or removed. Put the newer one back and resume the job, or create the job "
+                "again.",
+                progress.commits, known_commits);
+  }
+  if (progress.watermark) source.check_history(*progress.watermark);
+  auto replica = std::make_unique<Replica>(destination, std::move(progress));
+  if (!replica->position()) start_new_job(options, source, *replica, control);
+  return std::make_unique<LogApplier>(options, source, clock, std::move(replica));
+}
+
+LogApplier::LogApplier(const JobOptions& options, Source& source, Clock& clock,
+                       std::unique_ptr<Replica> replica)
+    : options_(options),
+      source_(source),
+      clock_(clock),
+      replica_(std::move(replica)),
+      reader_(source.open_log(replica_->position().value())),
+      schemas_(options, source, *reader_, *replica_),
+      rows_(options.rules, source, *replica_, [this](TableId id) { schemas_.check_table(id); }) {
+  for (const auto& [id, table] : replica_->tables()) {
+    if (takes_changes(table->state)) reader_->follow(id, table->schema);
+  }
+}
+
+LogOutcome LogApplier::report() {
+  outcome_.position = replica_->position().value();
+  outcome_.commits = replica_->commits();
+  outcome_.changed_tables = replica_->take_unreported();
+  return std::exchange(outcome_, {});
+}
+
+LogOutcome LogApplier::run(const ApplyLog& turn, TaskControl& control) {
+  control_ = &control;
+  if (turn.acknowledge) reader_->acknowledge(*turn.acknowledge);
+  for (const FinishedCopy& finished : turn.finished) finish_copy(finished, *replica_);
+  if (turn.sync_request > sync_begun_) {
+    schemas_.survey(/*always_wait=*/true);
+    sync_begun_ = turn.sync_request;
+  }
+  const LogPosition start = reader_->position();
+  const std::int64_t commits = replica_->commits();
+  bool yielding = control.yield_requested();
+  goal_ = was_idle_ && !yielding ? std::nullopt : std::optional(source_.log_end());
+  Instant end = clock_.now() + (yielding ? kBusyTurn : kIdleTurn);
+  Duration poll = kPollMin;
+
+  for (Instant wait_until = clock_.now();;) {
+    apply_available(wait_until);
+    rows_.reread();
+    follow_catalog();
+    const bool admitting = admit_copies(*replica_, *reader_, control);
+    promote_tables(reader_->position(), options_.rules, *replica_);
+    const Instant position_due = committed_at_ + kBarePositionInterval;
+    if (replica_->has_uncommitted() || (position_unstored() && clock_.now() >= position_due)) {
+      commit();
+    }
+
+    const Instant now = clock_.now();
+    if (!yielding && control.yield_requested()) {
+      yielding = true;
+      goal_ = source_.log_end();
+    }
+    if (yielding || replica_->commits() != commits) end = std::min(end, now + kBusyTurn);
+    const bool synced = turn.sync_request != 0 && !schemas_.survey_pending();
+    if (synced) outcome_.sync_done = turn.sync_request;
+    if (now >= end || (yielding ? reached_goal() : synced || replica_->has_unreported())) break;
+
+    wait_until = end;
+    if (position_unstored()) {
+      wait_until = std::min(wait_until, committed_at_ + kBarePositionInterval);
+    }
+    if (survey_wanted()) wait_until = std::min(wait_until, next_survey_);
+    if (admitting) wait_until = std::min(wait_until, now + poll);
+    poll = std::min(poll * 2, kPollMax);
+  }
+  outcome_.caught_up = reached_goal();
+  was_idle_ = outcome_.caught_up && reader_->position() == start;
+  return report();
+}
+
+// Applies whole transactions until the log runs dry or they are enough for one commit.
+void LogApplier::apply_available(Instant wait_until) {
+  control_->beat();
+  if (reader_->next(wait_until - clock_.now()).kind == Kind::kNone) return;
+  const Instant group_end = clock_.now() + kCommitGroupMax;
+  do {
+    apply_transaction();
+  } while (clock_.now() < group_end &&
+           reader_->next(reached_goal() ? Duration::zero() : kBacklogPause).kind != Kind::kNone);
+}
+
+void LogApplier::apply_transaction() {
+  if (is_loading() && options_.rules.visible_first && !reader_->is_visible()) {
+    // The wait may be long: hold back neither earlier transactions nor other writers.
+    if (replica_->has_uncommitted()) commit();
+    wait_until_visible();
+  }
+  if (control_->oldest_pending() == 0) control_->set_oldest_pending(reader_->commit_time());
+  for (LogEvent event; event.kind != Kind::kCommit;) {
+    event = reader_->next(kBusyTurn);
+    control_->beat();
+    if (event.kind == Kind::kCheckTable) {
+      if (options_.rules.visible_first) wait_until_visible();
+      schemas_.check_table(event.table);
+    } else if (event.kind != Kind::kNone && event.kind != Kind::kCommit) {
+      apply_row(event);
+    }
+  }
+  if (!replica_->has_uncommitted()) control_->set_oldest_pending(0);
+}
+
+void LogApplier::apply_row(const LogEvent& event) {
+  if (!rows_.apply(event)) {
+    if (options_.rules.visible_first) wait_until_visible();
+    rows_.queue_reread(event);
+  }
+  rows_.flush_if_large();
+  ++outcome_.rows;
+  if (event.after) outcome_.bytes += static_cast<std::int64_t>(event.after.memory_bytes());
+  outcome_.last_event_time = reader_->commit_time();
+}
+
+void LogApplier::wait_until_visible() {
+  if (reader_->is_visible()) return;
+  for (Duration pause = kPollMin; !reader_->is_visible(); pause = std::min(pause * 2, kPollMax)) {
+    control_->set_waiting_for(
+        "a committed transaction to become visible on the source, which may "
+        "be waiting for a synchronous replica");
+    reader_->keep_alive();
+    clock_.sleep(pause);
+  }
+  control_->set_waiting_for("");
+}
+
+// The catalog cannot change while the log stands still.
+bool LogApplier::survey_wanted() const {
+  return !schemas_.survey_pending() && surveyed_at_ != reader_->position();
+}
+
+void LogApplier::follow_catalog() {
+  if (const Instant began = clock_.now(); began >= next_survey_ && survey_wanted()) {
+    // A change can reach the log a moment before the catalog shows it, so the last survey is
+    // made only once the position has stood still for a whole interval.
+    surveyed_at_ = std::exchange(position_at_last_survey_, reader_->position());
+    schemas_.survey(/*always_wait=*/false);
+    // One that found something also waited for a watermark, which costs nothing.
+    const Duration cost = schemas_.survey_pending() ? Duration::zero() : clock_.now() - began;
+    next_survey_ = clock_.now() + std::max(kSurveyIntervalMin, cost * kSurveyShare);
+  }
+  schemas_.catch_up(reader_->position());
+}
+
+void LogApplier::commit() {
+  rows_.reread();
+  replica_->commit(reader_->position());
+  committed_at_ = clock_.now();
+  control_->set_oldest_pending(0);
+}
+
+}  // namespace millrace

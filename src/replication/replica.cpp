@@ -1,0 +1,68 @@
+#include "replication/replica.h"
+
+#include <utility>
+
+namespace millrace {
+
+Replica::Replica(Destination& destination, StoredProgress progress)
+    : destination_(destination),
+      position_(std::move(progress.position)),
+      next_id_(progress.next_id),
+      commits_(progress.commits) {
+  for (FollowedTable& table : progress.tables) put(std::move(table));
+  unreported_.swap(unstored_);
+}
+
+void Replica::put(FollowedTable table) {
+  TablePtr& slot = tables_[table.id];
+  if (slot && *slot == table) return;
+  if (is_loading(table.state)) {
+    loading_.insert(table.id);
+  } else {
+    loading_.erase(table.id);
+  }
+  unstored_.insert(table.id);
+  slot = std::make_shared<const FollowedTable>(std::move(table));
+}
+
+ChangeSet& Replica::changes(const FollowedTable& table) {
+  return changes_.try_emplace(table.id, table.schema).first->second;
+}
+
+DestinationTransaction& Replica::transaction() {
+  if (!transaction_) transaction_ = destination_.begin();
+  return *transaction_;
+}
+
+DestinationTransaction& Replica::flush(const FollowedTable& table) {
+  if (auto buffered = changes_.extract(table.id)) buffered.mapped().write_to(transaction(), table);
+  return transaction();
+}
+
+void Replica::flush_all() {
+  for (auto& [id, changes] : changes_) changes.write_to(transaction(), *tables_.at(id));
+  changes_.clear();
+}
+
+void Replica::commit(const LogPosition& position) {
+  flush_all();
+  for (auto& [id, note] : transaction().take_notes()) {
+    FollowedTable noted = *tables_.at(id);
+    noted.destination_note = std::move(note);
+    put(std::move(noted));
+  }
+  for (const TableId id : unstored_) transaction().store_table(*tables_.at(id));
+  transaction().store_position(position, next_id_);
+  commits_ = std::exchange(transaction_, nullptr)->commit();
+  position_ = position;
+  unreported_.merge(unstored_);
+  unstored_.clear();
+}
+
+std::vector<TablePtr> Replica::take_unreported() {
+  std::vector<TablePtr> tables;
+  for (const TableId id : std::exchange(unreported_, {})) tables.push_back(tables_.at(id));
+  return tables;
+}
+
+}  // namespace millrace

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "core/destination.h"
+#include "replication/change_set.h"
+
+namespace millrace {
+
+// The log's view of the destination: the job's tables, and all that will go into the next commit.
+// Rows, table states and the position are stored together or not at all.
+class Replica {
+ public:
+  Replica(Destination& destination, StoredProgress progress);
+
+  const std::map<TableId, TablePtr>& tables() const { return tables_; }
+  TablePtr table(TableId id) const { return tables_.at(id); }
+  // The tables that are on their way to LIVE.
+  const std::set<TableId>& loading() const { return loading_; }
+  std::int64_t take_id() { return next_id_++; }
+  // Adds or replaces a table. Flush its changes first if its shape differs.
+  void put(FollowedTable table);
+
+  ChangeSet& changes(const FollowedTable& table);
+  // The open transaction, once this table's buffered changes are in it.
+  DestinationTransaction& flush(const FollowedTable& table);
+  void flush_all();
+  DestinationTransaction& transaction();
+
+  bool has_uncommitted() const { return transaction_ || !changes_.empty() || !unstored_.empty(); }
+  void commit(const LogPosition& position);
+
+  // As of the last commit.
+  const std::optional<LogPosition>& position() const { return position_; }
+  std::int64_t commits() const { return commits_; }
+  bool has_unreported() const { return !unreported_.empty(); }
+  // The tables whose changes were committed since the last call.
+  std::vector<TablePtr> take_unreported();
+
+ private:
+  Destination& destination_;
+  std::unique_ptr<DestinationTransaction> transaction_;
+  std::map<TableId, TablePtr> tables_;
+  std::map<TableId, ChangeSet> changes_;
+  std::set<TableId> loading_;
+  std::set<TableId> unstored_;
+  std::set<TableId> unreported_;
+  std::optional<LogPosition> position_;
+  std::int64_t next_id_;
+  std::int64_t commits_;
+};
+
+}  // namespace millrace

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <vector>
+
+#include "core/job_options.h"
+#include "core/source.h"
+#include "replication/replica.h"
+
+// A table's way from the source's catalog to LIVE. Each step joins the replica's next commit.
+//
+//   WAITING      The log may not carry it yet. Its changes are dropped: a later read will see them.
+//   COPYING      Admitted. Chunks and log turns alternate, and every change is applied.
+//   CATCHING_UP  All chunks are stored, but some are newer than the applied position.
+//   LIVE         The applied position has passed the newest. It equals the source at that position.
+namespace millrace {
+
+struct FinishedCopy {
+  CopyId id;
+  LogPosition watermark;  // the highest of its chunks
+};
+
+// Gives planned tables their ids and their tables in the destination. With `copy` false they are
+// LIVE at once, without their older rows.
+void adopt_tables(std::vector<FollowedTable> planned, bool copy, const JobOptions& options,
+                  Source& source, Replica& replica);
+
+// Whether some copy is still not admitted.
+bool admit_copies(Replica& replica, LogReader& reader, TaskControl& control);
+
+void finish_copy(const FinishedCopy& finished, Replica& replica);
+
+// Call between transactions, with no re-read outstanding.
+void promote_tables(const LogPosition& applied, const Rules& rules, Replica& replica);
+
+}  // namespace millrace

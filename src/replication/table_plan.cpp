@@ -1,0 +1,71 @@
+#include "replication/table_plan.h"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "core/text.h"
+
+namespace millrace {
+namespace {
+
+void check_collisions(const std::vector<FollowedTable>& tables, Findings& findings) {
+  std::map<std::string, const FollowedTable*> by_target;
+  for (const FollowedTable& table : tables) {
+    const auto [first, fresh] = by_target.emplace(to_lower(table.target), &table);
+    if (fresh) continue;
+    findings.problem(
+        "{} and {} would both be copied to {}. Set table.NAME.target_table for one of "
+        "them, or target_name for all.",
+        first->second->schema.name.qualified(), table.schema.name.qualified(), table.target);
+  }
+}
+
+}  // namespace
+
+FollowedTable plan_table(const SourceTable& found, const JobOptions& options) {
+  Findings findings;
+  FollowedTable table{.schema = options.selection.project(found.schema, findings),
+                      .target = options.selection.target_name(found.schema.name),
+                      .note = found.note};
+  if (!found.obstacle.empty()) findings.problem("{}", found.obstacle);
+  if (!findings.problems().empty()) {
+    table.state = TableState::kSkipped;
+    table.note = join(findings.problems(), " ");
+  }
+  return table;
+}
+
+std::vector<FollowedTable> check_job(const JobOptions& options, Source& source,
+                                     Destination& destination, Findings& findings) {
+  source.check(findings);
+  std::vector<TableName> existing;
+  const std::vector<SourceTable> found = source.list_tables([&](const TableName& name) {
+    existing.push_back(name);
+    return options.selection.includes(name);
+  });
+  const std::size_t earlier_problems = findings.problems().size();
+  options.selection.check_names(existing, findings);
+  if (found.empty() && findings.problems().size() == earlier_problems) {
+    findings.problem(
+        "no table matches. Check \"schema\", \"include_tables\" and \"exclude_tables\".");
+  }
+
+  const bool any_followable =
+      std::ranges::any_of(found, [](const SourceTable& table) { return table.obstacle.empty(); });
+  std::vector<FollowedTable> tables;
+  for (const SourceTable& table : found) {
+    const FollowedTable& planned = tables.emplace_back(plan_table(table, options));
+    if (planned.state != TableState::kSkipped) continue;
+    if (table.skippable && any_followable && planned.note == table.obstacle) {
+      findings.warning("{} The table is SKIPPED until then.", planned.note);
+    } else {
+      findings.problem("{}", planned.note);
+    }
+  }
+  check_collisions(tables, findings);
+  destination.check(tables, options.existing_tables, findings);
+  return tables;
+}
+
+}  // namespace millrace

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "persist/job_record.h"
+
+// The increments of the edit log. Their kName and the names of their members are a stored format.
+namespace millrace {
+
+struct JobCreated {
+  static constexpr std::string_view kName = "job_created";
+  JobRecord job;
+};
+
+struct JobDropped {
+  static constexpr std::string_view kName = "job_dropped";
+};
+
+struct StatusChanged {
+  static constexpr std::string_view kName = "status_changed";
+  JobStatus status = JobStatus::kPending;
+  std::optional<Failure> failure;
+  std::int64_t failed_tasks = 0;
+  std::int64_t canceled_tasks = 0;
+};
+
+struct FinishBegun {
+  static constexpr std::string_view kName = "finish_begun";
+};
+
+struct TablesChanged {
+  static constexpr std::string_view kName = "tables_changed";
+  std::vector<TableId> removed;
+  std::vector<TableSummary> tables;
+};
+
+struct SplitsCut {
+  static constexpr std::string_view kName = "splits_cut";
+  CopyId copy;
+  std::vector<Split> splits;
+  SplitProgress progress;
+};
+
+struct ChunkCopied {
+  static constexpr std::string_view kName = "chunk_copied";
+  CopyId copy;
+  Split split;                // as far as it was copied
+  std::optional<Split> rest;  // what was left of it
+  LogPosition watermark;
+  std::int64_t commits = 0;
+  std::int64_t rows = 0;
+  std::int64_t bytes = 0;
+  UnixMillis time = 0;
+};
+
+struct LogApplied {
+  static constexpr std::string_view kName = "log_applied";
+  LogPosition position;
+  std::int64_t commits = 0;
+  std::int64_t rows = 0;
+  std::int64_t bytes = 0;
+  UnixMillis last_event_time = 0;
+  UnixMillis time = 0;
+};
+
+struct Edit {
+  JobId job = 0;
+  std::variant<JobCreated, JobDropped, StatusChanged, FinishBegun, TablesChanged, SplitsCut,
+               ChunkCopied, LogApplied>
+      change;
+};
+
+// What all edits so far add up to. An image is one of these.
+struct StoredState {
+  JobId next_job_id = 1;
+  std::map<JobId, JobRecord> jobs;
+  bool operator==(const StoredState&) const = default;
+};
+
+// Ignores what is out of date: splits that are known, and chunks that are not waiting.
+void apply_edit(const Edit& edit, StoredState& state);
+
+std::string encode(const Edit& edit);
+std::string encode(const StoredState& state);
+Edit decode_edit(std::string_view text);
+StoredState decode_state(std::string_view text);
+
+std::string encode(const KeyRange& range);
+KeyRange decode_range(std::string_view text);
+
+}  // namespace millrace

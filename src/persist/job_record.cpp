@@ -1,0 +1,44 @@
+#include "persist/job_record.h"
+
+#include <algorithm>
+
+namespace millrace {
+
+std::string_view to_string(JobStatus status) {
+  switch (status) {
+    case JobStatus::kPending: return "PENDING";
+    case JobStatus::kRunning: return "RUNNING";
+    case JobStatus::kPaused: return "PAUSED";
+    case JobStatus::kFinished: break;
+  }
+  return "FINISHED";
+}
+
+TableSummary TableSummary::of(const FollowedTable& table) {
+  TableSummary summary{table.id,    table.schema.name, table.target,
+                       table.state, table.note,        table.estimate};
+  if (!table.note.empty() && !table.destination_note.empty()) summary.note += ' ';
+  summary.note += table.destination_note;
+  for (const std::size_t column : table.schema.key) {
+    summary.key.push_back(table.schema.columns[column].name);
+  }
+  for (const Copy& copy : table.copies) {
+    if (copy.admitted) summary.generations.push_back(copy.generation);
+    if (!copy.partition) summary.whole_generation = copy.generation;
+  }
+  return summary;
+}
+
+bool JobRecord::is_loading() const {
+  return std::ranges::any_of(
+      tables, [](const auto& entry) { return millrace::is_loading(entry.second.summary.state); });
+}
+
+const CopyRecord* JobRecord::find_copy(const CopyId& copy) const {
+  const auto table = tables.find(copy.table);
+  if (table == tables.end()) return nullptr;
+  const auto found = table->second.copies.find(copy.generation);
+  return found == table->second.copies.end() ? nullptr : &found->second;
+}
+
+}  // namespace millrace

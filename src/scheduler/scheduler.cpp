@@ -1,0 +1,187 @@
+#include "scheduler/scheduler.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "platform/log.h"
+#include "scheduler/tick.h"
+
+namespace millrace {
+namespace {
+
+constexpr Duration kStoreRetryDelay = std::chrono::milliseconds(100);
+
+void notice_progress(Job& job, Instant now) {
+  for (auto& [id, task] : job.session.tasks) {
+    const std::uint64_t beats = task.control->beats();
+    if (std::exchange(task.beats_seen, beats) != beats) task.last_progress = now;
+  }
+}
+
+template <typename What>
+bool has_work(const Plan& plan) {
+  return std::ranges::any_of(plan.work,
+                             [](const Work& w) { return std::holds_alternative<What>(w); });
+}
+
+void refuse_if_finished(const Job& job) {
+  if (job.record->status != JobStatus::kFinished) return;
+  throw Error(Reason::kInvalid, "job {} is FINISHED. Drop it, and create a new one.",
+              job.record->definition.name);
+}
+
+}  // namespace
+
+Scheduler::Scheduler(JobStore& store, Workers& workers, const Clock& clock, MakeSpec make_spec)
+    : store_(store),
+      clock_(clock),
+      make_spec_(std::move(make_spec)),
+      control_(store, workers, clock) {
+  for (const auto& [id, record] : store_.state().jobs) add(record);
+}
+
+void Scheduler::add(const JobRecord& record) {
+  jobs_[record.id] = {.record = &record, .spec = make_spec_(record)};
+}
+
+std::optional<Failure> Scheduler::try_flush() {
+  if (store_failure_ && clock_.now() < store_retry_at_) return store_failure_;
+  try {
+    store_.flush();
+    store_failure_.reset();
+  } catch (const std::exception& error) {
+    store_failure_ = Failure::from(error);
+    store_retry_at_ = clock_.now() + kStoreRetryDelay;
+  }
+  return store_failure_;
+}
+
+void Scheduler::flush() { try_flush(); }
+
+Instant Scheduler::advance() {
+  const Instant now = clock_.now();
+  const std::int64_t copying_jobs = std::ranges::count_if(
+      jobs_, [](const auto& entry) { return !entry.second.session.copies.empty(); });
+  std::vector<std::pair<Job*, Plan>> plans;
+  bool must_flush = store_.has_urgent_edits();
+  for (auto& [id, job] : jobs_) {
+    notice_progress(job, now);
+    const Plan& plan = plans.emplace_back(&job, tick(job, now, copying_jobs)).second;
+    must_flush = must_flush || has_work<ApplyLog>(plan);
+  }
+  const std::optional<Failure> unstored = must_flush ? try_flush() : store_failure_;
+
+  Instant wake_at = Instant::max();
+  for (auto& [job, plan] : plans) {
+    const bool active = job->session.phase != JobSession::Phase::kIdle ||
+                        has_work<StartJob>(plan) || has_work<ReleaseJob>(plan);
+    wake_at = std::min(wake_at, plan.work.empty() ? plan.wake_at : now);
+    if (unstored && active) {
+      control_.fail(*job, *unstored);
+    } else if (plan.stalled) {
+      control_.fail(*job,
+                    {Reason::kStalled,
+                     fmt::format("a task made no progress for {:.0f} s. Check the source, the "
+                                 "destination and the network between.",
+                                 to_seconds(kStallTimeout))});
+    } else if (plan.finish) {
+      control_.begin_finishing(*job);
+    } else {
+      if (plan.yield_log) control_.yield_log(*job);
+      for (Work& work : plan.work) control_.dispatch(*job, std::move(work), plan.yield_log);
+      continue;
+    }
+    wake_at = now;
+  }
+  return wake_at;
+}
+
+void Scheduler::take_result(const TaskResult& result) {
+  if (const auto job = jobs_.find(result.job); job != jobs_.end()) {
+    control_.take_result(job->second, result);
+  }
+}
+
+const Job* Scheduler::find(JobId id) const {
+  const auto found = jobs_.find(id);
+  return found == jobs_.end() ? nullptr : &found->second;
+}
+
+const Job* Scheduler::find(std::string_view name) const {
+  for (const auto& [id, job] : jobs_) {
+    if (job.record->definition.name == name) return &job;
+  }
+  return nullptr;
+}
+
+const Job& Scheduler::get(std::string_view name) const {
+  if (const Job* job = find(name)) return *job;
+  throw Error(Reason::kNotFound, "there is no job named {}. SHOW JOBS lists them.", name);
+}
+
+JobId Scheduler::create(JobRecord record) {
+  if (find(record.definition.name) != nullptr) {
+    throw Error(Reason::kExists, "a job named {} already exists.", record.definition.name);
+  }
+  const JobId id = record.id = store_.state().next_job_id;
+  store_.commit({id, JobCreated{std::move(record)}});
+  add(store_.state().jobs.at(id));
+  log::info("job {} created", jobs_.at(id).record->definition.name);
+  return id;
+}
+
+void Scheduler::pause(JobId id) {
+  Job& job = jobs_.at(id);
+  refuse_if_finished(job);
+  if (job.record->stopped()) return;
+  const std::string& name = job.record->definition.name;
+  const Failure paused{Reason::kPausedByUser,
+                       fmt::format("the job was paused. Run RESUME JOB {} to go on.", name)};
+  store_.commit({id, StatusChanged{JobStatus::kPaused, paused, 0, control_.end_session(job)}});
+  log::info("job {} paused", name);
+}
+
+void Scheduler::resume(JobId id) {
+  Job& job = jobs_.at(id);
+  refuse_if_finished(job);
+  if (job.record->status != JobStatus::kPaused) return;
+  store_.commit({id, StatusChanged{JobStatus::kPending}});
+  job.retry_at = {};
+  job.retry_delay = {};
+}
+
+void Scheduler::set_suspended(JobId id, bool suspended) {
+  Job& job = jobs_.at(id);
+  if (suspended && job.suspended) {
+    throw Error(Reason::kInvalid, "another statement is working on job {}. Try again.",
+                job.record->definition.name);
+  }
+  job.suspended = suspended;
+  control_.end_session(job);
+}
+
+void Scheduler::drop(JobId id) {
+  Job& job = jobs_.at(id);
+  const std::string name = job.record->definition.name;
+  control_.end_session(job);
+  store_.commit({id, JobDropped()});
+  jobs_.erase(id);
+  log::info("job {} dropped", name);
+}
+
+std::int64_t Scheduler::request_sync(JobId id) { return ++jobs_.at(id).sync_requested; }
+
+bool Scheduler::is_synced(JobId id, std::int64_t ticket) const {
+  const Job* job = find(id);
+  if (job == nullptr) throw Error(Reason::kNotFound, "the job was dropped.");
+  const JobRecord& record = *job->record;
+  if (record.status == JobStatus::kFinished) return true;
+  if (record.stopped()) {
+    throw Error(Reason::kInvalid, "job {} is paused: {}", record.definition.name,
+                record.failure.value().message);
+  }
+  return job->sync_done >= ticket && !record.is_loading() &&
+         job->spec->options.start != StartMode::kSnapshot;
+}
+
+}  // namespace millrace

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "persist/job_store.h"
+#include "scheduler/job_control.h"
+
+namespace millrace {
+
+// Runs every job. It has no thread or timer: one thread makes all calls, and calls `advance` after
+// each and whenever `advance` asks. Statements throw Error, and are durable when they return.
+class Scheduler {
+ public:
+  using MakeSpec = std::function<std::shared_ptr<const JobSpec>(const JobRecord&)>;
+
+  Scheduler(JobStore& store, Workers& workers, const Clock& clock, MakeSpec make_spec);
+
+  // Ticks every job, stores the edits, and starts the work. Returns when to call it again.
+  Instant advance();
+  void take_result(const TaskResult& result);
+  // Stores the edits that were waiting to be grouped, so that what is shown survives a crash.
+  void flush();
+
+  const std::map<JobId, Job>& jobs() const { return jobs_; }
+  const Job* find(JobId id) const;
+  const Job* find(std::string_view name) const;
+  // Throws kNotFound.
+  const Job& get(std::string_view name) const;
+
+  // The record's id is set here.
+  JobId create(JobRecord record);
+  void pause(JobId id);
+  void resume(JobId id);
+  // Keeps the job from running, in memory only, while a statement works on it.
+  void set_suspended(JobId id, bool suspended);
+  void drop(JobId id);
+
+  // Returns a ticket for `is_synced`.
+  std::int64_t request_sync(JobId id);
+  // Whether every table is LIVE and holds all that the source had when the ticket was taken.
+  // Throws if that will not come about without someone's help.
+  bool is_synced(JobId id, std::int64_t ticket) const;
+
+ private:
+  void add(const JobRecord& record);
+  std::optional<Failure> try_flush();
+
+  JobStore& store_;
+  const Clock& clock_;
+  MakeSpec make_spec_;
+  JobControl control_;
+  std::map<JobId, Job> jobs_;
+  std::optional<Failure> store_failure_;
+  Instant store_retry_at_;
+};
+
+}  // namespace millrace

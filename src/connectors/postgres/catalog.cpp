@@ -1,0 +1,241 @@
+#include "connectors/postgres/catalog.h"
+
+#include <map>
+#include <set>
+#include <utility>
+
+#include "connectors/postgres/table_facts.h"
+#include "connectors/postgres/type_catalog.h"
+#include "core/text.h"
+
+// Only plain catalog tables are read here. Helpers such as pg_partition_tree and
+// pg_publication_tables lock the tables that they describe.
+namespace millrace::postgres {
+namespace {
+
+using FactsById = std::map<std::string, TableFacts>;
+
+// Of the pg_class row c. Any change to a column makes a new version of its pg_attribute row.
+constexpr std::string_view kSignature = R"(
+    left(encode(sha256(convert_to(concat_ws('|', c.relnamespace::regnamespace, c.relname,
+      c.relreplident,
+      (SELECT string_agg(a.xmin::text, ',' ORDER BY a.attnum) FROM pg_attribute a
+       WHERE a.attrelid = c.oid AND a.attnum > 0),
+      (SELECT string_agg(i.indkey::text, ',' ORDER BY i.indisprimary) FROM pg_index i
+       WHERE i.indrelid = c.oid AND (i.indisprimary OR i.indisreplident)),
+      CASE WHEN c.relkind = 'p' THEN (
+        WITH RECURSIVE tree AS (
+          SELECT inhrelid, xmin::text AS version FROM pg_inherits WHERE inhparent = c.oid
+          UNION ALL SELECT i.inhrelid, i.xmin::text FROM pg_inherits i JOIN tree ON i.inhparent = tree.inhrelid)
+        SELECT string_agg(inhrelid || '/' || version, ',' ORDER BY inhrelid) FROM tree) END),
+      'UTF8')), 'hex'), 24))";
+
+constexpr const char* kNamesSql = R"(
+    SELECT c.oid, n.nspname, c.relname FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+    WHERE c.relkind IN ('r', 'p') AND NOT c.relispartition
+      AND n.nspname NOT LIKE 'pg\_%' AND n.nspname <> 'information_schema')";
+
+struct Publication {
+  std::string oid = "0";
+  bool all_tables = false;
+  bool via_root = false;
+  bool has_generated_columns = false;
+};
+
+// Members that older versions lack are read through to_jsonb.
+Publication read_publication(Connection& connection, int version, const LogSettings& log) {
+  const Rows rows = connection.query(
+      fmt::format("SELECT oid, puballtables, pubviaroot, to_jsonb(p) ->> 'pubgencols' = 's' "
+                  "FROM pg_publication p WHERE pubname = {}",
+                  literal(log.publication)));
+  if (rows.empty()) return {.has_generated_columns = log.owns_publication && version >= 180000};
+  return {rows[0].text(0), rows[0].flag(1), rows[0].flag(2), rows[0].flag(3)};
+}
+
+void read_tables(Connection& connection, const std::string& oids, const Publication& publication,
+                 int version, FactsById& tables) {
+  const std::string by_schema = version < 150000
+                                    ? "false"
+                                    : fmt::format(
+                                          "EXISTS (SELECT FROM pg_publication_namespace "
+                                          "WHERE pnpubid = {} AND pnnspid = c.relnamespace)",
+                                          publication.oid);
+  for (const Row& row :
+       connection.query(fmt::format(R"(
+           SELECT c.oid, c.relfilenode, {}, pg_get_userbyid(c.relowner),
+                  has_table_privilege(c.oid, 'SELECT') AND has_schema_privilege(c.relnamespace, 'USAGE'),
+                  pg_has_role(c.relowner, 'USAGE'), row_security_active(c.oid),
+                  r.oid IS NOT NULL OR {},
+                  coalesce(to_jsonb(r) ->> 'prqual', to_jsonb(r) ->> 'prattrs') IS NOT NULL
+           FROM pg_class c LEFT JOIN pg_publication_rel r ON r.prrelid = c.oid AND r.prpubid = {}
+           WHERE c.oid = ANY ({}))",
+                                    kSignature, by_schema, publication.oid, oids))) {
+    TableFacts& table = tables.at(row.text(0));
+    table.schema.storage = row.text(1);
+    table.schema.signature = row.text(2);
+    table.owner = row.text(3);
+    table.readable = row.flag(4);
+    table.owned = row.flag(5);
+    table.filtered_by_policy = row.flag(6);
+    if (row.flag(7) || publication.all_tables) {
+      table.published = row.flag(8) ? Published::kInPart : Published::kWhole;
+    }
+  }
+}
+
+void read_members(Connection& connection, const std::string& oids, const Publication& publication,
+                  FactsById& tables) {
+  const Rows rows = connection.query(fmt::format(R"(
+      WITH RECURSIVE tree AS (
+        SELECT oid AS root, oid AS member, relkind, '' AS version FROM pg_class WHERE oid = ANY ({})
+        UNION ALL
+        SELECT root, c.oid, c.relkind, version || '/' || i.xmin::text
+        FROM tree JOIN pg_inherits i ON i.inhparent = member JOIN pg_class c ON c.oid = i.inhrelid
+        WHERE tree.relkind = 'p')
+      SELECT root, member, n.nspname, c.relname, c.relkind, c.relreplident, c.relpersistence = 'p',
+             version, c.relfilenode, NOT i.indimmediate,
+             (SELECT string_agg(encode(convert_to(a.attname, 'UTF8'), 'hex'), ',' ORDER BY k.place)
+              FROM unnest(i.indkey) WITH ORDINALITY k (number, place)
+              JOIN pg_attribute a ON a.attrelid = c.oid AND a.attnum = k.number
+              WHERE k.place <= i.indnkeyatts)
+      FROM tree JOIN pg_class c ON c.oid = member JOIN pg_namespace n ON n.oid = c.relnamespace
+      LEFT JOIN pg_index i ON i.indrelid = c.oid AND i.indisvalid
+        AND CASE c.relreplident WHEN 'i' THEN i.indisreplident ELSE i.indisprimary END
+      ORDER BY root, member)",
+                                                 oids));
+  for (const Row& row : rows) {
+    TableFacts& table = tables.at(row.text(0));
+    Member member{{row.text(2), row.text(3)}, row.text(4).at(0), row.text(5).at(0), row.flag(6)};
+    member.deferrable = row.flag(9);
+    const std::string key = row.text(10);
+    for (const std::string_view column : split_unquoted(key, ',')) {
+      if (!column.empty()) append_from_hex(member.key.emplace_back(), column);
+    }
+    const bool is_self = row.text(0) == row.text(1);
+    if (is_self) {
+      table.self = member;
+      table.schema.partitioned = member.kind == 'p';
+    }
+    if (member.kind == 'p') continue;
+    if (!is_self) {
+      // Published through its root, a partition is emptied with no word in the log.
+      const std::string version = row.text(7) + (publication.via_root ? '#' + row.text(8) : "");
+      table.schema.partitions.push_back({row.text(1), member.name, version, row.text(8)});
+    }
+    table.leaves.push_back(std::move(member));
+  }
+}
+
+void read_columns(Connection& connection, const std::string& oids, const Publication& publication,
+                  FactsById& tables) {
+  const Rows rows = connection.query(fmt::format(R"(
+      SELECT attrelid, attname, attnum, attnotnull, atttypid, atttypmod,
+             format_type(atttypid, atttypmod), xmin, attgenerated
+      FROM pg_attribute WHERE attrelid = ANY ({}) AND attnum > 0 AND NOT attisdropped
+      ORDER BY attrelid, attnum)",
+                                                 oids));
+  std::set<std::uint32_t> used;
+  for (const Row& row : rows) used.insert(row.integer(4));
+  const TypeCatalog types(connection, std::move(used));
+  for (const Row& row : rows) {
+    TableFacts& table = tables.at(row.text(0));
+    if (!row.text(8).empty() && !(row.text(8) == "s" && publication.has_generated_columns)) {
+      table.unlogged_columns.push_back(row.text(1));
+      continue;
+    }
+    const auto oid = static_cast<std::uint32_t>(row.integer(4));
+    const auto modifier = static_cast<std::int32_t>(row.integer(5));
+    std::string version = row.text(7);
+    for (const std::string& word : types.spelling(oid)) version += ' ' + word;
+    table.schema.columns.push_back(
+        {.name = row.text(1),
+         .type = types.column_type(oid, modifier),
+         .number = static_cast<int>(row.integer(2)),
+         .nullable = !row.flag(3),
+         .source_type = row.text(6),
+         .encoding = Encoding{oid, modifier, types.shape(oid)}.to_string(),
+         .version = std::move(version)});
+  }
+}
+
+}  // namespace
+
+std::vector<SourceTable> list_tables(Connection& connection, const Server& server,
+                                     const LogSettings& log, const TableFilter& wanted) {
+  FactsById tables;
+  std::map<TableName, std::string> ids;
+  connection.query("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
+  for (const Row& row : connection.query(kNamesSql)) {
+    const TableName name{row.text(1), row.text(2)};
+    if (!wanted(name)) continue;
+    ids[name] = row.text(0);
+    tables[row.text(0)].schema = {.name = name, .id = row.text(0)};
+  }
+  const std::string oids =
+      literal('{' + join_each(ids, ",", [](auto& id) { return id.second; }) + '}');
+  const int version = server.facts().version;
+  const Publication publication = read_publication(connection, version, log);
+  read_tables(connection, oids, publication, version, tables);
+  read_members(connection, oids, publication, tables);
+  read_columns(connection, oids, publication, tables);
+  connection.query("COMMIT");
+
+  std::vector<SourceTable> found;
+  found.reserve(ids.size());
+  for (const auto& [name, id] : ids)
+    found.push_back(judge_table(std::move(tables.at(id)), server, log));
+  return found;
+}
+
+std::vector<TableSize> estimate_sizes(Connection& connection,
+                                      const std::vector<const TableSchema*>& tables) {
+  std::vector<std::string> oids;
+  for (const TableSchema* table : tables) {
+    oids.push_back(table->id);
+    for (const Partition& partition : table->partitions) oids.push_back(partition.id);
+  }
+  // A file's true size needs a lock, so it is asked only of tables that no one has or wants whole.
+  // A table that was never analysed is taken to hold a row for each 100 bytes.
+  std::map<std::string, TableSize> sizes;
+  for (const Row& row : connection.query(fmt::format(R"(
+           WITH sized AS MATERIALIZED (
+             SELECT oid, reltuples, relpages::bigint * current_setting('block_size')::int AS analysed,
+                    CASE WHEN oid NOT IN (SELECT relation FROM pg_locks
+                                          WHERE mode = 'AccessExclusiveLock' AND relation IS NOT NULL)
+                         THEN pg_relation_size(oid) END AS actual,
+                    (SELECT t.relpages::bigint * current_setting('block_size')::int FROM pg_class t
+                     WHERE t.oid = c.reltoastrelid) AS toasted
+             FROM pg_class c WHERE oid = ANY ('{{{}}}') AND relkind = 'r')
+           SELECT oid, CASE WHEN reltuples > 0 AND analysed > 0
+                            THEN reltuples::float8 * coalesce(actual, analysed) / analysed
+                            ELSE coalesce(nullif(pg_stat_get_live_tuples(oid), 0), actual / 100) END::bigint,
+                  coalesce(actual, analysed) + coalesce(toasted, 0)
+           FROM sized)",
+                                                     join(oids, ",")))) {
+    sizes[row.text(0)] = {row.integer(1), row.integer(2)};
+  }
+  std::vector<TableSize> totals;
+  for (const TableSchema* table : tables) {
+    TableSize& total = totals.emplace_back(sizes[table->id]);
+    for (const Partition& partition : table->partitions) {
+      total.rows += sizes[partition.id].rows;
+      total.bytes += sizes[partition.id].bytes;
+    }
+  }
+  return totals;
+}
+
+void prepare_signature(Connection& connection) {
+  connection.query(fmt::format(
+      "PREPARE signature (oid) AS SELECT {} FROM pg_class c WHERE c.oid = $1", kSignature));
+}
+
+std::string signature_sql(const TableSchema& schema) {
+  return fmt::format("EXECUTE signature ({})", literal(schema.id));
+}
+
+bool has_signature(const Rows& answer, const TableSchema& schema) {
+  return !answer.empty() && answer.front().text(0) == schema.signature;
+}
+
+}  // namespace millrace::postgres

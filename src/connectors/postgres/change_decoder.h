@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+#include "connectors/postgres/pgoutput.h"
+#include "connectors/postgres/row_codec.h"
+#include "core/log_reader.h"
+
+namespace millrace::postgres {
+
+// Turns pgoutput's messages about relations into events about the job's tables. Does no I/O.
+class ChangeDecoder {
+ public:
+  void follow(TableId id, const TableSchema& schema);
+  void forget(TableId id);
+  bool fits(TableId id) const;
+
+  // Takes a description of a relation, a change or a truncation. It must stay as it is until `next`
+  // has returned nothing.
+  void take(const pgoutput::Message& message);
+  std::optional<LogEvent> next();
+
+ private:
+  struct Table {
+    TableSchema schema;
+    RowCodec codec;
+  };
+
+  struct Relation {
+    std::vector<pgoutput::RelationColumn> columns;
+    bool checked = false;  // against the catalog, since it was described or its table followed
+    bool bound = false;    // the members below are up to date
+    TableId table = 0;     // 0 if it is none of ours
+    std::vector<std::size_t> places;  // for each followed column; empty if the shape is another
+  };
+
+  Relation& bound_relation(std::uint32_t oid);
+  void queue_checks(Relation& relation);
+  void queue_truncations();
+  std::optional<LogEvent> decode_row();
+  void decode_before(Table& table, const Relation& relation);
+  void decode_after(Table& table, const Relation& relation);
+
+  std::map<TableId, Table> tables_;
+  std::unordered_map<std::uint32_t, TableId> owners_;  // by the oid of a table or a partition
+  std::unordered_map<std::uint32_t, Relation> relations_;
+  const pgoutput::Message* pending_ = nullptr;
+  std::deque<LogEvent> queued_;
+  RowBatch before_;
+  RowBatch after_;
+};
+
+}  // namespace millrace::postgres

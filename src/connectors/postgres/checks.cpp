@@ -1,0 +1,103 @@
+#include "connectors/postgres/checks.h"
+
+#include "connectors/postgres/slot.h"
+#include "core/text.h"
+
+namespace millrace::postgres {
+namespace {
+
+void check_settings(Link& link, Findings& findings) {
+  const Row row = link.query(R"(
+      SELECT current_setting('wal_level'),
+             current_setting('max_replication_slots')::int > (SELECT count(*) FROM pg_replication_slots),
+             has_database_privilege(current_database(), 'CREATE'))")
+                      .at(0);
+  const Endpoint& endpoint = link.server.endpoint();
+  if (row.text(0) != "logical") {
+    findings.problem(
+        "the source's wal_level is {}. Run ALTER SYSTEM SET wal_level = logical, and "
+        "restart it.",
+        row.text(0));
+  }
+  if (link.log.owns_slot && !row.flag(1)) {
+    findings.problem(
+        "the source has no free replication slot. Drop one that is not used, or raise "
+        "max_replication_slots.");
+  }
+  if (link.log.owns_publication && !row.flag(2)) {
+    findings.problem(
+        "{} may not create a publication. Run GRANT CREATE ON DATABASE {} TO {}, or set "
+        "publication_name.",
+        endpoint.user, quote(endpoint.database), quote(endpoint.user));
+  }
+}
+
+// Hosted services grant replication in their own ways, so the only sure test is to try.
+void check_replication_login(Link& link, Findings& findings) {
+  try {
+    const CopyConnection connection(link.server, /*replication=*/true);
+  } catch (const Error& error) {
+    const std::string& user = link.server.endpoint().user;
+    if (link.query("SELECT rolreplication OR rolsuper FROM pg_roles WHERE rolname = current_user")
+            .at(0)
+            .flag(0)) {
+      findings.problem("{}", error.what());
+    } else {
+      findings.problem("{} may not replicate. Run ALTER ROLE {} REPLICATION.", user, quote(user));
+    }
+  }
+}
+
+void check_given_slot(Link& link, Findings& findings) {
+  const LogSettings& log = link.log;
+  const std::optional<SlotState> slot = read_slot(link);
+  if (!slot) {
+    findings.problem(
+        "slot_name names {}, which does not exist. Run SELECT "
+        "pg_create_logical_replication_slot({}, 'pgoutput'), or leave the property out.",
+        log.slot, literal(log.slot));
+  } else if (!slot->decodes_for_us || slot->lost) {
+    findings.problem("the slot {} is {}. Make it anew, with the pgoutput plug-in.", log.slot,
+                     slot->lost ? "invalidated" : "of another plug-in or database");
+  } else if (slot->active_pid != 0) {
+    findings.problem("the slot {} is in use by the source's process {}. Stop that reader first.",
+                     log.slot, slot->active_pid);
+  } else if (log.start == StartMode::kPosition) {
+    const Lsn end = link.query("SELECT pg_current_wal_insert_lsn()").at(0).lsn(0);
+    if (log.start_lsn < slot->confirmed || log.start_lsn > end) {
+      findings.problem("offset is {}, but the slot {} has the log only from {} to {}.",
+                       format_lsn(log.start_lsn), log.slot, format_lsn(slot->confirmed),
+                       format_lsn(end));
+    }
+  }
+}
+
+void check_given_publication(Link& link, Findings& findings) {
+  const std::string& name = link.log.publication;
+  const Rows rows = link.query(
+      "SELECT pubinsert AND pubupdate AND pubdelete AND pubtruncate "
+      "FROM pg_publication WHERE pubname = " +
+      literal(name));
+  if (rows.empty()) {
+    findings.problem(
+        "publication_name names {}, which does not exist. Create it, or leave the "
+        "property out.",
+        name);
+  } else if (!rows.front().flag(0)) {
+    findings.problem(
+        "the publication {} leaves out some kinds of change. Run ALTER PUBLICATION {} "
+        "SET (publish = 'insert, update, delete, truncate').",
+        name, quote(name));
+  }
+}
+
+}  // namespace
+
+void check_server(Link& link, Findings& findings) {
+  check_settings(link, findings);
+  check_replication_login(link, findings);
+  if (!link.log.owns_slot) check_given_slot(link, findings);
+  if (!link.log.owns_publication) check_given_publication(link, findings);
+}
+
+}  // namespace millrace::postgres

@@ -1,0 +1,179 @@
+#include "connectors/postgres/connection.h"
+
+#include <charconv>
+
+#include "core/text.h"
+#include "platform/files.h"
+
+namespace millrace::postgres {
+namespace {
+
+constexpr int kDefaultPort = 5432;
+constexpr int kOldestVersion = 140000;
+
+// Values must print the same by copy and by log, whatever the server, database or role has set.
+// The search path has every schema with an ordering operator: without it, `>` on a type such as
+// citext would resolve to that of text and disagree with ORDER BY.
+constexpr const char* kSetUpSql = R"(
+    SET search_path = pg_catalog; SET standard_conforming_strings = on; SET array_nulls = on;
+    SET DateStyle = 'ISO, MDY'; SET IntervalStyle = postgres; SET TimeZone = 'UTC';
+    SET extra_float_digits = 3; SET bytea_output = hex; SET lc_monetary = 'C';
+    SET quote_all_identifiers = off; SET row_security = off; SET client_min_messages = error;
+    SET statement_timeout = 0; SET idle_in_transaction_session_timeout = 0; SET lock_timeout = 500;
+    SET default_transaction_isolation = 'read committed'; SET default_transaction_read_only = off;
+    SET synchronous_commit = local; SET jit = off; SET max_parallel_workers_per_gather = 0;
+    SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 3;
+    SELECT current_setting('server_version_num'),
+           (SELECT system_identifier FROM pg_control_system()),
+           CASE WHEN NOT pg_is_in_recovery()
+                THEN ('x' || left(pg_walfile_name(pg_current_wal_lsn()), 8))::bit(32)::bigint END,
+           (extract(epoch FROM current_setting('wal_writer_delay')::interval) * 1000)::bigint,
+           (SELECT count(set_config(name, '0', false))
+            FROM unnest('{idle_session_timeout,transaction_timeout}'::text[]) name
+            WHERE current_setting(name, true) IS NOT NULL),
+           set_config('search_path', concat_ws(', ', 'pg_catalog, public', (
+             SELECT string_agg(DISTINCT opcnamespace::regnamespace::text, ', ') FROM pg_opclass
+             WHERE opcdefault AND opcmethod = (SELECT oid FROM pg_am WHERE amname = 'btree'))),
+             false))";
+
+std::string keyword(std::string_view name, std::string_view value) {
+  if (value.empty()) return "";
+  std::string pair = fmt::format(" {}='", name);
+  for (const char c : value) {
+    if (c == '\'' || c == '\\') pair += '\\';
+    pair += c;
+  }
+  return pair + '\'';
+}
+
+// The server's own words, without libpq's preamble and hints.
+std::string gist(std::string_view message) {
+  for (const std::string_view preamble : {"FATAL:  ", "ERROR:  ", "failed: "}) {
+    const std::size_t found = message.find(preamble);
+    if (found == std::string_view::npos) continue;
+    message.remove_prefix(found + preamble.size());
+    break;
+  }
+  return std::string(trim(message.substr(0, message.find('\n'))));
+}
+
+std::string_view connect_remedy(std::string_view message) {
+  const auto has = [&](std::string_view word) { return message.find(word) != std::string::npos; };
+  if (has("password")) return R"(Check "user" and "password".)";
+  if (has("pg_hba.conf")) return "Allow this host and user in the source's pg_hba.conf.";
+  if (has("certificate") || has("SSL")) return R"(Check "ssl_mode" and the certificate files.)";
+  if (has("database")) return "Check the database's name, and the account's CONNECT right.";
+  if (has("role")) return "Check the account's LOGIN and REPLICATION attributes.";
+  if (has("too many") || has("max_wal_senders") || has("slots are reserved")) {
+    return "Free a connection on the source, or raise its limit.";
+  }
+  return "";
+}
+
+}  // namespace
+
+std::optional<Lsn> parse_lsn(std::string_view text) {
+  std::uint32_t high = 0;
+  std::uint32_t low = 0;
+  const char* end = text.data() + text.size();
+  const auto first = std::from_chars(text.data(), end, high, 16);
+  if (first.ec != std::errc() || first.ptr == end || *first.ptr != '/') return std::nullopt;
+  const auto second = std::from_chars(first.ptr + 1, end, low, 16);
+  if (second.ec != std::errc() || second.ptr != end) return std::nullopt;
+  return Lsn{high} << 32U | low;
+}
+
+std::string format_lsn(Lsn lsn) { return fmt::format("{:X}/{:X}", lsn >> 32U, lsn & UINT32_MAX); }
+
+std::int64_t Row::integer(std::size_t column) const {
+  return parse_number<std::int64_t>(text(column)).value_or(0);
+}
+
+std::string literal(std::string_view text) { return quote(text, '\''); }
+
+std::string sql_name(const TableName& name) { return quote(name.schema) + '.' + quote(name.table); }
+
+std::string Server::address() const {
+  return fmt::format("{}:{}", endpoint_.host, endpoint_.port != 0 ? endpoint_.port : kDefaultPort);
+}
+
+std::string Server::connection_string(bool replication) const {
+  interrupter_.check();
+  const std::string password = endpoint_.password_file.empty()
+                                   ? endpoint_.password
+                                   : read_first_line(endpoint_.password_file);
+  return fmt::format(
+             "port={} connect_timeout=5 client_encoding=UTF8 gssencmode=disable "
+             "keepalives_idle=30 keepalives_interval=10 keepalives_count=3 replication={}",
+             endpoint_.port != 0 ? endpoint_.port : kDefaultPort,
+             replication ? "database" : "false") +
+         keyword("application_name", kApplicationName) + keyword("host", endpoint_.host) +
+         keyword("dbname", endpoint_.database) + keyword("user", endpoint_.user) +
+         keyword("password", password) + keyword("sslmode", to_string(endpoint_.ssl_mode)) +
+         keyword("sslrootcert", endpoint_.ssl_rootcert) + keyword("sslcert", endpoint_.ssl_cert) +
+         keyword("sslkey", endpoint_.ssl_key);
+}
+
+void Server::set_up(Connection& connection) {
+  const Row row = connection.query_row(kSetUpSql);
+  const ServerFacts found{static_cast<int>(row.integer(0)), row.text(1),
+                          static_cast<std::uint32_t>(row.integer(2)),
+                          std::chrono::milliseconds(row.integer(3))};
+  if (found.version < kOldestVersion) {
+    throw Error(Reason::kSourceError, "{} runs PostgreSQL {}. Version 14 or later is needed.",
+                address(), found.version / 10000);
+  }
+  if (found.timeline == 0) {
+    throw Error(Reason::kSourceUnreachable, "{} is a standby. Give the primary's address.",
+                address());
+  }
+  const std::lock_guard lock(mutex_);
+  if (!facts_) facts_ = found;
+  if (facts_->system_id != found.system_id || facts_->timeline != found.timeline) {
+    throw Error(Reason::kSourceUnreachable, "{} now leads to another server.", address());
+  }
+}
+
+ServerFacts Server::facts() const {
+  const std::lock_guard lock(mutex_);
+  return facts_.value();
+}
+
+LogPosition Server::position(Lsn lsn) const {
+  ServerFacts known = facts();
+  return {std::move(known.system_id), known.timeline, lsn};
+}
+
+void Server::throw_connect_error(std::string_view message) const {
+  const std::string cause = gist(message);
+  const std::string_view remedy = connect_remedy(cause);
+  throw Error(remedy.empty() ? Reason::kSourceUnreachable : Reason::kSourceDenied,
+              "cannot connect to PostgreSQL at {}: {}. {}", address(), cause,
+              remedy.empty() ? "Check the host and port, and that the server is up." : remedy);
+}
+
+void Server::throw_query_error(std::string_view state, std::string_view message) const {
+  interrupter_.check();
+  const std::string cause = gist(message);
+  if (state.empty() || state.starts_with("08") || state.starts_with("57P")) {
+    throw Error(Reason::kSourceUnreachable, "the connection to PostgreSQL at {} was lost: {}.",
+                address(), cause);
+  }
+  if (state == "55P03" || state == "40P01") {
+    throw Error(Reason::kTableBusy, "another session on the source holds a lock: {}.", cause);
+  }
+  if (state == "42501") {
+    throw Error(Reason::kSourceDenied,
+                "the source refused {}: {}. Grant the right that is missing.", endpoint_.user,
+                cause);
+  }
+  if (state == "42704" && cause.starts_with("publication")) {
+    throw Error(Reason::kPublicationChanged,
+                "{} at this point of the source's log, so changes are missing. {}", cause,
+                kCopyAgainRemedy);
+  }
+  throw Error(Reason::kSourceError, "PostgreSQL at {} reported: {} (SQLSTATE {}).", address(),
+              cause, state);
+}
+
+}  // namespace millrace::postgres

@@ -1,0 +1,135 @@
+#include "connectors/postgres/copy_connection.h"
+
+#include <libpq-fe.h>
+
+#include <array>
+#include <utility>
+
+namespace millrace::postgres {
+namespace {
+
+constexpr int kCopyEnded = -1;
+constexpr Duration kSlowQueryInterval = std::chrono::milliseconds(200);
+
+Rows rows_of(const PGresult* result) {
+  Rows rows;
+  for (int row = 0; row < PQntuples(result); ++row) {
+    std::vector<std::optional<std::string>> fields(PQnfields(result));
+    for (int i = 0; i < PQnfields(result); ++i) {
+      if (PQgetisnull(result, row, i) != 0) continue;
+      fields[i].emplace(PQgetvalue(result, row, i), PQgetlength(result, row, i));
+    }
+    rows.emplace_back(std::move(fields));
+  }
+  return rows;
+}
+
+}  // namespace
+
+void CopyConnection::Deleter::operator()(pg_conn* connection) const { PQfinish(connection); }
+void CopyConnection::Deleter::operator()(pg_result* result) const { PQclear(result); }
+void CopyConnection::Deleter::operator()(char* buffer) const { PQfreemem(buffer); }
+
+CopyConnection::CopyConnection(Server& server, bool replication)
+    : server_(server), connection_(PQconnectdb(server.connection_string(replication).c_str())) {
+  if (PQstatus(connection_.get()) != CONNECTION_OK) {
+    server_.throw_connect_error(PQerrorMessage(connection_.get()));
+  }
+  PQsetNoticeProcessor(
+      connection_.get(), [](void*, const char*) {}, nullptr);
+  watch_.emplace(server_.interrupter(), socket());
+  server_.set_up(*this);
+}
+
+int CopyConnection::socket() const { return PQsocket(connection_.get()); }
+int CopyConnection::backend_pid() const { return PQbackendPID(connection_.get()); }
+
+void CopyConnection::fail(const pg_result* result) const {
+  const char* state = PQresultErrorField(result, PG_DIAG_SQLSTATE);
+  const char* message = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
+  server_.throw_query_error(state != nullptr ? state : "",
+                            message != nullptr ? message : PQerrorMessage(connection_.get()));
+}
+
+Rows CopyConnection::collect_results() {
+  Rows rows;
+  while (const Result result{PQgetResult(connection_.get())}) {
+    const ExecStatusType status = PQresultStatus(result.get());
+    if (status != PGRES_TUPLES_OK && status != PGRES_COMMAND_OK) fail(result.get());
+    rows = rows_of(result.get());
+  }
+  return rows;
+}
+
+Rows CopyConnection::query(const std::string& sql) {
+  if (PQsendQuery(connection_.get(), sql.c_str()) == 0) fail();
+  return collect_results();
+}
+
+Rows CopyConnection::query_slowly(const std::string& sql,
+                                  const std::function<void()>& while_waiting) {
+  if (PQsendQuery(connection_.get(), sql.c_str()) == 0) fail();
+  for (SocketWaiter waiter; PQisBusy(connection_.get()) != 0;) {
+    if (!waiter.wait_readable(socket(), kSlowQueryInterval)) while_waiting();
+    if (PQconsumeInput(connection_.get()) == 0) fail();
+  }
+  return collect_results();
+}
+
+void CopyConnection::start_copy(const std::string& sql) {
+  const Result result(PQexec(connection_.get(), sql.c_str()));
+  const ExecStatusType status = PQresultStatus(result.get());
+  if (status != PGRES_COPY_OUT && status != PGRES_COPY_BOTH) fail(result.get());
+}
+
+int CopyConnection::take_message(bool wait) {
+  message_.reset();
+  char* buffer = nullptr;
+  const int size = PQgetCopyData(connection_.get(), &buffer, wait ? 0 : 1);
+  message_.reset(buffer);
+  if (size < kCopyEnded) fail();
+  return size;
+}
+
+std::optional<std::string_view> CopyConnection::read_message() {
+  const int size = take_message(/*wait=*/true);
+  if (size != kCopyEnded) return std::string_view(message_.get(), size);
+  collect_results();
+  return std::nullopt;
+}
+
+std::optional<std::string_view> CopyConnection::poll_message() {
+  int size = take_message(/*wait=*/false);
+  if (size == 0) {
+    if (PQconsumeInput(connection_.get()) == 0) fail();
+    size = take_message(/*wait=*/false);
+  }
+  if (size == kCopyEnded) {
+    const Result result(PQgetResult(connection_.get()));
+    if (PQresultStatus(result.get()) == PGRES_FATAL_ERROR) fail(result.get());
+    server_.throw_query_error("", "the server ended the stream");
+  }
+  return size == 0 ? std::nullopt : std::optional(std::string_view(message_.get(), size));
+}
+
+void CopyConnection::send_message(std::string_view message) {
+  if (PQputCopyData(connection_.get(), message.data(), static_cast<int>(message.size())) != 1 ||
+      PQflush(connection_.get()) != 0) {
+    fail();
+  }
+}
+
+void CopyConnection::cancel_copy() {
+  // If the request is lost or late, the rest of the rows are read and dropped.
+  if (PGcancel* request = PQgetCancel(connection_.get())) {
+    std::array<char, 256> ignored{};
+    PQcancel(request, ignored.data(), ignored.size());
+    PQfreeCancel(request);
+  }
+  while (take_message(/*wait=*/true) != kCopyEnded) {
+  }
+  while (const Result result{PQgetResult(connection_.get())}) {
+  }
+}
+
+}  // namespace millrace::postgres

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "connectors/postgres/connection.h"
+
+struct pg_conn;
+struct pg_result;
+
+namespace millrace::postgres {
+
+// A connection through libpq, for what libpqxx lacks: COPY and replication.
+class CopyConnection final : public Connection {
+ public:
+  CopyConnection(Server& server, bool replication);
+
+  Rows query(const std::string& sql) override;
+  // The same, calling `while_waiting` a few times a second until the answer comes.
+  Rows query_slowly(const std::string& sql, const std::function<void()>& while_waiting);
+
+  // Runs COPY TO STDOUT or START_REPLICATION.
+  void start_copy(const std::string& sql);
+  // The next message, which lasts until the next call; nothing when the copy has ended well.
+  std::optional<std::string_view> read_message();
+  // The same without waiting; nothing if no whole message has arrived. For a copy that has no end.
+  std::optional<std::string_view> poll_message();
+  void send_message(std::string_view message);
+  // Ends a COPY TO early. Its transaction must then be rolled back.
+  void cancel_copy();
+
+  int socket() const;
+  int backend_pid() const;
+
+ private:
+  struct Deleter {
+    void operator()(pg_conn* connection) const;
+    void operator()(pg_result* result) const;
+    void operator()(char* buffer) const;
+  };
+  using Result = std::unique_ptr<pg_result, Deleter>;
+
+  int take_message(bool wait);
+  Rows collect_results();
+  [[noreturn]] void fail(const pg_result* result = nullptr) const;
+
+  Server& server_;
+  std::unique_ptr<pg_conn, Deleter> connection_;
+  std::optional<Interrupter::Watch> watch_;
+  std::unique_ptr<char, Deleter> message_;
+};
+
+}  // namespace millrace::postgres

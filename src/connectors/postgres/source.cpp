@@ -1,0 +1,143 @@
+#include "connectors/postgres/source.h"
+
+#include <algorithm>
+
+#include "connectors/postgres/checks.h"
+#include "connectors/postgres/log_reader.h"
+#include "connectors/postgres/schema_diff.h"
+#include "connectors/postgres/slot.h"
+#include "connectors/postgres/table_reader.h"
+
+namespace millrace::postgres {
+namespace {
+
+class PostgresSource final : public Source {
+ public:
+  explicit PostgresSource(const JobSpec& job) : link_(job) {}
+
+  void interrupt() override { link_.server.interrupter().interrupt(); }
+  void rest() override {
+    link_.copying.trim();
+    link_.catalog.trim(/*keep=*/1);
+  }
+
+  void check(Findings& findings) override { check_server(link_, findings); }
+
+  std::vector<SourceTable> list_tables(const TableFilter& wanted) override {
+    return postgres::list_tables(*link_.catalog.take(), link_.server, link_.log, wanted);
+  }
+  std::vector<TableSize> estimate(const std::vector<const TableSchema*>& tables) override {
+    return estimate_sizes(*link_.catalog.take(), tables);
+  }
+  bool is_current(const TableSchema& schema) override {
+    return has_signature(link_.query(signature_sql(schema)), schema);
+  }
+  SchemaChange compare(const TableSchema& before, const TableSchema& after) const override {
+    return compare_schemas(before, after);
+  }
+
+  LogPosition start_log(const std::vector<const TableSchema*>& tables,
+                        TaskControl& control) override {
+    return postgres::start_log(link_, tables, control);
+  }
+  void check_history(const LogPosition& position) override {
+    postgres::check_history(link_, position);
+  }
+  std::unique_ptr<LogReader> open_log(const LogPosition& position) override {
+    check_history(position);
+    return open_log_reader(link_, position);
+  }
+  void drop_log() override { postgres::drop_log(link_); }
+  std::vector<std::string> drop_log_sql() const override {
+    return postgres::drop_log_sql(link_.log);
+  }
+
+  LogPosition log_end() override {
+    // A flush that stops at a page's end has probably cut a record, which cannot be decoded until
+    // the rest is flushed. Few records are longer than this.
+    constexpr Lsn kPageBytes = 8192;
+    constexpr Lsn kRecordBytes = 4 * kPageBytes;
+    const Lsn flushed = link_.query("SELECT pg_current_wal_flush_lsn()").at(0).lsn(0);
+    return link_.server.position(flushed % kPageBytes == 0 ? flushed - kRecordBytes : flushed);
+  }
+  LogPosition watermark() override { return link_.watermark(); }
+
+  LogStatus log_status(const LogPosition& applied) override {
+    const Lsn flushed = link_.query("SELECT pg_current_wal_flush_lsn()").at(0).lsn(0);
+    const auto bytes_since = [&](Lsn lsn) {
+      return static_cast<std::int64_t>(flushed - std::min(lsn, flushed));
+    };
+    LogStatus status{link_.server.position(flushed)};
+    if (status.end.server == applied.server) status.bytes_behind = bytes_since(applied.offset);
+    if (const auto slot = read_slot(link_); slot && slot->restart != 0) {
+      status.bytes_retained = bytes_since(slot->restart);
+    }
+    return status;
+  }
+
+  std::optional<IntegerKeys> integer_keys(const Scan& scan) override {
+    return read(scan.schema, [&] { return postgres::integer_keys(*link_.catalog.take(), scan); });
+  }
+  std::optional<Key> nth_key(const Scan& scan, const std::optional<Key>& after,
+                             std::int64_t count) override {
+    return read(scan.schema,
+                [&] { return postgres::nth_key(*link_.catalog.take(), scan, after, count); });
+  }
+  ChunkRead read_chunk(const Scan& scan, const KeyRange& range, const ChunkLimits& limits,
+                       RowBatch& rows) override {
+    return read(scan.schema, [&] {
+      return postgres::read_chunk(*link_.copying.take(), link_.watermarks, scan, range, limits,
+                                  rows);
+    });
+  }
+  LogPosition read_rows(const TableSchema& schema, const std::vector<Key>& keys, RowBatch& rows,
+                        const std::function<void()>& drain) override {
+    return read(schema, [&] {
+      return postgres::read_rows(*link_.copying.take(), link_.watermarks, schema, keys, rows,
+                                 drain);
+    });
+  }
+
+ private:
+  // Puts a failure down to the table, where that is its cause.
+  template <typename Read>
+  std::invoke_result_t<Read> read(const TableSchema& schema, Read attempt) {
+    try {
+      return attempt();
+    } catch (const Error& error) {
+      if (error.reason() == Reason::kTableBusy) {
+        throw Error(Reason::kTableBusy, "another session on the source has locked {}.",
+                    schema.name.qualified());
+      }
+      const bool may_be_shape =
+          error.reason() == Reason::kSourceError || error.reason() == Reason::kBadLog;
+      if (may_be_shape && !is_current(schema)) throw_stale_schema(schema);
+      throw;
+    }
+  }
+
+  Link link_;
+};
+
+}  // namespace
+
+const SourceConnector& source_connector() {
+  static const SourceConnector connector{
+      .kind = "postgres",
+      .syntax = {.url_schemes = {"postgresql", "postgres"},
+                 .own_properties = {"schema", "slot_name", "publication_name"},
+                 .default_schema = "public"},
+      .check_properties = [](const JobSpec& job, Findings& found) { LogSettings::of(job, found); },
+      .make_source = [](const JobSpec& job) -> std::unique_ptr<Source> {
+        return std::make_unique<PostgresSource>(job);
+      },
+      .describe =
+          [](const LogPosition& at) {
+            return Properties{{"lsn", std::to_string(at.offset)}};
+          },
+      .slot_name = [](const JobSpec& job) { return LogSettings::of(job).slot; },
+  };
+  return connector;
+}
+
+}  // namespace millrace::postgres

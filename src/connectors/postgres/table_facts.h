@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "connectors/postgres/log_settings.h"
+#include "core/source.h"
+
+// What the catalog says of a table, and whether that lets a job follow it.
+namespace millrace::postgres {
+
+// The table itself, or a partition of it that holds rows.
+struct Member {
+  TableName name;
+  char kind = 'r';      // pg_class.relkind
+  char identity = 'd';  // pg_class.relreplident
+  bool logged = true;
+  std::vector<std::string> key;  // of its replica identity index, or else its primary key
+  bool deferrable = false;
+};
+
+enum class Published : std::uint8_t { kNo, kInPart, kWhole };
+
+struct TableFacts {
+  TableSchema schema;  // with no key yet
+  Member self;
+  std::vector<Member> leaves;
+  std::vector<std::string> unlogged_columns;  // generated ones that the log lacks
+  std::string owner;
+  bool readable = false;
+  bool owned = false;
+  bool filtered_by_policy = false;
+  Published published = Published::kNo;
+};
+
+SourceTable judge_table(TableFacts facts, const Server& server, const LogSettings& log);
+
+}  // namespace millrace::postgres

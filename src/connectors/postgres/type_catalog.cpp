@@ -1,0 +1,122 @@
+#include "connectors/postgres/type_catalog.h"
+
+#include <algorithm>
+#include <array>
+
+#include "core/text.h"
+
+namespace millrace::postgres {
+namespace {
+
+struct BuiltIn {
+  std::uint32_t oid;
+  Shape::Kind shape;
+  ColumnType type;
+};
+
+constexpr std::uint32_t kNumericOid = 1700;
+constexpr auto kBuiltIns = std::to_array<BuiltIn>({
+    {16, Shape::Kind::kBoolean, {TypeKind::kBoolean}},
+    {17, Shape::Kind::kBytea, {TypeKind::kBinary}},
+    {20, Shape::Kind::kInteger, {TypeKind::kInteger, 64}},
+    {21, Shape::Kind::kInteger, {TypeKind::kInteger, 16}},
+    {23, Shape::Kind::kInteger, {TypeKind::kInteger, 32}},
+    {114, Shape::Kind::kJson, {TypeKind::kJson}},
+    {700, Shape::Kind::kFloat, {TypeKind::kFloat}},
+    {701, Shape::Kind::kDouble, {TypeKind::kDouble}},
+    {1082, Shape::Kind::kText, {TypeKind::kDate}},
+    {1083, Shape::Kind::kText, {TypeKind::kTime}},
+    {1114, Shape::Kind::kTimestamp, {TypeKind::kTimestamp}},
+    {1184, Shape::Kind::kTimestampTz, {TypeKind::kTimestampTz}},
+    {kNumericOid, Shape::Kind::kNumeric, {TypeKind::kDecimal}},
+    {3802, Shape::Kind::kJson, {TypeKind::kJson}},
+});
+
+const BuiltIn* built_in(std::uint32_t oid) {
+  const auto* found = std::ranges::find(kBuiltIns, oid, &BuiltIn::oid);
+  return found == kBuiltIns.end() ? nullptr : found;
+}
+
+// After a four-byte header: precision in the high half, and an 11-bit signed scale in the low.
+ColumnType numeric_type(std::int32_t modifier) {
+  if (modifier < 4) return {TypeKind::kDecimal};
+  const int packed = modifier - 4;
+  return {TypeKind::kDecimal, packed >> 16, ((packed & 0x7ff) ^ 0x400) - 0x400};
+}
+
+// One row for each part of a type, or one with no part.
+constexpr std::string_view kTypesSql = R"(
+    SELECT t.oid, CASE WHEN t.typoutput = 'array_out'::regproc THEN 'a' ELSE t.typtype END,
+           t.typtypmod, t.typdelim,
+           CASE t.typtype
+             WHEN 'e' THEN (SELECT string_agg(e.oid || '/' || e.xmin::text, ' ') FROM pg_enum e
+                            WHERE e.enumtypid = t.oid)
+             WHEN 'c' THEN (SELECT t.oid || string_agg('/' || a.xmin::text, '' ORDER BY a.attnum)
+                            FROM pg_attribute a WHERE a.attrelid = t.typrelid AND a.attnum > 0) END,
+           f.attname,
+           coalesce(f.atttypid, nullif(t.typbasetype, 0),
+                    CASE WHEN t.typoutput = 'array_out'::regproc THEN t.typelem END,
+                    (SELECT rngsubtype FROM pg_range WHERE t.oid IN (rngtypid, rngmultitypid)))
+    FROM pg_type t
+    LEFT JOIN pg_attribute f ON f.attrelid = t.typrelid AND f.attnum > 0 AND NOT f.attisdropped
+    WHERE t.oid = ANY ('{{{}}}') ORDER BY t.oid, f.attnum)";
+
+}  // namespace
+
+TypeCatalog::TypeCatalog(Connection& connection, std::set<std::uint32_t> oids) {
+  while (!oids.empty()) {
+    load(connection, oids);
+    oids.clear();
+    for (const auto& [oid, type] : types_) {
+      for (const auto& [name, part] : type.parts) {
+        if (!types_.contains(part)) oids.insert(part);
+      }
+    }
+  }
+}
+
+void TypeCatalog::load(Connection& connection, const std::set<std::uint32_t>& oids) {
+  for (const std::uint32_t oid : oids) types_[oid] = {};
+  const auto list = join_each(oids, ",", [](std::uint32_t oid) { return std::to_string(oid); });
+  for (const Row& row : connection.query(fmt::format(kTypesSql, list))) {
+    Type& type = types_[static_cast<std::uint32_t>(row.integer(0))];
+    type.kind = row.text(1).at(0);
+    type.modifier = static_cast<std::int32_t>(row.integer(2));
+    type.delimiter = row.text(3).at(0);
+    type.spelling = row.text(4);
+    if (!row.is_null(6)) type.parts.emplace_back(row.text(5), row.integer(6));
+  }
+}
+
+ColumnType TypeCatalog::column_type(std::uint32_t oid, std::int32_t modifier) const {
+  const Type& type = types_.at(oid);
+  if (type.kind == 'd')
+    return column_type(type.parts.at(0).second, std::max(modifier, type.modifier));
+  if (type.kind == 'a') return {TypeKind::kJson};
+  if (oid == kNumericOid) return numeric_type(modifier);
+  const BuiltIn* known = built_in(oid);
+  return known != nullptr ? known->type : ColumnType();
+}
+
+Shape TypeCatalog::shape(std::uint32_t oid) const {
+  const Type& type = types_.at(oid);
+  if (type.kind == 'd') return shape(type.parts.at(0).second);
+  if (const BuiltIn* known = built_in(oid)) return {known->shape};
+  if (type.kind != 'a' && type.kind != 'c') return {};
+  Shape whole{type.kind == 'a' ? Shape::Kind::kArray : Shape::Kind::kComposite, type.delimiter};
+  for (const auto& [name, part] : type.parts)
+    whole.parts.emplace_back(shape(part)).field_name = name;
+  return whole;
+}
+
+std::set<std::string> TypeCatalog::spelling(std::uint32_t oid) const {
+  const Type& type = types_.at(oid);
+  std::set<std::string> words;
+  for (const std::string_view word : split_unquoted(type.spelling, ' ')) {
+    if (!word.empty()) words.emplace(word);
+  }
+  for (const auto& [name, part] : type.parts) words.merge(spelling(part));
+  return words;
+}
+
+}  // namespace millrace::postgres

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "connectors/postgres/connection.h"
+#include "connectors/postgres/shape.h"
+
+namespace millrace::postgres {
+
+// Some of the source's types, with all that they are built from.
+class TypeCatalog {
+ public:
+  TypeCatalog(Connection& connection, std::set<std::uint32_t> oids);
+
+  ColumnType column_type(std::uint32_t oid, std::int32_t modifier) const;
+  Shape shape(std::uint32_t oid) const;
+  // One word for each enum label and composite within the type. While all of an earlier set are
+  // still there, stored values print as they did.
+  std::set<std::string> spelling(std::uint32_t oid) const;
+
+ private:
+  struct Type {
+    char kind = 'b';  // pg_type.typtype, or 'a' for an array
+    std::int32_t modifier = -1;
+    char delimiter = ',';
+    std::string spelling;
+    std::vector<std::pair<std::string, std::uint32_t>> parts;  // base, element, fields or subtype
+  };
+
+  void load(Connection& connection, const std::set<std::uint32_t>& oids);
+
+  std::map<std::uint32_t, Type> types_;
+};
+
+}  // namespace millrace::postgres

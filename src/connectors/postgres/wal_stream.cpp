@@ -1,0 +1,154 @@
+#include "connectors/postgres/wal_stream.h"
+
+#include <algorithm>
+
+#include "connectors/postgres/slot.h"
+#include "core/byte_reader.h"
+#include "core/text.h"
+#include "platform/clock.h"
+
+namespace millrace::postgres {
+namespace {
+
+constexpr Duration kReportInterval = std::chrono::seconds(10);
+constexpr Duration kKeepAliveIntervalMin = std::chrono::seconds(1);
+constexpr Duration kAdvanceIntervalMin = std::chrono::seconds(2);
+// While it skips through a large transaction, the server answers only at half its own time-out.
+constexpr const char* kSenderTimeoutSql = "SET wal_sender_timeout = '60s'; SET lock_timeout = 0";
+constexpr Duration kSilenceMax = std::chrono::seconds(90);
+
+void append_big_endian(std::string& out, std::uint64_t number) {
+  for (int shift = 56; shift >= 0; shift -= 8) out += static_cast<char>(number >> shift);
+}
+
+}  // namespace
+
+bool may_pick_standby(std::string_view setting, std::string_view name) {
+  constexpr std::string_view kSeparators = " \t\r\n,()\"";
+  while (!setting.empty()) {
+    const std::string_view word = setting.substr(0, setting.find_first_of(kSeparators));
+    if (word == "*" || equals_ignoring_case(word, name)) return true;
+    setting.remove_prefix(std::min(setting.size(), word.size() + 1));
+  }
+  return false;
+}
+
+WalStream::WalStream(Link& link, Lsn start) : link_(link) {
+  check_slot(link_, link_.server.position(start));
+  // After a crash of ours, the server needs a moment to notice that its last reader is gone.
+  await_free_slot(link_, /*evict=*/false);
+  open(start);
+}
+
+bool WalStream::could_be_chosen_as_standby() {
+  return may_pick_standby(link_.query("SHOW synchronous_standby_names").at(0).text(0),
+                          kApplicationName);
+}
+
+void WalStream::open(Lsn start) {
+  withholds_flush_ = could_be_chosen_as_standby();
+  connection_ = std::make_unique<CopyConnection>(link_.server, /*replication=*/true);
+  connection_->query(kSenderTimeoutSql);
+  connection_->start_copy(
+      fmt::format("START_REPLICATION SLOT {} LOGICAL {} (proto_version '1', publication_names {})",
+                  quote(link_.log.slot), format_lsn(start), literal(quote(link_.log.publication))));
+  // Only now is the slot ours. Asked to start before it, the server would skip ahead in silence.
+  check_slot(link_, link_.server.position(start));
+  reported_at_ = system_clock().now();
+  silent_since_.reset();
+}
+
+void WalStream::close() {
+  const int pid = connection_->backend_pid();
+  connection_.reset();
+  // It might not notice for a long while, if it is in the middle of decoding.
+  link_.query(fmt::format(
+      "SELECT pg_terminate_backend(active_pid) FROM pg_replication_slots WHERE active_pid = {}",
+      pid));
+  await_free_slot(link_, /*evict=*/false);
+}
+
+void WalStream::restart(Lsn resume_at) {
+  close();
+  open(resume_at);
+}
+
+std::optional<WalStream::Message> WalStream::read(Duration patience) {
+  std::optional<Instant> deadline;
+  for (;;) {
+    if (const auto bytes = connection_->poll_message()) {
+      silent_since_.reset();
+      return parse(*bytes);
+    }
+    const Instant now = system_clock().now();
+    if (!deadline) deadline = now + patience;
+    if (!silent_since_) silent_since_ = now;
+    if (now - *silent_since_ > kSilenceMax) {
+      link_.server.throw_query_error("", "the replication stream has gone silent");
+    }
+    if (now - reported_at_ >= kReportInterval) report(/*ask_for_reply=*/true);
+    if (now >= *deadline || !waiter_.wait_readable(connection_->socket(), *deadline - now)) {
+      link_.server.interrupter().check();
+      return std::nullopt;
+    }
+  }
+}
+
+WalStream::Message WalStream::parse(std::string_view bytes) {
+  constexpr std::size_t kDataHeaderBytes = 24;  // two positions and a time
+  ByteReader in(bytes);
+  const auto type = static_cast<char>(in.byte());
+  if (type == 'w') {
+    in.take(kDataHeaderBytes);
+    return {.data = in.rest()};
+  }
+  if (type != 'k') {
+    throw Error(Reason::kBadLog, "the source sent a replication message of the unknown type {}.",
+                static_cast<int>(type));
+  }
+  last_sent_ = in.big_endian(8);
+  in.take(8);
+  if (in.byte() != 0) report(/*ask_for_reply=*/false);
+  return {.sent = last_sent_};
+}
+
+void WalStream::keep_alive() {
+  silent_since_.reset();
+  if (system_clock().now() - reported_at_ >= kKeepAliveIntervalMin) report(/*ask_for_reply=*/false);
+}
+
+void WalStream::acknowledge(Lsn stored, Lsn resume_at) {
+  if (stored <= acknowledged_) return;
+  if (!withholds_flush_) {
+    acknowledged_ = stored;
+    return report(/*ask_for_reply=*/false);
+  }
+  if (system_clock().now() - advanced_at_ < kAdvanceIntervalMin) return;
+  close();
+  link_.query(
+      fmt::format("SELECT pg_replication_slot_advance(slot_name, {0}) FROM pg_replication_slots "
+                  "WHERE slot_name = {1} AND confirmed_flush_lsn < {0}",
+                  literal(format_lsn(stored)), literal(link_.log.slot)));
+  acknowledged_ = stored;
+  open(resume_at);
+  advanced_at_ = system_clock().now();
+}
+
+void WalStream::report(bool ask_for_reply) {
+  if (!withholds_flush_ && could_be_chosen_as_standby()) {
+    throw Error(Reason::kSourceError,
+                "synchronous_standby_names has changed, so the job reconnects to stay out of it.");
+  }
+  // A server that is shutting down waits until the flush position, or without one the write
+  // position, is all that it has sent.
+  std::string status = "r";
+  append_big_endian(status, withholds_flush_ ? last_sent_ : acknowledged_);
+  append_big_endian(status, withholds_flush_ ? 0 : acknowledged_);
+  append_big_endian(status, withholds_flush_ ? 0 : acknowledged_);
+  append_big_endian(status, 0);  // our clock, which the server only displays
+  status += ask_for_reply ? '\1' : '\0';
+  connection_->send_message(status);
+  reported_at_ = system_clock().now();
+}
+
+}  // namespace millrace::postgres

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string_view>
+
+#include "connectors/postgres/link.h"
+
+namespace millrace::postgres {
+
+// The replication protocol: messages from the slot, and status reports back.
+//
+// A client that reports a flush position can be chosen as the synchronous standby, for instance by
+// `synchronous_standby_names = '*'`. Commits would then wait for us while we wait for them to
+// become visible, and would count a copy as a standby. Where the setting could match us, we report
+// no flush position, and advance the slot by closing the stream for a moment instead.
+class WalStream {
+ public:
+  struct Message {
+    std::string_view data;  // from pgoutput; lasts until the next read. Empty in a keep-alive
+    Lsn sent = 0;           // in a keep-alive: all before it has been decoded and sent
+  };
+
+  WalStream(Link& link, Lsn start);
+
+  // Nothing if the time runs out or the wait is woken.
+  std::optional<Message> read(Duration patience);
+  void wake() { waiter_.wake(); }
+  void keep_alive();
+
+  // These two may start the stream again at `resume_at`, which must be between transactions.
+  void acknowledge(Lsn stored, Lsn resume_at);
+  void restart(Lsn resume_at);
+
+ private:
+  void open(Lsn start);
+  void close();
+  Message parse(std::string_view bytes);
+  void report(bool ask_for_reply);
+  bool could_be_chosen_as_standby();
+
+  Link& link_;
+  std::unique_ptr<CopyConnection> connection_;
+  SocketWaiter waiter_;
+  bool withholds_flush_ = false;
+  Lsn acknowledged_ = 0;
+  Lsn last_sent_ = 0;
+  Instant reported_at_;
+  Instant advanced_at_;
+  std::optional<Instant> silent_since_;
+};
+
+// Whether this value of synchronous_standby_names could pick a client of that name.
+bool may_pick_standby(std::string_view setting, std::string_view name);
+
+}  // namespace millrace::postgres

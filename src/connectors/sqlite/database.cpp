@@ -1,0 +1,122 @@
+#include "connectors/sqlite/database.h"
+
+#include <sqlite3.h>
+
+#include <utility>
+
+#include "core/error.h"
+#include "platform/files.h"
+
+namespace millrace::embedded {
+namespace {
+
+constexpr int kDatabaseFormat = 1;
+constexpr std::size_t kRecentStatementsMax = 200;
+
+void make_progress_tables(sqlite::Connection& connection) {
+  connection.execute(fmt::format(R"(
+      BEGIN IMMEDIATE;
+      CREATE TABLE IF NOT EXISTS _millrace_format AS SELECT {} AS version;
+      CREATE TABLE IF NOT EXISTS _millrace_jobs (
+        job TEXT PRIMARY KEY, name TEXT NOT NULL, epoch INTEGER NOT NULL,
+        commits INTEGER NOT NULL DEFAULT 0, next_id INTEGER NOT NULL DEFAULT 1,
+        position TEXT, watermark TEXT);
+      CREATE TABLE IF NOT EXISTS _millrace_tables (
+        job TEXT, id INTEGER, target TEXT COLLATE NOCASE UNIQUE, definition TEXT NOT NULL,
+        PRIMARY KEY (job, id));
+      CREATE TABLE IF NOT EXISTS _millrace_text_decimals (
+        job TEXT, table_id INTEGER, name TEXT, PRIMARY KEY (job, table_id, name));
+      COMMIT)",
+                                 kDatabaseFormat));
+}
+
+}  // namespace
+
+void Database::create(const std::filesystem::path& path) {
+  // Made under another name, so that neither a crash nor a reader meets half a database.
+  const std::filesystem::path unfinished = path.string() + ".new";
+  std::error_code ignored;
+  for (const char* leftover : {".new", ".new-journal", ".new-wal", "-wal", "-shm"}) {
+    std::filesystem::remove(path.string() + leftover, ignored);
+  }
+  {
+    sqlite::Connection connection(unfinished, sqlite::Connection::Mode::kCreate);
+    connection.execute("PRAGMA page_size = 16384");
+    make_progress_tables(connection);
+    connection.execute("PRAGMA journal_mode = WAL");
+  }
+  if (std::rename(unfinished.c_str(), path.c_str()) != 0) throw_file_error("create", path);
+  sync_folder(path.parent_path());
+}
+
+Database::Database(const std::filesystem::path& path)
+    : connection_(path, sqlite::Connection::Mode::kReadWrite) {
+  connection_.execute(R"(
+      PRAGMA journal_mode = WAL;
+      PRAGMA synchronous = FULL;
+      PRAGMA secure_delete = FAST;
+      PRAGMA cache_size = -32768;
+      PRAGMA journal_size_limit = 67108864)");
+  // A trigger that someone added could make the copy differ from its source.
+  sqlite3_db_config(connection_.handle(), SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, nullptr);
+  // Or a misspelt column would quietly be taken for a string.
+  sqlite3_db_config(connection_.handle(), SQLITE_DBCONFIG_DQS_DML, 0, nullptr);
+  if (connection_.query_integer("SELECT 1 FROM sqlite_schema WHERE name = '_millrace_format'") ==
+      0) {
+    make_progress_tables(connection_);
+  }
+  const std::int64_t format = connection_.query_integer("SELECT version FROM _millrace_format");
+  if (format > kDatabaseFormat) {
+    throw Error(Reason::kDamaged,
+                "{} has format {}, and this program reads up to {}. Run a newer Millrace.",
+                path.string(), format, kDatabaseFormat);
+  }
+}
+
+void Database::wake_waiters() {
+  const std::lock_guard lock(mutex_);
+  queue_moved_.notify_all();
+}
+
+Database::Turn::Turn(Database& database, const std::atomic<bool>& interrupted)
+    : database_(database) {
+  {
+    std::unique_lock lock(database_.mutex_);
+    place_ = database_.queue_.emplace(database_.queue_.end());
+    database_.queue_moved_.wait(lock,
+                                [&] { return place_ == database_.queue_.begin() || interrupted; });
+  }
+  try {
+    if (interrupted) throw Error(Reason::kCanceled, "the work was canceled.");
+    cached("BEGIN IMMEDIATE").run();
+  } catch (...) {
+    leave();
+    throw;
+  }
+}
+
+Database::Turn::~Turn() {
+  connection().roll_back();
+  leave();
+}
+
+void Database::Turn::leave() {
+  const std::lock_guard lock(database_.mutex_);
+  database_.queue_.erase(place_);
+  database_.queue_moved_.notify_all();
+}
+
+void Database::Turn::commit() { cached("COMMIT").run(); }
+
+// Two generations approximate least-recently-used, and a statement survives one turn-over.
+sqlite::Statement& Database::Turn::cached(const std::string& sql) {
+  Statements& recent = database_.recent_statements_;
+  if (const auto found = recent.find(sql); found != recent.end()) return found->second;
+  auto older = database_.older_statements_.extract(sql);
+  if (recent.size() >= kRecentStatementsMax)
+    database_.older_statements_ = std::exchange(recent, {});
+  if (older) return recent.insert(std::move(older)).position->second;
+  return recent.emplace(sql, connection().prepare(sql)).first->second;
+}
+
+}  // namespace millrace::embedded

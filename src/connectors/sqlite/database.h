@@ -1,0 +1,57 @@
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <filesystem>
+#include <list>
+#include <mutex>
+#include <string>
+#include <unordered_map>
+
+#include "platform/sqlite.h"
+
+namespace millrace::embedded {
+
+// One embedded database, open for writing. Its jobs share the connection, and take turns in the
+// order that they asked, so that a busy job cannot starve another.
+class Database {
+ public:
+  // The right to use the connection, with a write transaction open. Rolls back unless committed.
+  class Turn {
+   public:
+    // Throws kCanceled if `interrupted` is set while it waits; set it before `wake_waiters`.
+    Turn(Database& database, const std::atomic<bool>& interrupted);
+    Turn(const Turn&) = delete;
+    Turn& operator=(const Turn&) = delete;
+    ~Turn();
+
+    sqlite::Connection& connection() { return database_.connection_; }
+    // A statement that is prepared only once. It lasts at least until the next but one call.
+    sqlite::Statement& cached(const std::string& sql);
+    void commit();
+
+   private:
+    void leave();
+
+    Database& database_;
+    std::list<int>::iterator place_;
+  };
+
+  explicit Database(const std::filesystem::path& path);
+
+  // Makes an empty database, durably.
+  static void create(const std::filesystem::path& path);
+  void wake_waiters();
+
+ private:
+  using Statements = std::unordered_map<std::string, sqlite::Statement>;
+
+  sqlite::Connection connection_;
+  Statements recent_statements_;
+  Statements older_statements_;
+  std::mutex mutex_;
+  std::condition_variable queue_moved_;
+  std::list<int> queue_;
+};
+
+}  // namespace millrace::embedded

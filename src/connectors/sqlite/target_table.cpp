@@ -1,0 +1,145 @@
+#include "connectors/sqlite/target_table.h"
+
+#include <map>
+#include <set>
+
+#include "core/table_selection.h"
+#include "core/text.h"
+#include "platform/sqlite_types.h"
+
+namespace millrace::embedded {
+namespace {
+
+enum class Affinity : std::uint8_t { kNone, kText, kNumeric, kReal };
+
+// SQLite's own rule. Its INTEGER affinity stores as NUMERIC does.
+Affinity affinity_of(std::string_view declared) {
+  const std::string type = to_lower(declared);
+  const auto has = [&](std::string_view word) { return type.find(word) != std::string::npos; };
+  if (has("int")) return Affinity::kNumeric;
+  if (has("char") || has("clob") || has("text")) return Affinity::kText;
+  if (has("blob") || type.empty()) return Affinity::kNone;
+  return has("real") || has("floa") || has("doub") ? Affinity::kReal : Affinity::kNumeric;
+}
+
+bool keeps_values(std::string_view declared, const ColumnType& type) {
+  const Affinity affinity = affinity_of(declared);
+  if (affinity == Affinity::kNone || affinity == affinity_of(sqlite::declared_type(type)))
+    return true;
+  // No affinity converts bytes, and none takes these for numbers.
+  return type.kind == TypeKind::kBinary || type.kind == TypeKind::kDate ||
+         type.kind == TypeKind::kTime || type.kind == TypeKind::kTimestamp ||
+         type.kind == TypeKind::kTimestampTz;
+}
+
+bool exists(sqlite::Connection& connection, const std::string& name) {
+  return connection.prepare("SELECT 1 FROM pragma_table_xinfo(?)").with(name).step();
+}
+
+bool holds_rows(sqlite::Connection& connection, const std::string& name) {
+  return connection.query_integer(fmt::format("SELECT 1 FROM {} LIMIT 1", quote(name))) != 0;
+}
+
+// How an existing table differs from what the job needs; empty if it fits.
+std::string misfit(sqlite::Connection& connection, const FollowedTable& table) {
+  std::map<std::string, const Column*> missing;
+  for (const Column& column : table.schema.columns) missing[to_lower(column.name)] = &column;
+  std::set<std::string> key;
+  auto columns = connection.prepare(
+      R"(SELECT name, type, pk, "notnull" AND dflt_value IS NULL FROM pragma_table_info(?))");
+  for (columns.with(table.target); columns.step();) {
+    const std::string name = columns.text(0);
+    if (columns.integer(2) != 0) key.insert(to_lower(name));
+    if (const auto wanted = missing.extract(to_lower(name))) {
+      if (keeps_values(columns.text(1), wanted.mapped()->type)) continue;
+      return fmt::format("its column {} is {}, which would alter values; declare it {}", name,
+                         columns.text(1), sqlite::declared_type(wanted.mapped()->type));
+    }
+    if (columns.integer(3) != 0) return fmt::format("its column {} would get no value", name);
+  }
+  if (!missing.empty()) return fmt::format("it has no column {}", missing.begin()->second->name);
+
+  std::set<std::string> wanted_key;
+  for (const std::size_t i : table.schema.key)
+    wanted_key.insert(to_lower(table.schema.columns[i].name));
+  if (key != wanted_key) return fmt::format("its primary key is not ({})", key_list(table.schema));
+  // While a table is copied, rows from different moments may clash in a second unique index.
+  auto index = connection.prepare(R"(
+      SELECT i.name FROM pragma_index_list(?) i, pragma_index_xinfo(i.name) c
+      WHERE i."unique" AND (i.origin <> 'pk' OR c.key AND upper(c.coll) <> 'BINARY'))");
+  if (index.with(table.target).step()) {
+    return fmt::format("its unique index {} may refuse rows that the source has", index.text(0));
+  }
+  return "";
+}
+
+std::string obstacle_in_names(const FollowedTable& table) {
+  const std::string name = to_lower(table.target);
+  if (name.starts_with("sqlite_") || name.starts_with(kReservedPrefix)) {
+    return fmt::format("the table name {} is reserved. Set table.{}.target_table.", table.target,
+                       table.schema.name.table);
+  }
+  std::set<std::string> columns;
+  for (const Column& column : table.schema.columns) {
+    if (columns.insert(to_lower(column.name)).second) continue;
+    return fmt::format(
+        "{} has two columns that differ only in letter case, as {} does. Leave one "
+        "out with exclude_columns.",
+        table.schema.name.qualified(), column.name);
+  }
+  return "";
+}
+
+std::string owner_of(sqlite::Connection& connection, const std::string& target) {
+  if (!exists(connection, "_millrace_tables")) return "";
+  auto owner = connection.prepare(
+      "SELECT name FROM _millrace_tables JOIN _millrace_jobs USING (job) WHERE target = ?");
+  return owner.with(target).step() ? owner.text(0) : "";
+}
+
+}  // namespace
+
+std::string key_list(const TableSchema& schema) {
+  return join_each(schema.key, ", ", [&](std::size_t i) { return quote(schema.columns[i].name); });
+}
+
+std::string obstacle_to(sqlite::Connection* connection, const FollowedTable& table,
+                        ExistingTables existing) {
+  if (std::string obstacle = obstacle_in_names(table); !obstacle.empty()) return obstacle;
+  if (connection == nullptr) return "";
+  if (const std::string owner = owner_of(*connection, table.target); !owner.empty()) {
+    return fmt::format(
+        "job {} already writes the table {}. Drop that job, or choose another "
+        "database or target name.",
+        owner, table.target);
+  }
+  if (!exists(*connection, table.target) || existing == ExistingTables::kReplace) return "";
+  if (const std::string how = misfit(*connection, table); !how.empty()) {
+    return fmt::format(R"(the destination's table {} does not fit: {}. Change it, or set )"
+                       R"("existing_tables" = "replace".)",
+                       table.target, how);
+  }
+  if (existing == ExistingTables::kRefuse && holds_rows(*connection, table.target)) {
+    return fmt::format(R"(the destination's table {} already holds rows. Set the target property )"
+                       R"("existing_tables" to "replace" or "merge".)",
+                       table.target);
+  }
+  return "";
+}
+
+void make_table(sqlite::Connection& connection, const FollowedTable& table,
+                ExistingTables existing) {
+  const std::string name = quote(table.target);
+  if (exists(connection, table.target)) {
+    if (existing != ExistingTables::kReplace) return;
+    if (misfit(connection, table).empty()) return connection.execute("DELETE FROM " + name);
+    connection.execute("DROP TABLE " + name);
+  }
+  const std::string columns = join_each(table.schema.columns, ", ", [](const Column& column) {
+    return quote(column.name) + ' ' + sqlite::declared_type(column.type);
+  });
+  connection.execute(
+      fmt::format("CREATE TABLE {} ({}, PRIMARY KEY ({}))", name, columns, key_list(table.schema)));
+}
+
+}  // namespace millrace::embedded

@@ -1,0 +1,39 @@
+#include "service/engine/connectors.h"
+
+#include <array>
+#include <utility>
+
+#include "connectors/postgres/source.h"
+#include "connectors/sqlite/destination.h"
+#include "core/text.h"
+
+namespace millrace {
+
+const SourceConnector& source_connector(std::string_view kind) {
+  static const std::array all = {&postgres::source_connector()};
+  for (const SourceConnector* connector : all) {
+    if (connector->kind == kind) return *connector;
+  }
+  throw Error(Reason::kInvalid, "there is no kind of source named {}. Use one of: {}.", kind,
+              join_each(all, ", ", [](const SourceConnector* known) { return known->kind; }));
+}
+
+std::shared_ptr<const JobSpec> make_spec(std::string uid, JobDefinition definition,
+                                         Findings& findings) {
+  const SourceConnector& connector = source_connector(definition.source_kind);
+  JobOptions options = parse_job_options(definition, connector.syntax, findings);
+  auto spec = std::make_shared<const JobSpec>(
+      JobSpec{std::move(uid), std::move(definition), std::move(options)});
+  connector.check_properties(*spec, findings);
+  return spec;
+}
+
+std::unique_ptr<Source> ConnectorRegistry::make_source(const JobSpec& job) {
+  return source_connector(job.definition.source_kind).make_source(job);
+}
+
+std::unique_ptr<Destination> ConnectorRegistry::make_destination(const JobSpec& job) {
+  return embedded::make_destination(store_, job);
+}
+
+}  // namespace millrace

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "connectors/sqlite/store.h"
+#include "core/connector.h"
+
+namespace millrace {
+
+// Throws kInvalid for a kind that there is no connector for.
+const SourceConnector& source_connector(std::string_view kind);
+
+// Reports every property that is wrong. Does no I/O.
+std::shared_ptr<const JobSpec> make_spec(std::string uid, JobDefinition definition,
+                                         Findings& findings);
+
+// The one place that knows every kind of source and destination.
+class ConnectorRegistry final : public Connectors {
+ public:
+  explicit ConnectorRegistry(std::shared_ptr<embedded::Store> store) : store_(std::move(store)) {}
+
+  std::unique_ptr<Source> make_source(const JobSpec& job) override;
+  std::unique_ptr<Destination> make_destination(const JobSpec& job) override;
+
+ private:
+  std::shared_ptr<embedded::Store> store_;
+};
+
+}  // namespace millrace

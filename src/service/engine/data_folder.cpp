@@ -1,0 +1,93 @@
+#include "service/engine/data_folder.h"
+
+#include <utility>
+
+#include "platform/files.h"
+#include "service/engine/connectors.h"
+#include "service/engine/job_statements.h"
+#include "service/engine/status_tables.h"
+
+namespace millrace {
+namespace {
+
+Descriptor lock_folder(const std::filesystem::path& path) {
+  make_folder(path);
+  Descriptor lock = try_lock_file(path / "lock");
+  if (!lock) {
+    throw Error(Reason::kExists,
+                "another Millrace process is using the data folder {}. Stop it, or choose another "
+                "with --data-dir.",
+                path.string());
+  }
+  return lock;
+}
+
+std::shared_ptr<const JobSpec> spec_of(const JobRecord& record) {
+  Findings checked_at_create;
+  return make_spec(record.uid, record.definition, checked_at_create);
+}
+
+}  // namespace
+
+struct DataFolder::Parts {
+  explicit Parts(const std::filesystem::path& path)
+      : lock(lock_folder(path)),
+        meta(open_folder(path / "meta")),
+        chunks(path / "meta" / "chunks.sqlite"),
+        databases(std::make_shared<embedded::Store>(path / "databases")) {}
+
+  Descriptor lock;
+  std::unique_ptr<Folder> meta;
+  std::unique_ptr<EditLog> edit_log = open_edit_log(*meta);
+  ChunkTable chunks;
+  JobStore jobs{*edit_log, chunks};
+  std::shared_ptr<embedded::Store> databases;
+  ConnectorRegistry connectors{databases};
+  SchedulerThread scheduler{jobs, connectors, spec_of};
+  JobStatements statements{scheduler, connectors, *databases};
+  StatusTables status = make_status_tables(scheduler, chunks);
+};
+
+DataFolder::DataFolder(const std::filesystem::path& path) : parts_(std::make_unique<Parts>(path)) {}
+DataFolder::~DataFolder() = default;
+
+const DatabaseDirectory& DataFolder::databases() const { return *parts_->databases; }
+const StatusTables& DataFolder::status_tables() const { return parts_->status; }
+
+void DataFolder::create_database(const std::string& name, bool if_not_exists) {
+  if (!parts_->databases->create(name) && !if_not_exists) {
+    throw Error(Reason::kExists, "a database named {} already exists.", name);
+  }
+}
+
+void DataFolder::drop_database(const std::string& name, bool if_exists) {
+  parts_->statements.drop_database(name, if_exists);
+}
+
+Warnings DataFolder::create_job(JobDefinition definition, bool if_not_exists,
+                                const std::stop_token& stop) {
+  return parts_->statements.create(std::move(definition), if_not_exists, stop);
+}
+
+void DataFolder::pause_job(const std::string& name) { parts_->statements.pause(name); }
+
+void DataFolder::resume_job(const std::string& name) {
+  parts_->scheduler.call([&](Scheduler& s) { s.resume(s.get(name).record->id); });
+}
+
+std::vector<std::string> DataFolder::drop_job(const std::string& name, bool if_exists, bool force,
+                                              const std::stop_token& stop) {
+  return parts_->statements.drop(name, if_exists, force, stop);
+}
+
+void DataFolder::wait_for_job(const std::string& name, std::optional<Duration> timeout,
+                              const std::stop_token& stop) {
+  parts_->statements.wait_for(name, timeout, stop);
+}
+
+JobDefinition DataFolder::job_definition(const std::string& name) const {
+  return without_secrets(
+      parts_->scheduler.call([&](const Scheduler& s) { return s.get(name).record->definition; }));
+}
+
+}  // namespace millrace

@@ -1,0 +1,254 @@
+#include "service/engine/job_statements.h"
+
+#include <algorithm>
+#include <random>
+#include <set>
+#include <utility>
+
+#include "core/text.h"
+#include "replication/table_plan.h"
+#include "service/engine/connectors.h"
+#include "service/engine/job_status.h"
+
+namespace millrace {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::size_t kJobNameBytesMax = 128;
+// CREATE waits this long, from its start, for the job to take hold of the log, so that a change
+// made right after it is not missed and an early failure is seen.
+constexpr Duration kStartPatience = 700ms;
+constexpr Duration kPausePatience = 3s;
+// Longer than a connection attempt, which nothing can interrupt.
+constexpr Duration kDropPatience = 10s;
+
+std::string random_uid() {
+  std::random_device random;
+  return fmt::format("{:08x}{:08x}", random(), random());
+}
+
+void check_text(const JobDefinition& definition) {
+  const auto is_text = [](std::string_view text) {
+    return is_utf8(text) && text.find('\0') == std::string_view::npos;
+  };
+  const auto is_control = [](unsigned char c) { return c < ' '; };
+  if (definition.name.empty() || definition.name.size() > kJobNameBytesMax ||
+      !is_text(definition.name) || std::ranges::any_of(definition.name, is_control)) {
+    throw Error(Reason::kInvalid, "a job's name must be 1 to {} bytes of text.", kJobNameBytesMax);
+  }
+  for (const Properties* list : {&definition.properties, &definition.source, &definition.target}) {
+    for (const auto& [key, value] : *list) {
+      if (is_text(key) && is_text(value)) continue;
+      throw Error(Reason::kInvalid, "the property \"{}\" is not UTF-8 text, or holds a NUL.", key);
+    }
+  }
+}
+
+bool writes_to(const JobRecord& job, std::string_view database) {
+  return job.status != JobStatus::kFinished && job.definition.target_catalog.empty() &&
+         equals_ignoring_case(job.definition.target_database, database);
+}
+
+// The destination knows its tables' owners only once they have started.
+void refuse_clashes(const Scheduler& scheduler, const JobSpec& spec, const JobRecord& record) {
+  std::set<std::string> targets;
+  for (const auto& [id, table] : record.tables) targets.insert(to_lower(table.summary.target));
+  const std::string slot = slot_name(spec);
+  for (const auto& [id, other] : scheduler.jobs()) {
+    const std::string& name = other.record->definition.name;
+    if (other.record->status == JobStatus::kFinished || name == spec.definition.name) continue;
+    const Endpoint& theirs = other.spec->options.endpoint;
+    if (!slot.empty() && slot == slot_name(*other.spec) &&
+        theirs.host == spec.options.endpoint.host && theirs.port == spec.options.endpoint.port) {
+      throw Error(Reason::kInvalid, "job {} already reads the slot {}. Give each job its own.",
+                  name, slot);
+    }
+    if (!writes_to(*other.record, spec.definition.target_database)) continue;
+    for (const auto& [table_id, table] : other.record->tables) {
+      if (table.summary.state == TableState::kSkipped ||
+          !targets.contains(to_lower(table.summary.target)))
+        continue;
+      throw Error(
+          Reason::kInvalid,
+          "job {} already writes the table {}. Drop that job, or choose another database or "
+          "target name.",
+          name, table.summary.target);
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> JobStatements::create(JobDefinition definition, bool if_not_exists,
+                                               const std::stop_token& stop) {
+  const Instant began = system_clock().now();
+  const std::string name = definition.name;
+  check_text(definition);
+  if (scheduler_.call([&](Scheduler& s) { return s.find(name) != nullptr; })) {
+    if (if_not_exists) return {fmt::format("a job named {} already exists.", name)};
+    throw Error(Reason::kExists, "a job named {} already exists.", name);
+  }
+  if (equals_ignoring_case(definition.target_catalog, "internal"))
+    definition.target_catalog.clear();
+  if (!definition.target_catalog.empty()) {
+    throw Error(Reason::kNotFound, "there is no catalog named {}.", definition.target_catalog);
+  }
+  embedded::Store::check_name(definition.target_database);
+
+  Findings findings;
+  const auto spec = make_spec(random_uid(), std::move(definition), findings);
+  findings.refuse_on_problems();
+  const auto source = connectors_.make_source(*spec);
+  const std::stop_callback on_stop(stop, [&] { source->interrupt(); });
+  const std::vector<FollowedTable> tables =
+      check_job(spec->options, *source, *connectors_.make_destination(*spec), findings);
+  findings.refuse_on_problems();
+
+  await_start(add_job(*spec, tables), *spec, began + kStartPatience, findings);
+  return findings.warnings();
+}
+
+JobId JobStatements::add_job(const JobSpec& spec, const std::vector<FollowedTable>& tables) {
+  JobRecord record{
+      .uid = spec.uid, .definition = spec.definition, .created = system_clock().calendar_time()};
+  for (FollowedTable table : tables) {
+    table.id = std::ssize(record.tables) + 1;
+    record.tables[table.id].summary = TableSummary::of(table);
+  }
+  const std::lock_guard lock(databases_mutex_);
+  const bool made_database = store_.create(spec.definition.target_database);
+  try {
+    return scheduler_.call([&](Scheduler& scheduler) {
+      refuse_clashes(scheduler, spec, record);
+      return scheduler.create(std::move(record));
+    });
+  } catch (const Error&) {
+    if (made_database) store_.drop(spec.definition.target_database);
+    throw;
+  }
+}
+
+void JobStatements::await_start(JobId id, const JobSpec& spec, Instant deadline,
+                                Findings& findings) {
+  bool holds_log = false;
+  std::optional<Failure> failure;
+  scheduler_.wait_until(
+      [&](const Scheduler& scheduler) {
+        const Job* job = scheduler.find(id);
+        if (job == nullptr) return true;
+        holds_log = job->record->position.has_value();
+        failure = job->record->failure;
+        return failure ||
+               (holds_log && std::ranges::none_of(job->record->tables, [](const auto& entry) {
+                  return entry.second.summary.state == TableState::kWaiting;
+                }));
+      },
+      deadline - system_clock().now());
+  if (failure) {
+    findings.warning("the job was created, but has paused: {}", failure->message);
+  } else if (!holds_log && spec.options.start == StartMode::kLatest) {
+    findings.warning(
+        "the job has not started yet, and will follow only changes made once it is "
+        "RUNNING. Its JobRuntimeMsg says what it waits for.");
+  }
+}
+
+void JobStatements::await_quiet(JobId id, Duration patience) {
+  scheduler_.wait_until(
+      [&](const Scheduler& scheduler) {
+        const Job* job = scheduler.find(id);
+        return job == nullptr || job->abandoned_tasks == 0;
+      },
+      patience);
+}
+
+void JobStatements::pause(const std::string& name) {
+  const JobId id = scheduler_.call([&](Scheduler& scheduler) {
+    const JobId found = scheduler.get(name).record->id;
+    scheduler.pause(found);
+    return found;
+  });
+  await_quiet(id, kPausePatience);
+}
+
+std::vector<std::string> JobStatements::drop(const std::string& name, bool if_exists, bool force,
+                                             const std::stop_token& stop) {
+  JobId id = 0;
+  bool finished = false;
+  const auto spec = scheduler_.call([&](Scheduler& scheduler) -> std::shared_ptr<const JobSpec> {
+    if (if_exists && scheduler.find(name) == nullptr) return nullptr;
+    const Job& job = scheduler.get(name);
+    id = job.record->id;
+    finished = job.record->status == JobStatus::kFinished;
+    scheduler.set_suspended(id, true);
+    return job.spec;
+  });
+  if (!spec) return {};
+
+  std::vector<std::string> left_behind;
+  try {
+    await_quiet(id, kDropPatience);
+    const auto source = connectors_.make_source(*spec);
+    const auto destination = connectors_.make_destination(*spec);
+    const std::stop_callback on_stop(stop, [&] {
+      source->interrupt();
+      destination->interrupt();
+    });
+    try {
+      if (!finished) source->drop_log();
+    } catch (const Error& error) {
+      if (error.reason() == Reason::kCanceled) throw;
+      if (!force) {
+        throw Error(error.reason(),
+                    "job {0} was not dropped, because it could not clean up on the source: {1} To "
+                    "drop it anyway, run DROP JOB {0} FORCE.",
+                    name, error.what());
+      }
+      left_behind = source->drop_log_sql();
+    }
+    try {
+      destination->release();
+    } catch (const Error& error) {
+      if (!force || error.reason() == Reason::kCanceled) throw;
+    }
+    scheduler_.call([&](Scheduler& scheduler) { scheduler.drop(id); });
+  } catch (...) {
+    scheduler_.call([&](Scheduler& scheduler) { scheduler.set_suspended(id, false); });
+    throw;
+  }
+  return left_behind;
+}
+
+void JobStatements::wait_for(const std::string& name, std::optional<Duration> timeout,
+                             const std::stop_token& stop) {
+  const auto ticket = scheduler_.call([&](Scheduler& scheduler) {
+    const JobId id = scheduler.get(name).record->id;
+    return std::pair(id, scheduler.request_sync(id));
+  });
+  const auto synced = [&](const Scheduler& s) { return s.is_synced(ticket.first, ticket.second); };
+  if (scheduler_.wait_until(synced, timeout, stop)) return;
+  const std::string state = scheduler_.call([&](Scheduler& scheduler) {
+    const Job& job = scheduler.get(name);
+    return job.record->failure ? job.record->failure->message : runtime_message(job);
+  });
+  throw Error(Reason::kTimeout, "WAIT FOR JOB {} timed out after {:g} s. {}", name,
+              to_seconds(timeout.value_or(Duration())), state);
+}
+
+void JobStatements::drop_database(const std::string& name, bool if_exists) {
+  const std::lock_guard lock(databases_mutex_);
+  scheduler_.call([&](Scheduler& scheduler) {
+    for (const auto& [id, job] : scheduler.jobs()) {
+      if (!writes_to(*job.record, name)) continue;
+      throw Error(Reason::kInvalid, "job {} writes to the database {}. Drop the job first.",
+                  job.record->definition.name, name);
+    }
+  });
+  if (!store_.drop(name) && !if_exists) {
+    throw Error(Reason::kNotFound, "there is no database named {}. SHOW DATABASES lists them.",
+                name);
+  }
+}
+
+}  // namespace millrace

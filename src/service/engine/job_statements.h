@@ -1,0 +1,41 @@
+#pragma once
+
+#include <mutex>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "connectors/sqlite/store.h"
+#include "scheduler/scheduler_thread.h"
+
+namespace millrace {
+
+// Statements about jobs. Their slow and remote parts run on the caller's thread, so that one
+// delays no job and no other statement. DataFolder has the contracts.
+class JobStatements {
+ public:
+  JobStatements(SchedulerThread& scheduler, Connectors& connectors, embedded::Store& store)
+      : scheduler_(scheduler), connectors_(connectors), store_(store) {}
+
+  std::vector<std::string> create(JobDefinition definition, bool if_not_exists,
+                                  const std::stop_token& stop);
+  void pause(const std::string& name);
+  std::vector<std::string> drop(const std::string& name, bool if_exists, bool force,
+                                const std::stop_token& stop);
+  void wait_for(const std::string& name, std::optional<Duration> timeout,
+                const std::stop_token& stop);
+  void drop_database(const std::string& name, bool if_exists);
+
+ private:
+  JobId add_job(const JobSpec& spec, const std::vector<FollowedTable>& tables);
+  void await_start(JobId id, const JobSpec& spec, Instant deadline, Findings& findings);
+  void await_quiet(JobId id, Duration patience);
+
+  SchedulerThread& scheduler_;
+  Connectors& connectors_;
+  embedded::Store& store_;
+  std::mutex databases_mutex_;  // so that no database is dropped while a job is being given it
+};
+
+}  // namespace millrace

@@ -1,0 +1,147 @@
+#include "simulation/model_destination.h"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+namespace millrace::simulation {
+namespace {
+
+constexpr Duration kWriteLatency = std::chrono::milliseconds(2);
+
+std::string key_of(const FollowedTable& table, RowView row) {
+  return spell(row.pick(table.schema.key));
+}
+
+void overwrite(Row& row, RowView values) {
+  row.resize(values.width());
+  for (std::size_t column = 0; column < row.size(); ++column) {
+    if (!values[column].is_absent()) row[column] = Value(values[column]);
+  }
+}
+
+void await_turn(Link& link, const DestinationServer& server) {
+  link.wait(Link::kForever, [&] { return !server.has_writer; });
+}
+
+class ModelTransaction final : public DestinationTransaction {
+ public:
+  ModelTransaction(Network& network, Link& link, DestinationServer& server)
+      : network_(network), link_(link), server_(server), draft_(server.committed) {
+    server_.has_writer = true;
+  }
+  ~ModelTransaction() override { server_.has_writer = false; }
+
+  void create_table(const FollowedTable& table, ExistingTables /*existing*/) override {
+    link_.call("create_table", kWriteLatency);
+    if (draft_.rows.try_emplace(table.target).second) return;
+    network_.world.violate(table.target + " was created twice");
+  }
+  void truncate(const FollowedTable& table) override { open("truncate", table).clear(); }
+
+  void upsert(const FollowedTable& table, const RowSelection& rows) override {
+    Rows& stored = open("upsert", table);
+    std::set<std::string> keys;
+    for (const std::uint32_t index : rows.indexes) {
+      const RowView row = rows.rows[index];
+      if (row.has_absent() || !keys.insert(key_of(table, row)).second) {
+        network_.world.violate("an upsert lacks a value or has a key twice");
+      }
+      overwrite(stored[key_of(table, row)], row);
+    }
+  }
+  void remove(const FollowedTable& table, const RowSelection& rows) override {
+    Rows& stored = open("remove", table);
+    for (const std::uint32_t index : rows.indexes) stored.erase(key_of(table, rows.rows[index]));
+  }
+  void update(const FollowedTable& table, RowView before, RowView after) override {
+    Rows& stored = open("update", table);
+    if (auto old = stored.extract(key_of(table, before))) {
+      overwrite(old.mapped(), after);
+      stored[key_of(table, after)] = std::move(old.mapped());
+    }
+  }
+  bool contains(const FollowedTable& table, RowView row) override {
+    return open("contains", table).contains(key_of(table, row));
+  }
+
+  std::map<TableId, std::string> take_notes() override { return {}; }
+  void store_table(const FollowedTable& table) override {
+    std::erase_if(draft_.progress.tables, [&](const auto& other) { return other.id == table.id; });
+    draft_.progress.tables.push_back(table);
+  }
+  void store_position(const LogPosition& position, std::int64_t next_id) override {
+    draft_.progress.position = position;
+    draft_.progress.next_id = next_id;
+  }
+  void raise_watermark(const LogPosition& watermark) override {
+    raise_to(draft_.progress.watermark, watermark);
+  }
+
+  std::int64_t commit() override {
+    link_.call("commit");
+    // It is on its way: neither an interruption nor a crash stops it now.
+    network_.world.sleep(network_.world.random.up_to(network_.latency));
+    const std::int64_t commits = ++draft_.progress.commits;
+    server_.committed = std::move(draft_);
+    server_.on_commit();
+    link_.call("the commit is confirmed");
+    return commits;
+  }
+
+ private:
+  Rows& open(std::string_view what, const FollowedTable& table) {
+    link_.call(fmt::format("{} {}", what, table.target), kWriteLatency);
+    return draft_.rows.at(table.target);
+  }
+
+  Network& network_;
+  Link& link_;
+  DestinationServer& server_;
+  DestinationServer::Contents draft_;
+};
+
+class ModelDestination final : public Destination {
+ public:
+  ModelDestination(Network& network, DestinationServer& server)
+      : network_(network), link_(network, Reason::kStorageError), server_(server) {}
+
+  void interrupt() override { link_.interrupt(); }
+  void check(const std::vector<FollowedTable>& /*tables*/, ExistingTables /*existing*/,
+             Findings& /*findings*/) override {
+    link_.call("check");
+  }
+
+  StoredProgress claim() override {
+    link_.call("claim");
+    await_turn(link_, server_);
+    epoch_ = ++server_.epoch;
+    return server_.committed.progress;
+  }
+  std::unique_ptr<DestinationTransaction> begin() override {
+    link_.call("begin", kWriteLatency);
+    await_turn(link_, server_);
+    if (epoch_ != server_.epoch) throw Error(Reason::kDestinationConflict, "the epoch is over.");
+    return std::make_unique<ModelTransaction>(network_, link_, server_);
+  }
+  void release() override {
+    link_.call("release");
+    await_turn(link_, server_);
+    ++server_.epoch;
+    server_.committed.progress = {};
+  }
+
+ private:
+  Network& network_;
+  Link link_;
+  DestinationServer& server_;
+  std::int64_t epoch_ = -1;
+};
+
+}  // namespace
+
+std::unique_ptr<Destination> make_model_destination(Network& network, DestinationServer& server) {
+  return std::make_unique<ModelDestination>(network, server);
+}
+
+}  // namespace millrace::simulation

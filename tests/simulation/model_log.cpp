@@ -1,0 +1,129 @@
+#include <map>
+#include <utility>
+
+#include "simulation/model_source.h"
+
+namespace millrace::simulation {
+namespace {
+
+// A stream needs no round trip for each event.
+constexpr Duration kEventLatency = std::chrono::milliseconds(2);
+
+class ModelLog final : public LogReader {
+ public:
+  ModelLog(World& world, Link& link, SourceServer& server, std::size_t offset)
+      : world_(world), link_(link), server_(server), offset_(offset) {
+    require_kept();
+  }
+
+  void follow(TableId table, const TableSchema& schema) override {
+    followed_[schema.name.table] = table;
+  }
+  void forget(TableId table) override {
+    std::erase_if(followed_, [&](const auto& entry) { return entry.second == table; });
+  }
+
+  LogEvent next(Duration patience) override {
+    link_.wait(patience, [&] { return woken_ || offset_ < server_.log().size(); });
+    woken_ = false;
+    link_.call("next", kEventLatency);
+    require_kept();
+    if (next_change_) return next_in_transaction();
+    if (offset_ == server_.log().size()) return {};
+    if (server_.log()[offset_].empty()) {
+      ++offset_;
+      return {};
+    }
+    next_change_ = 0;
+    return {LogEvent::Kind::kBegin};
+  }
+  void wake() override { woken_ = true; }
+
+  LogPosition position() const override { return SourceServer::position(offset_); }
+  UnixMillis commit_time() const override { return world_.calendar_time(); }
+  bool is_visible() override {
+    link_.call("is_visible", kEventLatency);
+    return server_.is_visible(offset_);
+  }
+  bool fits(TableId /*table*/) const override { return true; }
+
+  // It answers for the log before the first request. The rest is the caller's duty.
+  std::vector<TableId> admit(const std::vector<TablePtr>& tables,
+                             TaskControl& /*control*/) override {
+    link_.call("admit");
+    std::vector<TableId> admitted;
+    for (const TablePtr& table : tables) {
+      const std::size_t asked_at = asked_at_.try_emplace(table->id, offset_).first->second;
+      if (!server_.is_visible_before(asked_at) || world_.random.one_in(4)) continue;
+      asked_at_.erase(table->id);
+      admitted.push_back(table->id);
+    }
+    return admitted;
+  }
+
+  void acknowledge(const LogPosition& position) override {
+    link_.call("acknowledge", kEventLatency);
+    if (next_change_) world_.violate("the log was acknowledged within a transaction");
+    server_.acknowledge(position.offset);
+  }
+  void keep_alive() override { link_.call("keep_alive", kEventLatency); }
+
+ private:
+  void require_kept() const {
+    if (server_.slot && *server_.slot <= offset_) return;
+    throw Error(Reason::kSlotLost, "the log at {} has been discarded.", offset_);
+  }
+
+  LogEvent next_in_transaction() {
+    if (world_.random.one_in(20)) return {};
+    const Transaction& transaction = server_.log()[offset_];
+    while (*next_change_ < transaction.size()) {
+      const Change& change = transaction[(*next_change_)++];
+      if (followed_.contains(change.table)) return event_of(change);
+    }
+    next_change_.reset();
+    ++offset_;
+    return {LogEvent::Kind::kCommit};
+  }
+
+  // Leaves out what PostgreSQL does: all of the old row but a changed key, and an unchanged large
+  // value.
+  LogEvent event_of(Change change) {
+    if (change.kind == LogEvent::Kind::kUpdate) {
+      if (change.before[kLarge] == change.after[kLarge]) {
+        change.after[kLarge] = Value(ValueView::absent());
+      }
+      if (change.before[kKey] == change.after[kKey]) change.before.clear();
+    }
+    for (std::size_t column = kKey + 1; column < change.before.size(); ++column) {
+      change.before[column] = {};
+    }
+    rows_.reset(server_.tables().at(change.table).schema.columns.size());
+    return {change.kind, followed_.at(change.table), keep(change.before), keep(change.after)};
+  }
+
+  RowView keep(const Row& row) {
+    if (row.empty()) return {};
+    append_to(rows_, row);
+    return rows_[rows_.size() - 1];
+  }
+
+  World& world_;
+  Link& link_;
+  SourceServer& server_;
+  std::size_t offset_;
+  std::optional<std::size_t> next_change_;  // set within a transaction
+  std::map<std::string, TableId> followed_;
+  std::map<TableId, std::size_t> asked_at_;
+  RowBatch rows_;
+  bool woken_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<LogReader> open_model_log(World& world, Link& link, SourceServer& server,
+                                          std::size_t offset) {
+  return std::make_unique<ModelLog>(world, link, server, offset);
+}
+
+}  // namespace millrace::simulation

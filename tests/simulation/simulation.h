@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "core/job_options.h"
+
+namespace millrace::simulation {
+
+struct Verdict {
+  std::string violation;  // the first; empty if there was none
+  std::string trace;
+};
+
+// Runs one job through a storm of writes, faults, crashes and statements, and then lets it recover.
+Verdict simulate(std::uint64_t seed, const Rules& rules);
+
+}  // namespace millrace::simulation

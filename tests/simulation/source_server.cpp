@@ -1,0 +1,154 @@
+#include "simulation/source_server.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/error.h"
+
+namespace millrace::simulation {
+namespace {
+
+constexpr std::int64_t kKeysPerTable = 12;
+constexpr std::int64_t kChangesPerTransactionMax = 4;
+constexpr Duration kUnseenMax = std::chrono::seconds(2);
+constexpr std::size_t kLargePaddingMax = 24;
+
+void apply_change(const Change& change, Database& database) {
+  Rows& rows = database[change.table];
+  if (change.kind == LogEvent::Kind::kTruncate) rows.clear();
+  if (!change.before.empty()) rows.erase(spell(change.before[kKey]));
+  if (!change.after.empty()) rows[spell(change.after[kKey])] = change.after;
+}
+
+}  // namespace
+
+std::int64_t ModelTable::rank(const Value& key) {
+  const ValueView view = key.view();
+  return view.is_string() ? -parse_number<std::int64_t>(view.as_string()).value()
+                          : view.as_integer();
+}
+
+Value ModelTable::key(std::int64_t number) const {
+  return schema.columns[kKey].type.kind == TypeKind::kText ? Value::text(std::to_string(number))
+                                                           : Value::integer(number * key_step);
+}
+
+SourceServer::SourceServer(World& world) : world_(world) {
+  add_table("dense", TypeKind::kInteger, 1);
+  add_table("sparse", TypeKind::kInteger, -1000);
+  add_table("collated", TypeKind::kText, 1);
+  visible_ = latest_ = replayed_ = initial_;
+}
+
+void SourceServer::add_table(const std::string& name, TypeKind key_type, std::int64_t key_step) {
+  const TableSchema schema{.name = {"public", name},
+                           .columns = {{"id", {key_type}, 1},
+                                       {"small", {TypeKind::kInteger}, 2},
+                                       {"large", {TypeKind::kText}, 3}},
+                           .key = {kKey}};
+  const ModelTable& table = tables_[name] = {schema, key_step};
+  Rows& rows = initial_[name];
+  if (world_.random.one_in(10)) return;
+  for (std::int64_t number = 0; number < kKeysPerTable; ++number) {
+    if (!world_.random.one_in(3)) rows[spell(table.key(number))] = new_row(table.key(number));
+  }
+}
+
+// No value is used twice, so a stale one never passes for the right one.
+Row SourceServer::new_row(Value key) {
+  ++last_value_;
+  const std::string padding(world_.random.below(kLargePaddingMax), '.');
+  return {std::move(key), Value::integer(last_value_),
+          Value::text(std::to_string(last_value_) + padding)};
+}
+
+bool SourceServer::try_lock(const Lock& wanted, std::set<Lock>& locks) const {
+  const auto conflicts = [&](const Lock& held) {
+    return held.first == wanted.first &&
+           (held.second == wanted.second || held.second.empty() || wanted.second.empty());
+  };
+  for (const auto& [index, held] : unseen_) {
+    if (std::ranges::any_of(held, conflicts)) return false;
+  }
+  locks.insert(wanted);
+  return true;
+}
+
+std::optional<Change> SourceServer::random_change(std::set<Lock>& locks) {
+  using Kind = LogEvent::Kind;
+  Random& random = world_.random;
+  const auto& [name, table] = *std::next(tables_.begin(), random.below(tables_.size()));
+  if (random.one_in(60)) {
+    if (!try_lock({name, ""}, locks)) return std::nullopt;
+    return Change{Kind::kTruncate, name};
+  }
+  const Rows& rows = latest_.at(name);
+  const Value key = table.key(random.between(0, kKeysPerTable - 1));
+  if (!try_lock({name, spell(key)}, locks)) return std::nullopt;
+  const auto old = rows.find(spell(key));
+  if (old == rows.end()) return Change{Kind::kInsert, name, {}, new_row(key)};
+  if (random.one_in(4)) return Change{Kind::kDelete, name, old->second};
+
+  const Value other = table.key(random.between(0, kKeysPerTable - 1));
+  const bool moves = !rows.contains(spell(other)) && try_lock({name, spell(other)}, locks);
+  Row after = new_row(moves ? other : key);
+  if (!random.one_in(4)) after[kLarge] = old->second[kLarge];
+  return Change{Kind::kUpdate, name, old->second, std::move(after)};
+}
+
+void SourceServer::commit_random_transaction() {
+  Transaction transaction;
+  std::set<Lock> locks;
+  for (auto left = world_.random.between(0, kChangesPerTransactionMax); left > 0; --left) {
+    if (std::optional<Change> change = random_change(locks)) {
+      world_.note(fmt::format("transaction {}: {} ({}) becomes ({})", log_.size(), change->table,
+                              spell(change->before), spell(change->after)));
+      apply_change(*change, latest_);
+      transaction.push_back(std::move(*change));
+    }
+  }
+  const std::size_t index = log_.size();
+  log_.push_back(std::move(transaction));
+  unseen_[index] = std::move(locks);
+  if (world_.random.one_in(5)) {
+    world_.after(world_.random.up_to(kUnseenMax), [this, index] { show(index); });
+  } else {
+    show(index);
+  }
+}
+
+void SourceServer::show(std::size_t index) {
+  world_.note(fmt::format("transaction {} is visible", index));
+  unseen_.erase(index);
+  for (const Change& change : log_[index]) apply_change(change, visible_);
+  if (!log_[index].empty()) visible_end_ = std::max(visible_end_, index + 1);
+}
+
+const Rows& SourceServer::read(const std::string& table) const {
+  for (const auto& [index, held] : unseen_) {
+    if (held.contains({table, ""})) throw Error(Reason::kTableBusy, "{} is locked.", table);
+  }
+  return visible_.at(table);
+}
+
+bool SourceServer::is_visible_before(std::size_t offset) const {
+  return unseen_.empty() || unseen_.begin()->first >= offset;
+}
+
+void SourceServer::acknowledge(std::size_t offset) {
+  slot = std::max(slot.value(), offset);
+  on_acknowledge();
+}
+
+const Database& SourceServer::state_at(std::size_t offset) {
+  if (offset < replayed_to_) {
+    replayed_ = initial_;
+    replayed_to_ = 0;
+  }
+  for (; replayed_to_ < offset; ++replayed_to_) {
+    for (const Change& change : log_.at(replayed_to_)) apply_change(change, replayed_);
+  }
+  return replayed_;
+}
+
+}  // namespace millrace::simulation

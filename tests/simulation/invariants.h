@@ -1,8 +1,8 @@
 #pragma once
 
 #include "persist/job_record.h"
-#include "simulation/model_destination.h"
-#include "simulation/source_server.h"
+#include "simulation/model/model_destination.h"
+#include "simulation/model/source_server.h"
 
 namespace millrace::simulation {
 

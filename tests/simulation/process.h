@@ -5,7 +5,7 @@
 
 #include "scheduler/scheduler.h"
 #include "scheduler/worker_pool.h"
-#include "simulation/world.h"
+#include "simulation/model/world.h"
 
 namespace millrace::simulation {
 

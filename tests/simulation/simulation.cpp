@@ -7,8 +7,8 @@
 #include "platform/log.h"
 #include "scheduler/tick.h"
 #include "simulation/invariants.h"
-#include "simulation/memory_folder.h"
-#include "simulation/model_source.h"
+#include "simulation/model/memory_folder.h"
+#include "simulation/model/model_source.h"
 #include "simulation/process.h"
 
 namespace millrace::simulation {

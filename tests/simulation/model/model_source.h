@@ -3,8 +3,8 @@
 #include <memory>
 
 #include "core/source.h"
-#include "simulation/link.h"
-#include "simulation/source_server.h"
+#include "simulation/model/link.h"
+#include "simulation/model/source_server.h"
 
 // The engine's view of a SourceServer. It promises what the interfaces do, and no more.
 namespace millrace::simulation {

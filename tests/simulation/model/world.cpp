@@ -1,4 +1,4 @@
-#include "simulation/world.h"
+#include "simulation/model/world.h"
 
 #include <fmt/core.h>
 

@@ -7,7 +7,7 @@
 
 #include "core/error.h"
 #include "platform/files.h"
-#include "simulation/random.h"
+#include "simulation/model/random.h"
 
 namespace millrace::simulation {
 

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "core/log_reader.h"
-#include "simulation/rows.h"
-#include "simulation/world.h"
+#include "simulation/model/rows.h"
+#include "simulation/model/world.h"
 
 namespace millrace::simulation {
 
@@ -42,6 +42,8 @@ class SourceServer {
  public:
   explicit SourceServer(World& world);
 
+  // Replaces the table's rows, without a word to the log.
+  void load(const std::string& table, const Rows& rows);
   void commit_random_transaction();
 
   const std::map<std::string, ModelTable>& tables() const { return tables_; }
@@ -60,7 +62,7 @@ class SourceServer {
 
   // Where the log that is kept for the job starts; nothing if none is kept.
   std::optional<std::size_t> slot;
-  std::function<void()> on_acknowledge;
+  std::function<void()> on_acknowledge = [] {};
 
  private:
   using Lock = std::pair<std::string, std::string>;  // a table and a key; no key for all of it

@@ -1,7 +1,7 @@
 #include <map>
 #include <utility>
 
-#include "simulation/model_source.h"
+#include "simulation/model/model_source.h"
 
 namespace millrace::simulation {
 namespace {

@@ -1,4 +1,4 @@
-#include "simulation/source_server.h"
+#include "simulation/model/source_server.h"
 
 #include <algorithm>
 #include <utility>
@@ -37,7 +37,6 @@ SourceServer::SourceServer(World& world) : world_(world) {
   add_table("dense", TypeKind::kInteger, 1);
   add_table("sparse", TypeKind::kInteger, -1000);
   add_table("collated", TypeKind::kText, 1);
-  visible_ = latest_ = replayed_ = initial_;
 }
 
 void SourceServer::add_table(const std::string& name, TypeKind key_type, std::int64_t key_step) {
@@ -47,11 +46,16 @@ void SourceServer::add_table(const std::string& name, TypeKind key_type, std::in
                                        {"large", {TypeKind::kText}, 3}},
                            .key = {kKey}};
   const ModelTable& table = tables_[name] = {schema, key_step};
-  Rows& rows = initial_[name];
-  if (world_.random.one_in(10)) return;
-  for (std::int64_t number = 0; number < kKeysPerTable; ++number) {
+  const std::int64_t keys = world_.random.one_in(10) ? 0 : kKeysPerTable;
+  Rows rows;
+  for (std::int64_t number = 0; number < keys; ++number) {
     if (!world_.random.one_in(3)) rows[spell(table.key(number))] = new_row(table.key(number));
   }
+  load(name, rows);
+}
+
+void SourceServer::load(const std::string& table, const Rows& rows) {
+  initial_[table] = visible_[table] = latest_[table] = replayed_[table] = rows;
 }
 
 // No value is used twice, so a stale one never passes for the right one.

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "platform/clock.h"
-#include "simulation/random.h"
+#include "simulation/model/random.h"
 
 namespace millrace::simulation {
 

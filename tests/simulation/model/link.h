@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "core/error.h"
-#include "simulation/world.h"
+#include "simulation/model/world.h"
 
 namespace millrace::simulation {
 

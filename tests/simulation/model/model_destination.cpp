@@ -1,4 +1,4 @@
-#include "simulation/model_destination.h"
+#include "simulation/model/model_destination.h"
 
 #include <algorithm>
 #include <set>

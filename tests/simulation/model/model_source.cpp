@@ -1,4 +1,4 @@
-#include "simulation/model_source.h"
+#include "simulation/model/model_source.h"
 
 #include <algorithm>
 

@@ -4,8 +4,8 @@
 #include <memory>
 
 #include "core/destination.h"
-#include "simulation/link.h"
-#include "simulation/rows.h"
+#include "simulation/model/link.h"
+#include "simulation/model/rows.h"
 
 namespace millrace::simulation {
 
@@ -19,7 +19,7 @@ struct DestinationServer {
   Contents committed;
   std::int64_t epoch = 0;
   bool has_writer = false;
-  std::function<void()> on_commit;
+  std::function<void()> on_commit = [] {};
 };
 
 std::unique_ptr<Destination> make_model_destination(Network& network, DestinationServer& server);

@@ -1,0 +1,5 @@
+# The models also serve the unit tests of the folders that work on a source, a destination or a disk.
+file(GLOB files CONFIGURE_DEPENDS *.cpp)
+add_library(test_model STATIC ${files})
+target_include_directories(test_model PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(test_model PUBLIC millrace_platform)

@@ -12,6 +12,8 @@ namespace millrace::simulation {
 namespace {
 
 constexpr std::uint64_t kSeedsByDefault = 100;
+// The search ends at the first run that goes wrong, so a wide range costs nothing.
+constexpr std::uint64_t kSeedsSearchedMax = 500;
 
 std::optional<std::uint64_t> number_from_environment(const char* name) {
   const char* text = std::getenv(name);
@@ -24,7 +26,7 @@ std::optional<std::uint64_t> number_from_environment(const char* name) {
 void expect_wrong_rows_with(const Rules& rules) {
   const auto survey = number_from_environment("MILLRACE_SEEDS");
   int wrong = 0;
-  for (std::uint64_t seed = 0; seed < survey.value_or(kSeedsByDefault); ++seed) {
+  for (std::uint64_t seed = 0; seed < survey.value_or(kSeedsSearchedMax); ++seed) {
     if (simulate(seed, rules).violation.starts_with("the LIVE table")) ++wrong;
     if (wrong > 0 && !survey) break;
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -75,8 +76,10 @@ class Destination {
                      Findings& findings) = 0;
   // Raises the job's epoch, so that no earlier claimant can commit again, and reads its progress.
   virtual StoredProgress claim() = 0;
-  // Needs a claim. May wait for other transactions, so a thread must hold only one.
-  virtual std::unique_ptr<DestinationTransaction> begin() = 0;
+  // Needs a claim. May wait for other transactions, so a thread must hold only one. While it waits
+  // for another job's, it calls `while_waiting` now and then.
+  virtual std::unique_ptr<DestinationTransaction> begin(
+      const std::function<void()>& while_waiting) = 0;
   // Forgets the job and keeps its tables.
   virtual void release() = 0;
 };

@@ -191,7 +191,9 @@ Endpoint parse_endpoint(const Properties& properties, Findings& findings) {
 
 std::string mask_url(std::string_view url) {
   const std::optional<UrlParts> parts = split_url(url);
-  if (!parts) return std::string(kMaskedSecret);
+  // With an @ among its parameters and no login, there is no telling which part is the password.
+  if (!parts || (parts->login.empty() && parts->query.find('@') != kNowhere))
+    return std::string(kMaskedSecret);
   std::string masked = std::string(parts->scheme) + "://";
   if (!parts->login.empty()) {
     const std::size_t colon = parts->login.find(':');

@@ -22,4 +22,18 @@ const Copy* FollowedTable::find_copy(std::int64_t generation) const {
   return found == copies.end() ? nullptr : &*found;
 }
 
+bool FollowedTable::awaits_admission() const {
+  return !std::ranges::all_of(copies, &Copy::admitted);
+}
+
+TableSchema FollowedTable::admitted_schema() const {
+  TableSchema admitted = schema;
+  for (const Copy& copy : copies) {
+    if (copy.admitted || !copy.partition) continue;
+    std::erase_if(admitted.partitions,
+                  [&](const Partition& p) { return p.id == copy.partition->id; });
+  }
+  return admitted;
+}
+
 }  // namespace millrace

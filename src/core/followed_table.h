@@ -75,6 +75,11 @@ struct FollowedTable {
 
   bool operator==(const FollowedTable&) const = default;
   const Copy* find_copy(std::int64_t generation) const;
+  bool awaits_admission() const;
+  // The schema without the partitions that are not admitted. Their changes are dropped, as a
+  // WAITING table's are: until the log reaches the moment they were attached, they are other
+  // tables.
+  TableSchema admitted_schema() const;
 };
 
 using TablePtr = std::shared_ptr<const FollowedTable>;

@@ -213,6 +213,12 @@ void TableSelection::check_names(const std::vector<TableName>& existing, Finding
     findings.problem("{} names the table {}, which the source does not have.{}", key, pattern.text,
                      did_you_mean(pattern.table.name(), tables));
   };
+  for (const NamePattern& schema : schemas_) {
+    const auto is_in_it = [&](const TableName& name) { return schema.matches(name.schema); };
+    if (included_.empty() && schema.is_plain() && std::ranges::none_of(existing, is_in_it)) {
+      findings.problem("{} has no table, or does not exist on the source.", schema.name());
+    }
+  }
   for (const TablePattern& pattern : included_) check("include_tables", pattern, false);
   for (const TablePattern& pattern : excluded_) check("exclude_tables", pattern, true);
   for (const Setting& setting : settings_) check(setting.key, setting.table, true);

@@ -27,10 +27,12 @@ const char* never_null(std::string_view string) { return string.empty() ? "" : s
 }  // namespace
 
 void throw_last_error(sqlite3* connection) {
+  const int last_errno = errno;
   const char* name = sqlite3_db_filename(connection, "main");
   const std::string_view file = name != nullptr && *name != '\0' ? name : "SQLite";
   const int code = sqlite3_errcode(connection) & 0xff;
-  const int cause = code == SQLITE_IOERR ? sqlite3_system_errno(connection) : 0;
+  // SQLite calls only ENOSPC a full disk, and does not keep the errno of a failed commit.
+  const int cause = code == SQLITE_IOERR ? last_errno : 0;
   if (code == SQLITE_FULL || cause == ENOSPC || cause == EDQUOT || cause == EFBIG) {
     throw Error(Reason::kDiskFull, "cannot write {}: the disk is full. Free some space.", file);
   }

@@ -29,7 +29,7 @@ ChunkOutcome copy_chunk(const CopyChunk& chunk, Source& source, Destination& des
     Key last = buffer[buffer.size() - 1].pick(table.schema.key);
     if (last != chunk.split.range.through) outcome.stopped_at = std::move(last);
   }
-  const auto transaction = destination.begin();
+  const auto transaction = destination.begin([&] { control.beat(); });
   upsert_all(*transaction, table, buffer);
   transaction->raise_watermark(read.watermark);
   outcome.commits = transaction->commit();

@@ -57,6 +57,7 @@ std::unique_ptr<LogApplier> LogApplier::start(const JobOptions& options, std::in
   }
   if (progress.watermark) source.check_history(*progress.watermark);
   auto replica = std::make_unique<Replica>(destination, std::move(progress));
+  replica->set_while_waiting([&] { control.beat(); });
   if (!replica->position()) start_new_job(options, source, *replica, control);
   return std::make_unique<LogApplier>(options, source, clock, std::move(replica));
 }
@@ -70,8 +71,12 @@ LogApplier::LogApplier(const JobOptions& options, Source& source, Clock& clock,
       reader_(source.open_log(replica_->position().value())),
       schemas_(options, source, *reader_, *replica_),
       rows_(options.rules, source, *replica_, [this](TableId id) { schemas_.check_table(id); }) {
+  replica_->set_while_waiting([this] {
+    control_->beat();
+    reader_->keep_alive();
+  });
   for (const auto& [id, table] : replica_->tables()) {
-    if (takes_changes(table->state)) reader_->follow(id, table->schema);
+    if (takes_changes(table->state)) reader_->follow(id, table->admitted_schema());
   }
 }
 
@@ -86,7 +91,9 @@ LogOutcome LogApplier::run(const ApplyLog& turn, TaskControl& control) {
   control_ = &control;
   if (turn.acknowledge) reader_->acknowledge(*turn.acknowledge);
   for (const FinishedCopy& finished : turn.finished) finish_copy(finished, *replica_);
-  if (turn.sync_request > sync_begun_) {
+  // One at a time: if each put off the last, a job that lags would fulfil none.
+  if (turn.sync_request > sync_begun_ && !syncing_) {
+    syncing_ = true;
     schemas_.survey(/*always_wait=*/true);
     sync_begun_ = turn.sync_request;
   }
@@ -114,8 +121,11 @@ LogOutcome LogApplier::run(const ApplyLog& turn, TaskControl& control) {
       goal_ = source_.log_end();
     }
     if (yielding || replica_->commits() != commits) end = std::min(end, now + kBusyTurn);
-    const bool synced = turn.sync_request != 0 && !schemas_.survey_pending();
-    if (synced) outcome_.sync_done = turn.sync_request;
+    if (syncing_ && !schemas_.survey_pending()) {
+      syncing_ = false;
+      outcome_.sync_done = sync_begun_;
+    }
+    const bool synced = outcome_.sync_done != 0;
     if (now >= end || (yielding ? reached_goal() : synced || replica_->has_unreported())) break;
 
     wait_until = end;

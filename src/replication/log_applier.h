@@ -88,6 +88,7 @@ class LogApplier {
   std::optional<LogPosition> position_at_last_survey_;
   std::optional<LogPosition> surveyed_at_;  // the catalog is known to be unchanged up to here
   std::int64_t sync_begun_ = 0;
+  bool syncing_ = false;
 };
 
 }  // namespace millrace

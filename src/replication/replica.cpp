@@ -30,7 +30,7 @@ ChangeSet& Replica::changes(const FollowedTable& table) {
 }
 
 DestinationTransaction& Replica::transaction() {
-  if (!transaction_) transaction_ = destination_.begin();
+  if (!transaction_) transaction_ = destination_.begin(while_waiting_);
   return *transaction_;
 }
 

@@ -18,6 +18,9 @@ class Replica {
  public:
   Replica(Destination& destination, StoredProgress progress);
 
+  // What to do now and then while another job has the destination.
+  void set_while_waiting(std::function<void()> action) { while_waiting_ = std::move(action); }
+
   const std::map<TableId, TablePtr>& tables() const { return tables_; }
   TablePtr table(TableId id) const { return tables_.at(id); }
   // The tables that are on their way to LIVE.
@@ -44,6 +47,7 @@ class Replica {
 
  private:
   Destination& destination_;
+  std::function<void()> while_waiting_ = [] {};
   std::unique_ptr<DestinationTransaction> transaction_;
   std::map<TableId, TablePtr> tables_;
   std::map<TableId, ChangeSet> changes_;

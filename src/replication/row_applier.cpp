@@ -46,7 +46,11 @@ bool RowApplier::apply_partial_update(const FollowedTable& table, const LogEvent
   if (moved) {
     replica_.flush(table).update(table, before, event.after);
   } else {
-    replica_.changes(table).patch(event.after);
+    // Merging copies the earlier row, large values and all.
+    ChangeSet& changes = replica_.changes(table);
+    const std::size_t bytes_before = changes.memory_bytes();
+    changes.patch(event.after);
+    buffered_bytes_ += changes.memory_bytes() - bytes_before;
   }
   return true;
 }

@@ -95,7 +95,7 @@ void SchemaFollower::follow_change(const FollowedTable& stored, const Sighting& 
       table.copies.push_back({.generation = replica_.take_id(), .partition = partition});
       table.state = TableState::kCopying;
     }
-    reader_.follow(table.id, table.schema);
+    reader_.follow(table.id, table.admitted_schema());
   }
   replica_.put(std::move(table));
 }

@@ -44,7 +44,7 @@ bool admit_copies(Replica& replica, LogReader& reader, TaskControl& control) {
   std::vector<TablePtr> waiting;
   for (const TableId id : replica.loading()) {
     TablePtr table = replica.table(id);
-    if (!std::ranges::all_of(table->copies, &Copy::admitted)) waiting.push_back(std::move(table));
+    if (table->awaits_admission()) waiting.push_back(std::move(table));
   }
   if (waiting.empty()) return false;
   const std::vector<TableId> admitted = reader.admit(waiting, control);

@@ -57,6 +57,8 @@ class Planner {
   }
 
   bool is_readable(TableId table) {
+    // A chunk could bring rows of a partition whose changes are still being dropped.
+    if (session_.tables.at(table)->awaits_admission()) return false;
     const auto postponed = session_.postponed.find(table);
     return postponed == session_.postponed.end() || is_due(postponed->second.until);
   }

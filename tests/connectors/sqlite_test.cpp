@@ -41,7 +41,7 @@ class EmbeddedDestinationTest : public testing::Test {
     transaction.upsert(table_, {batch_, {0}});
   }
   void create_with_a_row(ExistingTables existing = ExistingTables::kRefuse) {
-    const auto transaction = destination_->begin();
+    const auto transaction = destination_->begin([] {});
     transaction->create_table(table_, existing);
     put(*transaction, 1, "a");
     transaction->store_position({"s", 1, 10}, 2);
@@ -67,7 +67,7 @@ class EmbeddedDestinationTest : public testing::Test {
 TEST_F(EmbeddedDestinationTest, RowsAndProgressAreStoredTogetherOrNotAtAll) {
   create_with_a_row();
   {
-    const auto abandoned = destination_->begin();
+    const auto abandoned = destination_->begin([] {});
     put(*abandoned, 1, "b");
     abandoned->store_position({"s", 1, 20}, 3);
     abandoned->raise_watermark({"s", 1, 30});
@@ -81,16 +81,17 @@ TEST_F(EmbeddedDestinationTest, RowsAndProgressAreStoredTogetherOrNotAtAll) {
 TEST_F(EmbeddedDestinationTest, ANewClaimFencesTheOldOneOfTheSameJob) {
   create_with_a_row();
   open("other")->claim();
-  EXPECT_EQ(destination_->begin()->commit(), 2);
+  EXPECT_EQ(destination_->begin([] {})->commit(), 2);
   const auto successor = open("job");
   successor->claim();
-  EXPECT_THAT([&] { destination_->begin(); }, ThrowsMessage<Error>(HasSubstr("another writer")));
-  EXPECT_EQ(successor->begin()->commit(), 3);
+  EXPECT_THAT([&] { destination_->begin([] {}); },
+              ThrowsMessage<Error>(HasSubstr("another writer")));
+  EXPECT_EQ(successor->begin([] {})->commit(), 3);
 }
 
 TEST_F(EmbeddedDestinationTest, AnInterruptedTransactionCannotCommit) {
   create_with_a_row();
-  auto transaction = destination_->begin();
+  auto transaction = destination_->begin([] {});
   transaction->truncate(table_);
   destination_->interrupt();
   EXPECT_THROW(transaction->commit(), Error);
@@ -100,7 +101,7 @@ TEST_F(EmbeddedDestinationTest, AnInterruptedTransactionCannotCommit) {
 
 TEST_F(EmbeddedDestinationTest, AnUpdateKeepsAbsentValuesAndMakesNoRow) {
   create_with_a_row();
-  const auto transaction = destination_->begin();
+  const auto transaction = destination_->begin([] {});
   transaction->update(table_, row(1, {}), row(2, ValueView::absent()));
   transaction->update(table_, row(3, {}), row(3, ValueView::text("c")));
   EXPECT_FALSE(transaction->contains(table_, row(1, {})));

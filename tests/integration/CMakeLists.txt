@@ -4,6 +4,7 @@ set(MILLRACE_OTHER_POSTGRES "" CACHE STRING
 file(GLOB files CONFIGURE_DEPENDS *.cpp)
 millrace_test_program(integration_tests ${files})
 target_link_libraries(integration_tests PRIVATE test_support)
+add_dependencies(integration_tests millrace)
 
 # The cases mostly wait for servers, so they are dealt into shards that run side by side.
 function(millrace_integration_shards name count filter)

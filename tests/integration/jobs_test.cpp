@@ -61,7 +61,8 @@ TEST_F(PostgresJobs, TwoInstallationsWithTheSameJobNameShareNothing) {
 
 TEST_F(PostgresJobs, APasswordInTheUrlIsDecodedAndNeverShown) {
   write("CREATE TABLE t (id int PRIMARY KEY); INSERT INTO t VALUES (1)");
-  write(fmt::format("ALTER ROLE app PASSWORD '{}@/'", kSourcePassword));
+  bed_.source().connect_as_admin()->ask(
+      fmt::format("ALTER ROLE app PASSWORD '{}@/'", kSourcePassword));
   create_named_job("j", {{"url", url_with(fmt::format("app:{}%40%2F", kSourcePassword))}});
   bed_.require_equal();
   for (const char* sql : {"SELECT * FROM jobs()", "SELECT * FROM tasks()", "SHOW JOBS",

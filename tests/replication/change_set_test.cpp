@@ -52,7 +52,7 @@ TEST(ChangeSet, WritesWhatTheChangesOneByOneWouldHave) {
       for (auto left = world.random.below(300); left > 0; --left) {
         change_at_random(world.random, keys, changes, expected);
       }
-      const auto transaction = destination->begin();
+      const auto transaction = destination->begin([] {});
       changes.write_to(*transaction, table);
       transaction->commit();
       ASSERT_EQ(simulation::spell(server.committed.rows["t"]), simulation::spell(expected))

@@ -2,6 +2,7 @@
 
 #include "connectors/postgres/slot.h"
 #include "core/text.h"
+#include "platform/clock.h"
 
 namespace millrace::postgres {
 
@@ -16,18 +17,36 @@ std::map<std::string, Admission::Writers> Admission::writers_by_relation() {
   return writers;
 }
 
-void Admission::publish_new(const std::vector<TablePtr>& tables, std::set<TableId>& unpublished) {
+bool Admission::try_publish(const std::vector<TablePtr>& tables) {
   std::vector<const TableSchema*> schemas;
   schemas.reserve(tables.size());
   for (const TablePtr& table : tables) schemas.push_back(&table->schema);
+  bool succeeded = true;
   try {
-    if (!publish(link_, schemas)) return;
+    if (!publish(link_, schemas)) return true;
   } catch (const Error& error) {
     // A table that is locked is tried again; one that is gone waits for the next survey.
     if (error.reason() != Reason::kTableBusy && error.reason() != Reason::kSourceError) throw;
-    for (const TablePtr& table : tables) unpublished.insert(table->id);
+    succeeded = false;
   }
   for (const TablePtr& table : tables) newly_published_.insert(table->id);
+  return succeeded;
+}
+
+// Each failure holds up the log for a second or two, so a table that fails is left alone a while.
+void Admission::publish_new(const std::vector<TablePtr>& tables) {
+  constexpr auto kRetryDelay = std::chrono::seconds(5);
+  std::vector<TablePtr> due;
+  for (const TablePtr& table : tables) {
+    const auto failed = unpublished_.find(table->id);
+    if (failed != unpublished_.end() && system_clock().now() < failed->second) continue;
+    unpublished_.erase(table->id);
+    due.push_back(table);
+  }
+  if (due.empty() || (due.size() > 1 && try_publish(due))) return;
+  for (const TablePtr& table : due) {
+    if (!try_publish({table})) unpublished_[table->id] = system_clock().now() + kRetryDelay;
+  }
 }
 
 std::vector<TableId> Admission::poll(const std::vector<TablePtr>& tables, Lsn applied,
@@ -39,15 +58,14 @@ std::vector<TableId> Admission::poll(const std::vector<TablePtr>& tables, Lsn ap
     gates_.erase(table->id);
     newcomers.push_back(table);
   }
-  std::set<TableId> unpublished;
-  if (!newcomers.empty()) publish_new(newcomers, unpublished);
+  publish_new(newcomers);
 
   std::map<std::string, Writers> locks = writers_by_relation();
   std::optional<Lsn> watermark;
   std::vector<TableId> admitted;
   std::string waiting_for;
   for (const TablePtr& table : tables) {
-    if (unpublished.contains(table->id)) {
+    if (unpublished_.contains(table->id)) {
       waiting_for = "a lock on the source, to publish " + table->schema.name.qualified();
       continue;
     }

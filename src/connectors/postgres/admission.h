@@ -36,10 +36,12 @@ class Admission {
   };
 
   std::map<std::string, Writers> writers_by_relation();
-  void publish_new(const std::vector<TablePtr>& tables, std::set<TableId>& unpublished);
+  bool try_publish(const std::vector<TablePtr>& tables);
+  void publish_new(const std::vector<TablePtr>& tables);
 
   Link& link_;
   std::map<TableId, Gate> gates_;
+  std::map<TableId, Instant> unpublished_;  // when to try again
   std::set<TableId> newly_published_;
   bool needs_restart_ = false;
 };

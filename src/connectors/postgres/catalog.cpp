@@ -97,7 +97,12 @@ void read_members(Connection& connection, const std::string& oids, const Publica
              (SELECT string_agg(encode(convert_to(a.attname, 'UTF8'), 'hex'), ',' ORDER BY k.place)
               FROM unnest(i.indkey) WITH ORDINALITY k (number, place)
               JOIN pg_attribute a ON a.attrelid = c.oid AND a.attnum = k.number
-              WHERE k.place <= i.indnkeyatts)
+              WHERE k.place <= i.indnkeyatts),
+             EXISTS (SELECT FROM pg_index WHERE indrelid = c.oid AND indisprimary),
+             EXISTS (SELECT FROM unnest(i.indkey::int2[], i.indcollation::oid[]) k (number, collating)
+                     JOIN pg_attribute a ON a.attrelid = c.oid AND a.attnum = k.number
+                     JOIN pg_collation o ON o.oid = a.attcollation
+                     WHERE o.oid <> k.collating AND NOT o.collisdeterministic)
       FROM tree JOIN pg_class c ON c.oid = member JOIN pg_namespace n ON n.oid = c.relnamespace
       LEFT JOIN pg_index i ON i.indrelid = c.oid AND i.indisvalid
         AND CASE c.relreplident WHEN 'i' THEN i.indisreplident ELSE i.indisprimary END
@@ -107,6 +112,8 @@ void read_members(Connection& connection, const std::string& oids, const Publica
     TableFacts& table = tables.at(row.text(0));
     Member member{{row.text(2), row.text(3)}, row.text(4).at(0), row.text(5).at(0), row.flag(6)};
     member.deferrable = row.flag(9);
+    member.has_primary_key = row.flag(11);
+    member.keys_may_tie = row.flag(12);
     const std::string key = row.text(10);
     for (const std::string_view column : split_unquoted(key, ',')) {
       if (!column.empty()) append_from_hex(member.key.emplace_back(), column);

@@ -12,8 +12,6 @@ constexpr int kDefaultPort = 5432;
 constexpr int kOldestVersion = 140000;
 
 // Values must print the same by copy and by log, whatever the server, database or role has set.
-// The search path has every schema with an ordering operator: without it, `>` on a type such as
-// citext would resolve to that of text and disagree with ORDER BY.
 constexpr const char* kSetUpSql = R"(
     SET search_path = pg_catalog; SET standard_conforming_strings = on; SET array_nulls = on;
     SET DateStyle = 'ISO, MDY'; SET IntervalStyle = postgres; SET TimeZone = 'UTC';
@@ -31,7 +29,7 @@ constexpr const char* kSetUpSql = R"(
            (SELECT count(set_config(name, '0', false))
             FROM unnest('{idle_session_timeout,transaction_timeout}'::text[]) name
             WHERE current_setting(name, true) IS NOT NULL),
-           set_config('search_path', concat_ws(', ', 'pg_catalog, public', (
+           set_config('millrace.row_search_path', concat_ws(', ', 'pg_catalog, public', (
              SELECT string_agg(DISTINCT opcnamespace::regnamespace::text, ', ') FROM pg_opclass
              WHERE opcdefault AND opcmethod = (SELECT oid FROM pg_am WHERE amname = 'btree'))),
              false))";
@@ -90,6 +88,12 @@ std::int64_t Row::integer(std::size_t column) const {
 }
 
 std::string literal(std::string_view text) { return quote(text, '\''); }
+
+std::string widen_search_path_sql(bool for_transaction) {
+  return fmt::format(
+      "SELECT set_config('search_path', current_setting('millrace.row_search_path'), {})",
+      for_transaction);
+}
 
 std::string sql_name(const TableName& name) { return quote(name.schema) + '.' + quote(name.table); }
 

@@ -88,6 +88,11 @@ class Server {
 // The name that our connections give, which `synchronous_standby_names` could match.
 inline constexpr std::string_view kApplicationName = "millrace";
 
+// The search path is pg_catalog alone, so that no one's function can stand in for a built-in one.
+// Reading rows needs more: without the schema of its operators, `>` on a type such as citext would
+// resolve to that of text and disagree with ORDER BY.
+std::string widen_search_path_sql(bool for_transaction);
+
 std::string literal(std::string_view text);
 std::string sql_name(const TableName& name);
 

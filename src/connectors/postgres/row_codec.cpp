@@ -50,7 +50,9 @@ RowCodec::RowCodec(const TableSchema& schema) {
   }
   for (const std::size_t column : schema.key) {
     fields_[column].in_key = true;
-    key_types_.emplace_back(column, schema.columns[column].source_type);
+    // A bound found by arithmetic need not be a valid value of a domain.
+    const bool integer = schema.columns[column].type.kind == TypeKind::kInteger;
+    key_types_.emplace_back(column, integer ? "bigint" : schema.columns[column].source_type);
   }
 }
 

@@ -160,8 +160,12 @@ bool publish(Link& link, const std::vector<const TableSchema*>& tables) {
   }
   for (std::span<const std::string> rest = missing; !rest.empty();) {
     const auto batch = rest.first(std::min(rest.size(), kTablesPerPublish));
-    link.query(fmt::format("ALTER PUBLICATION {} ADD TABLE {}", quote(link.log.publication),
-                           join_each(batch, ", ", std::identity())));
+    // An autovacuum gives way only after deadlock_timeout. The lock that we want blocks no writer.
+    link.query(
+        fmt::format("SELECT set_config('lock_timeout', (setting::int + 500)::text, true) "
+                    "FROM pg_settings WHERE name = 'deadlock_timeout'; "
+                    "ALTER PUBLICATION {} ADD TABLE {}",
+                    quote(link.log.publication), join_each(batch, ", ", std::identity())));
     rest = rest.subspan(batch.size());
   }
   return !missing.empty();
@@ -172,7 +176,13 @@ LogPosition start_log(Link& link, const std::vector<const TableSchema*>& tables,
   const LogSettings& log = link.log;
   // The publication comes first: the log is decoded with the catalog as it was at each change.
   if (log.owns_publication && !has_publication(link)) create_publication(link);
-  publish(link, tables);
+  try {
+    publish(link, tables);
+  } catch (const Error& error) {
+    // A table that is to be copied can as well be published when it is admitted.
+    const bool copies = log.start == StartMode::kInitial || log.start == StartMode::kSnapshot;
+    if (error.reason() != Reason::kTableBusy || !copies) throw;
+  }
   if (log.owns_slot) {
     // A process left from an earlier try may still be making it.
     await_free_slot(link, /*evict=*/true);

@@ -53,12 +53,10 @@ class PostgresSource final : public Source {
   }
 
   LogPosition log_end() override {
-    // A flush that stops at a page's end has probably cut a record, which cannot be decoded until
-    // the rest is flushed. Few records are longer than this.
-    constexpr Lsn kPageBytes = 8192;
-    constexpr Lsn kRecordBytes = 4 * kPageBytes;
+    // A record that is cut cannot be decoded yet. Few are longer than this.
+    constexpr Lsn kRecordBytes = 4 * kWalPageBytes;
     const Lsn flushed = link_.query("SELECT pg_current_wal_flush_lsn()").at(0).lsn(0);
-    return link_.server.position(flushed % kPageBytes == 0 ? flushed - kRecordBytes : flushed);
+    return link_.server.position(may_cut_a_record(flushed) ? flushed - kRecordBytes : flushed);
   }
   LogPosition watermark() override { return link_.watermark(); }
 

@@ -28,6 +28,12 @@ std::string obstacle_in_key(const TableFacts& facts, const Server& server) {
         "Give it a primary key that is not deferrable, or put it in exclude_tables.",
         name, self.key.empty() ? "no key" : "a deferrable key");
   }
+  if (self.keys_may_tie) {
+    return fmt::format(
+        "the key index of {} has another collation than its columns, whose own is not "
+        "deterministic. Give both the same, or put the table in exclude_tables.",
+        name);
+  }
   for (const std::string& column : self.key) {
     if (facts.schema.find_column(column)) continue;
     return fmt::format(
@@ -85,6 +91,13 @@ std::string obstacle_in_publication(const TableFacts& facts, const std::string& 
         "the publication {} has a row filter or a column list for {}. Its owner must "
         "publish the whole table.",
         log.publication, name.qualified());
+  }
+  if (log.owns_publication && facts.schema.partitioned && !facts.self.has_primary_key) {
+    return fmt::format(
+        "{} is partitioned and has no primary key. A new partition would have no replica identity, "
+        "and publishing it would make its updates fail. Add a primary key, or publish the table "
+        "yourself and set publication_name.",
+        name.qualified());
   }
   if (facts.published == Published::kWhole || (log.owns_publication && facts.owned)) return "";
   if (!log.owns_publication) {

@@ -18,6 +18,8 @@ struct Member {
   bool logged = true;
   std::vector<std::string> key;  // of its replica identity index, or else its primary key
   bool deferrable = false;
+  bool has_primary_key = false;
+  bool keys_may_tie = false;  // the columns' collation equates keys that the index tells apart
 };
 
 enum class Published : std::uint8_t { kNo, kInPart, kWhole };

@@ -39,13 +39,25 @@ std::string from_where(Connection& connection, const Scan& scan, const KeyRange&
   return sql;
 }
 
+std::string row_settings_sql() {
+  return "SET LOCAL enable_sort = off; " + widen_search_path_sql(/*for_transaction=*/true);
+}
+
 // The lock comes before the snapshot: a read that queued behind a rewrite of the table, with its
 // snapshot already taken, would find no rows and no error.
 void begin_read(Connection& connection, const TableSchema& schema) {
-  const Rows signature = connection.query(fmt::format(
-      "BEGIN READ ONLY; SET LOCAL enable_sort = off; LOCK TABLE {} IN ACCESS SHARE MODE; {}",
-      relation_of(schema), signature_sql(schema)));
+  const Rows signature =
+      connection.query(fmt::format("BEGIN READ ONLY; LOCK TABLE {} IN ACCESS SHARE MODE; {}",
+                                   relation_of(schema), signature_sql(schema)));
   if (!has_signature(signature, schema)) throw_stale_schema(schema);
+  connection.query(row_settings_sql());
+}
+
+// The lock does not keep a partition from being attached.
+void end_read(Connection& connection, const TableSchema& schema) {
+  const Rows signature =
+      connection.query("ROLLBACK;" + (schema.partitioned ? signature_sql(schema) : ""));
+  if (schema.partitioned && !has_signature(signature, schema)) throw_stale_schema(schema);
 }
 
 }  // namespace
@@ -79,8 +91,8 @@ std::optional<Key> nth_key(Connection& connection, const Scan& scan,
                            const std::optional<Key>& after, std::int64_t count) {
   // The row after it is asked for too: if there is none, the last split can take the rest.
   const Rows rows = connection.query(
-      fmt::format("SET LOCAL enable_sort = off; SELECT {0} {1} ORDER BY {0} OFFSET {2} LIMIT 2",
-                  key_columns(scan.schema), from_where(connection, scan, {after}), count - 1));
+      fmt::format("{3}; SELECT {0} {1} ORDER BY {0} OFFSET {2} LIMIT 2", key_columns(scan.schema),
+                  from_where(connection, scan, {after}), count - 1, row_settings_sql()));
   if (rows.size() < 2) return std::nullopt;
   RowCodec codec(scan.schema);
   RowBatch value;
@@ -113,7 +125,7 @@ ChunkRead read_chunk(CopyConnection& connection, Watermarks& watermarks, const S
       codec.append_copy_line(rows, *line);
     }
   }
-  connection.query("ROLLBACK");
+  end_read(connection, scan.schema);
   read.watermark = watermarks.take(connection);
   return read;
 }
@@ -131,7 +143,7 @@ LogPosition read_rows(CopyConnection& connection, Watermarks& watermarks, const 
     codec.append_copy_line(rows, *line);
     if (rows.memory_bytes() >= kRereadBytesMax) drain();
   }
-  connection.query("ROLLBACK");
+  end_read(connection, schema);
   return watermarks.take(connection);
 }
 

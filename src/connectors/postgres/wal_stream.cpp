@@ -48,7 +48,8 @@ bool WalStream::could_be_chosen_as_standby() {
 void WalStream::open(Lsn start) {
   withholds_flush_ = could_be_chosen_as_standby();
   connection_ = std::make_unique<CopyConnection>(link_.server, /*replication=*/true);
-  connection_->query(kSenderTimeoutSql);
+  connection_->query(
+      fmt::format("{}; {}", kSenderTimeoutSql, widen_search_path_sql(/*for_transaction=*/false)));
   connection_->start_copy(
       fmt::format("START_REPLICATION SLOT {} LOGICAL {} (proto_version '1', publication_names {})",
                   quote(link_.log.slot), format_lsn(start), literal(quote(link_.log.publication))));

@@ -28,6 +28,11 @@ LogPosition Watermarks::take(Connection& connection) {
     asked = system_clock().now();
     flushed = connection.query_row("SELECT pg_current_wal_flush_lsn()").lsn(0);
   }
+  if (flushed < sighting.inserted && may_cut_a_record(flushed)) {
+    // The log cannot be decoded up to there until the rest is flushed, which on a quiet server can
+    // take 15 s. An empty transaction's commit makes it do so now.
+    connection.query("SELECT pg_current_xact_id()");
+  }
   const Lsn watermark = std::min(flushed, sighting.inserted);
   const std::lock_guard lock(mutex_);
   if (latest_.snapshot == sighting.snapshot) latest_.inserted = watermark;

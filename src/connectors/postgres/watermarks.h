@@ -8,6 +8,11 @@
 
 namespace millrace::postgres {
 
+inline constexpr Lsn kWalPageBytes = 8192;
+
+// The server flushes in the background up to a page's end, wherever in a record that falls.
+inline bool may_cut_a_record(Lsn flushed) { return flushed % kWalPageBytes == 0; }
+
 // Finds a flushed position after every transaction that is visible. Threads may share it.
 //
 // An asynchronous commit is visible before it is flushed, so the flush position may be too early.

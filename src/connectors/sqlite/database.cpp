@@ -50,7 +50,7 @@ void Database::create(const std::filesystem::path& path) {
 }
 
 Database::Database(const std::filesystem::path& path)
-    : connection_(path, sqlite::Connection::Mode::kReadWrite) {
+    : connection_(path, sqlite::Connection::Mode::kReadWrite), checkpointer_(path, connection_) {
   connection_.execute(R"(
       PRAGMA journal_mode = WAL;
       PRAGMA synchronous = FULL;
@@ -78,15 +78,21 @@ void Database::wake_waiters() {
   queue_moved_.notify_all();
 }
 
-Database::Turn::Turn(Database& database, const std::atomic<bool>& interrupted)
+Database::Turn::Turn(Database& database, const std::atomic<bool>& interrupted,
+                     const std::function<void()>& while_waiting)
     : database_(database) {
   {
-    std::unique_lock lock(database_.mutex_);
+    const std::lock_guard lock(database_.mutex_);
     place_ = database_.queue_.emplace(database_.queue_.end());
-    database_.queue_moved_.wait(lock,
-                                [&] { return place_ == database_.queue_.begin() || interrupted; });
   }
+  const auto wait_a_while = [&] {
+    std::unique_lock lock(database_.mutex_);
+    return database_.queue_moved_.wait_for(lock, std::chrono::seconds(1), [&] {
+      return place_ == database_.queue_.begin() || interrupted;
+    });
+  };
   try {
+    while (!wait_a_while()) while_waiting();
     if (interrupted) throw Error(Reason::kCanceled, "the work was canceled.");
     cached("BEGIN IMMEDIATE").run();
   } catch (...) {

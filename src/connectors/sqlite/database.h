@@ -3,11 +3,13 @@
 #include <atomic>
 #include <condition_variable>
 #include <filesystem>
+#include <functional>
 #include <list>
 #include <mutex>
 #include <string>
 #include <unordered_map>
 
+#include "connectors/sqlite/checkpointer.h"
 #include "platform/sqlite.h"
 
 namespace millrace::embedded {
@@ -20,7 +22,9 @@ class Database {
   class Turn {
    public:
     // Throws kCanceled if `interrupted` is set while it waits; set it before `wake_waiters`.
-    Turn(Database& database, const std::atomic<bool>& interrupted);
+    Turn(
+        Database& database, const std::atomic<bool>& interrupted,
+        const std::function<void()>& while_waiting = [] {});
     Turn(const Turn&) = delete;
     Turn& operator=(const Turn&) = delete;
     ~Turn();
@@ -47,6 +51,7 @@ class Database {
   using Statements = std::unordered_map<std::string, sqlite::Statement>;
 
   sqlite::Connection connection_;
+  Checkpointer checkpointer_;
   Statements recent_statements_;
   Statements older_statements_;
   std::mutex mutex_;

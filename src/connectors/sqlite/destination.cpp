@@ -30,8 +30,8 @@ std::optional<LogPosition> position_in(const sqlite::Statement& row, int column)
 
 class EmbeddedTransaction final : public DestinationTransaction {
  public:
-  EmbeddedTransaction(Database& database, Claim& claim)
-      : claim_(claim), turn_(database, claim.interrupted) {
+  EmbeddedTransaction(Database& database, Claim& claim, const std::function<void()>& while_waiting)
+      : claim_(claim), turn_(database, claim.interrupted, while_waiting) {
     sqlite::Statement& job =
         turn_.cached("SELECT commits, watermark FROM _millrace_jobs WHERE job = ? AND epoch = ?");
     if (!job.with(claim_.job, claim_.epoch).step()) {
@@ -192,8 +192,9 @@ class EmbeddedDestination final : public Destination {
     return progress;
   }
 
-  std::unique_ptr<DestinationTransaction> begin() override {
-    return std::make_unique<EmbeddedTransaction>(open(), claim_);
+  std::unique_ptr<DestinationTransaction> begin(
+      const std::function<void()>& while_waiting) override {
+    return std::make_unique<EmbeddedTransaction>(open(), claim_, while_waiting);
   }
 
   void release() override {

@@ -96,6 +96,14 @@ void RowWriter::remove(const RowSelection& selection) {
 }
 
 void RowWriter::update(RowView before, RowView after) {
+  if (before.pick(table_.schema.key) != after.pick(table_.schema.key)) {
+    // A table that was merged into may have a row of its own at the new key.
+    sqlite::Statement& make_room = turn_.cached(fmt::format(
+        "DELETE FROM {0} WHERE {1} AND NOT ({1})", quote(table_.target), key_condition()));
+    bind_key(make_room, 1, after);
+    bind_key(make_room, 1 + static_cast<int>(table_.schema.key.size()), before);
+    make_room.run();
+  }
   std::vector<std::size_t> given;
   for (std::size_t column = 0; column < after.width(); ++column) {
     if (!after[column].is_absent()) given.push_back(column);

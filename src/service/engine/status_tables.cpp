@@ -19,6 +19,10 @@ class TableBuilder {
   TableBuilder& text(std::string_view name, std::string_view value) {
     return add(name, TypeKind::kText, ValueView::text(value));
   }
+  // NULL if empty, which the JSON functions would refuse.
+  TableBuilder& json(std::string_view name, std::string_view value) {
+    return add(name, TypeKind::kText, value.empty() ? ValueView() : ValueView::text(value));
+  }
   TableBuilder& number(std::string_view name, std::optional<std::int64_t> value) {
     return add(name, TypeKind::kInteger, value ? ValueView::integer(*value) : ValueView());
   }
@@ -59,10 +63,10 @@ void add_job_row(TableBuilder& row, const Job& job) {
       .number("CanceledTaskCount", record.counts.canceled)
       .text("Comment", shown.comment)
       .text("Properties", encode(shown.properties))
-      .text("CurrentOffset", current_offset_json(job))
-      .text("EndOffset", end_offset_json(job))
+      .json("CurrentOffset", current_offset_json(job))
+      .json("EndOffset", end_offset_json(job))
       .text("LoadStatistic", load_statistic_json(record.counts.rows, record.counts.bytes))
-      .text("ErrorMsg", record.failure ? failure_json(*record.failure) : "")
+      .json("ErrorMsg", record.failure ? failure_json(*record.failure) : "")
       .text("JobRuntimeMsg", runtime_message(job))
       .number("LagBytes", holds_log ? lag_bytes(job) : std::nullopt)
       .number("LastSourceEventTimestamp", record.last_event_time != 0
@@ -100,7 +104,7 @@ void add_task_row(TableBuilder& row, const Job& job, const TaskReport& task) {
       .text("LoadStatistic", load_statistic_json(task.rows, task.bytes))
       .text("User", job.record->definition.definer)
       .text("FirstErrorMsg", task.error)
-      .text("RunningOffset", offset_json(job, task.split, task.position));
+      .json("RunningOffset", offset_json(job, task.split, task.position));
 }
 
 void add_task_rows(TableBuilder& rows, const Job& job) {

@@ -6,5 +6,5 @@ CREATE TABLE t (id int PRIMARY KEY);
 --! stop_source
 --! fails DROP JOB j => FORCE
 --! sql SELECT Name FROM jobs() => j
---! sql DROP JOB j FORCE => (?=.*pg_drop_replication_slot\('{slot}'\))(?=.*DROP PUBLICATION).*
+--! sql DROP JOB j FORCE => (?=.*pg_drop_replication_slot.*'{slot}')(?=.*DROP PUBLICATION).*
 --! sql SELECT count(*) FROM jobs() => 0

@@ -118,7 +118,8 @@ class ModelDestination final : public Destination {
     epoch_ = ++server_.epoch;
     return server_.committed.progress;
   }
-  std::unique_ptr<DestinationTransaction> begin() override {
+  std::unique_ptr<DestinationTransaction> begin(
+      const std::function<void()>& /*while_waiting*/) override {
     link_.call("begin", kWriteLatency);
     await_turn(link_, server_);
     if (epoch_ != server_.epoch) throw Error(Reason::kDestinationConflict, "the epoch is over.");

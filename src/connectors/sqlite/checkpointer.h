@@ -1,0 +1,32 @@
+#pragma once
+
+#include <filesystem>
+#include <future>
+
+#include "platform/sqlite.h"
+
+namespace millrace::embedded {
+
+// Moves a database's write-ahead log into its file while the writer goes on.
+//
+// SQLite would do it inside a commit, which makes every page be written twice on the writer's time.
+// But the log starts over only when a checkpoint has caught up with it, so once it is long the
+// writer waits for the last stretch.
+class Checkpointer {
+ public:
+  Checkpointer(std::filesystem::path path, sqlite::Connection& writer);
+  Checkpointer(const Checkpointer&) = delete;
+  Checkpointer& operator=(const Checkpointer&) = delete;
+  ~Checkpointer();
+
+ private:
+  // A failure loses nothing: the pages stay in the log.
+  void after_commit(int pages) noexcept;
+
+  std::filesystem::path path_;
+  sqlite::Connection& writer_;
+  int pages_at_last_ = 0;
+  std::future<void> running_;
+};
+
+}  // namespace millrace::embedded

@@ -33,6 +33,25 @@ class ByteReader {
     for (const char c : take(size)) number = number << 8U | static_cast<std::uint8_t>(c);
     return number;
   }
+  // `size` is at most eight.
+  std::uint64_t little_endian(std::size_t size) {
+    std::uint64_t number = 0;
+    unsigned shift = 0;
+    for (const char c : take(size)) {
+      number |= std::uint64_t{static_cast<std::uint8_t>(c)} << shift;
+      shift += 8;
+    }
+    return number;
+  }
+  // MySQL's length-encoded integer.
+  std::uint64_t packed_integer() {
+    const std::uint8_t first = byte();
+    if (first < 251) return first;
+    if (first == 252) return little_endian(2);
+    if (first == 253) return little_endian(3);
+    if (first == 254) return little_endian(8);
+    throw Error(Reason::kBadLog, "a message in the source's log holds a malformed length.");
+  }
 
  private:
   [[noreturn]] static void fail() {

@@ -171,7 +171,7 @@ Endpoint parse_endpoint(const Properties& properties, Findings& findings) {
   const auto url = properties.find("url");
   const auto jdbc_url = properties.find("jdbc_url");
   if ((url == properties.end()) == (jdbc_url == properties.end())) {
-    findings.problem("give the server's address in exactly one of \"url\" and \"jdbc_url\".");
+    findings.problem(R"(give the server's address in exactly one of "url" and "jdbc_url".)");
     return endpoint;
   }
   read_url((url != properties.end() ? url : jdbc_url)->second, endpoint, findings);

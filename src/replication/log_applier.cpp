@@ -89,6 +89,33 @@ LogOutcome LogApplier::report() {
 
 LogOutcome LogApplier::run(const ApplyLog& turn, TaskControl& control) {
   control_ = &control;
+  begin_turn(turn);
+  const LogPosition start = reader_->position();
+  const std::int64_t commits = replica_->commits();
+  bool yielding = control.yield_requested();
+  goal_ = was_idle_ && !yielding ? std::nullopt : std::optional(source_.log_end());
+  Instant end = clock_.now() + kIdleTurn;
+  Duration poll = kPollMin;
+
+  for (Instant wait_until = clock_.now();; poll = std::min(poll * 2, kPollMax)) {
+    apply_available(wait_until);
+    const bool must_poll = settle();
+    const Instant now = clock_.now();
+    if (!yielding && control.yield_requested()) {
+      yielding = true;
+      goal_ = source_.log_end();
+    }
+    if (yielding || replica_->commits() != commits) end = std::min(end, now + kBusyTurn);
+    const bool has_news = outcome_.sync_done != 0 || replica_->has_unreported();
+    if (now >= end || (yielding ? reached_goal() : has_news)) break;
+    wait_until = std::min({end, next_chore(), must_poll ? now + poll : end});
+  }
+  outcome_.caught_up = reached_goal();
+  was_idle_ = outcome_.caught_up && reader_->position() == start;
+  return report();
+}
+
+void LogApplier::begin_turn(const ApplyLog& turn) {
   if (turn.acknowledge) reader_->acknowledge(*turn.acknowledge);
   for (const FinishedCopy& finished : turn.finished) finish_copy(finished, *replica_);
   // One at a time: if each put off the last, a job that lags would fulfil none.
@@ -97,48 +124,29 @@ LogOutcome LogApplier::run(const ApplyLog& turn, TaskControl& control) {
     schemas_.survey(/*always_wait=*/true);
     sync_begun_ = turn.sync_request;
   }
-  const LogPosition start = reader_->position();
-  const std::int64_t commits = replica_->commits();
-  bool yielding = control.yield_requested();
-  goal_ = was_idle_ && !yielding ? std::nullopt : std::optional(source_.log_end());
-  Instant end = clock_.now() + (yielding ? kBusyTurn : kIdleTurn);
-  Duration poll = kPollMin;
+}
 
-  for (Instant wait_until = clock_.now();;) {
-    apply_available(wait_until);
-    rows_.reread();
-    follow_catalog();
-    const bool admitting = admit_copies(*replica_, *reader_, control);
-    promote_tables(reader_->position(), options_.rules, *replica_);
-    const Instant position_due = committed_at_ + kBarePositionInterval;
-    if (replica_->has_uncommitted() || (position_unstored() && clock_.now() >= position_due)) {
-      commit();
-    }
-
-    const Instant now = clock_.now();
-    if (!yielding && control.yield_requested()) {
-      yielding = true;
-      goal_ = source_.log_end();
-    }
-    if (yielding || replica_->commits() != commits) end = std::min(end, now + kBusyTurn);
-    if (syncing_ && !schemas_.survey_pending()) {
-      syncing_ = false;
-      outcome_.sync_done = sync_begun_;
-    }
-    const bool synced = outcome_.sync_done != 0;
-    if (now >= end || (yielding ? reached_goal() : synced || replica_->has_unreported())) break;
-
-    wait_until = end;
-    if (position_unstored()) {
-      wait_until = std::min(wait_until, committed_at_ + kBarePositionInterval);
-    }
-    if (survey_wanted()) wait_until = std::min(wait_until, next_survey_);
-    if (admitting) wait_until = std::min(wait_until, now + poll);
-    poll = std::min(poll * 2, kPollMax);
+// Between transactions: moves the tables on, and commits. Returns whether it is waiting for
+// something that the log will not announce.
+bool LogApplier::settle() {
+  rows_.reread();
+  follow_catalog();
+  const bool admitting = admit_copies(*replica_, *reader_, *control_);
+  promote_tables(reader_->position(), options_.rules, *replica_);
+  if (replica_->has_uncommitted() ||
+      (position_unstored() && clock_.now() >= committed_at_ + kBarePositionInterval)) {
+    commit();
   }
-  outcome_.caught_up = reached_goal();
-  was_idle_ = outcome_.caught_up && reader_->position() == start;
-  return report();
+  if (syncing_ && !schemas_.survey_pending()) {
+    syncing_ = false;
+    outcome_.sync_done = sync_begun_;
+  }
+  return admitting;
+}
+
+Instant LogApplier::next_chore() const {
+  return std::min(position_unstored() ? committed_at_ + kBarePositionInterval : Instant::max(),
+                  survey_wanted() ? next_survey_ : Instant::max());
 }
 
 // Applies whole transactions until the log runs dry or they are enough for one commit.

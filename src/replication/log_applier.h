@@ -61,6 +61,9 @@ class LogApplier {
   bool is_loading() const { return !replica_->loading().empty(); }
 
  private:
+  void begin_turn(const ApplyLog& turn);
+  bool settle();
+  Instant next_chore() const;
   void apply_available(Instant wait_until);
   void apply_transaction();
   void apply_row(const LogEvent& event);

@@ -47,8 +47,7 @@ std::vector<FollowedTable> check_job(const JobOptions& options, Source& source,
   const std::size_t earlier_problems = findings.problems().size();
   options.selection.check_names(existing, findings);
   if (found.empty() && findings.problems().size() == earlier_problems) {
-    findings.problem(
-        "no table matches. Check \"schema\", \"include_tables\" and \"exclude_tables\".");
+    findings.problem(R"(no table matches. Check "schema", "include_tables" and "exclude_tables".)");
   }
 
   const bool any_followable =

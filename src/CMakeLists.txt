@@ -8,6 +8,7 @@ millrace_folder(persist USES ${base} LINKS ZLIB::ZLIB)
 millrace_folder(scheduler USES ${base} splitter replication persist LINKS Boost::headers)
 millrace_folder(sql USES ${base})
 
+millrace_folder(connectors/mysql/values USES ${base} LINKS ZLIB::ZLIB)
 millrace_folder(connectors/postgres USES ${base} LINKS PkgConfig::libpqxx PkgConfig::libpq)
 millrace_folder(connectors/sqlite USES ${base})
 

@@ -37,6 +37,10 @@ std::string labels_query(const ColumnFacts& facts, std::string_view quoted_table
 // gave one. Returns why the type cannot be followed, or "".
 std::string describe_type(const ColumnFacts& facts, Column& column, const QueryRows& labels = {});
 
+// False if the log does not tell how long the column's values are. The table's rows are then
+// unreadable even if the column is left out.
+bool can_skip_in_log(const ColumnFacts& facts);
+
 class Charset;
 
 // The server's own character sets, so that the log is converted exactly as a SELECT would be.
@@ -103,13 +107,10 @@ class ColumnCodec {
   static std::string key_obstacle(const Column& column);
 
  private:
-  enum class Spelling : std::uint8_t { kNative, kNumberAsText, kBytesAsText };
-
   ValueView respell(ValueView value);
 
   std::unique_ptr<TypeCodec> codec_;
-  Spelling spelling_ = Spelling::kNative;
-  ValueKind native_kind_ = ValueKind::kText;
+  bool as_text_;  // whether the job wants text where the type gives numbers or bytes
   std::string text_;
 };
 

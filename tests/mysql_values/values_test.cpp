@@ -159,12 +159,15 @@ TEST(MySqlValues, LiteralsFollowTheColumnsOrder) {
 }
 
 TEST(MySqlValues, DoubtfulLabelsMustComeFromTheServer) {
-  EXPECT_EQ(labels_query(facts_of("enum('a')"), "t", "c"), "");
-  const ColumnFacts facts = facts_of("enum('a','?')");
+  EXPECT_EQ(labels_query(facts_of("enum('a')", "utf8mb4"), "t", "c"), "");
+  EXPECT_EQ(labels_query(facts_of("enum('?')", "latin1"), "t", "c"), "");
+  const ColumnFacts facts = facts_of("enum('a','?')", "utf8mb4");
   EXPECT_NE(labels_query(facts, "t", "c"), "");
   Column column;
   EXPECT_THAT(describe_type(facts, column), HasSubstr("labels"));
-  ASSERT_EQ(describe_type(facts, column, {{"2", "😀"}}), "");
+  EXPECT_THAT(describe_type(facts, column, {std::vector<std::string>{"2", "2"}}),
+              HasSubstr("labels"));
+  ASSERT_EQ(describe_type(facts, column, {std::vector<std::string>{"2", "😀"}}), "");
   EXPECT_EQ(codec_of(column).literal(ValueView::text("😀")), "2");
 }
 

@@ -129,7 +129,11 @@ std::uint16_t labels_metadata(bool set, std::size_t count) {
 std::string describe_labels(const ColumnFacts& facts, const QueryRows& corrections,
                             ColumnType& type, Encoding& encoding) {
   std::optional<std::vector<std::string>> labels = exact_labels(facts, corrections);
-  if (!labels) return "the source does not show its labels exactly";
+  if (!labels) {
+    return "this server shows '?' in its labels for a question mark and for any four-byte "
+           "character alike; "
+           "make it a VARCHAR, or give it the character set utf8mb3 if it has no such character";
+  }
   encoding.labels = std::move(*labels);
   encoding.logged.metadata = labels_metadata(facts.data_type == "set", encoding.labels.size());
   if (!std::ranges::all_of(encoding.labels, is_utf8)) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "connectors/mysql/values/charset.h"
 #include "core/text.h"
 
 namespace millrace::mysql_source {
@@ -58,7 +59,11 @@ std::vector<std::string> shown_labels(const ColumnFacts& facts) {
   return labels;
 }
 
-bool is_doubtful(std::string_view label) { return label.find('?') != std::string_view::npos; }
+// Labels are shown in utf8mb3, which lacks four-byte characters and cannot hold arbitrary bytes.
+bool is_doubtful(const ColumnFacts& facts, std::string_view label) {
+  return label.find('?') != std::string_view::npos &&
+         (facts.charset == "binary" || max_character_bytes(facts.charset) == 4);
+}
 
 }  // namespace
 
@@ -69,7 +74,7 @@ std::string labels_query(const ColumnFacts& facts, std::string_view quoted_table
   const std::vector<std::string> labels = shown_labels(facts);
   std::vector<std::string> wanted;
   for (std::size_t index = 0; index < labels.size(); ++index) {
-    if (!is_doubtful(labels[index])) continue;
+    if (!is_doubtful(facts, labels[index])) continue;
     const std::uint64_t number = facts.data_type == "set" ? std::uint64_t{1} << index : index + 1;
     wanted.push_back(fmt::format("SELECT {} place, CAST({} AS UNSIGNED) n", index + 1, number));
   }
@@ -85,12 +90,15 @@ std::string labels_query(const ColumnFacts& facts, std::string_view quoted_table
 std::optional<std::vector<std::string>> exact_labels(const ColumnFacts& facts,
                                                      const QueryRows& corrections) {
   std::vector<std::string> labels = shown_labels(facts);
-  if (labels.empty() || std::ranges::count_if(labels, is_doubtful) != std::ssize(corrections)) {
+  const auto doubtful = [&](const std::string& label) { return is_doubtful(facts, label); };
+  if (labels.empty() || std::ranges::count_if(labels, doubtful) != std::ssize(corrections)) {
     return std::nullopt;
   }
   for (const std::vector<std::string>& row : corrections) {
     const std::size_t place = row.size() == 2 ? parse_number<std::size_t>(row[0]).value_or(0) : 0;
-    if (place == 0 || place > labels.size() || row[1].empty()) return std::nullopt;
+    if (place == 0 || place > labels.size()) return std::nullopt;
+    // MySQL 8 makes the query's column a string, and so returns the number that it was given.
+    if (row[1].find_first_not_of("0123456789") == std::string::npos) return std::nullopt;
     labels[place - 1] = row[1];
   }
   return labels;

@@ -33,8 +33,9 @@ install_packages() {
 
 install_build_packages() {
   install_packages g++ cmake ninja-build ccache mold pkg-config \
-    libboost-dev libcli11-dev libedit-dev libfmt-dev libmariadb-dev libpq-dev libpqxx-dev \
-    libspdlog-dev libsqlite3-dev libssl-dev nlohmann-json3-dev zlib1g-dev
+    libboost-dev libcli11-dev libedit-dev libfmt-dev libmariadb-dev libmysqlcppconn-dev \
+    libpq-dev libpqxx-dev libspdlog-dev libsqlite3-dev libssl-dev libzstd-dev \
+    nlohmann-json3-dev zlib1g-dev
 }
 
 install_test_libraries() {
@@ -50,6 +51,11 @@ postgres_folder() {
 
 install_postgres() {
   [[ -n $(postgres_folder) ]] || install_packages postgresql
+}
+
+# The programs alone: the full package would also start a server.
+install_mariadb() {
+  install_packages mariadb-server-core mariadb-client-core
 }
 
 # build PRESET [CMAKE_OPTION...]

@@ -1,5 +1,8 @@
 set(MILLRACE_OTHER_POSTGRES "" CACHE STRING
     "Installations of other PostgreSQL versions, each of which runs a part of the tests")
+set(MILLRACE_MYSQL "" CACHE STRING "An installation of MySQL, which runs every test that MariaDB runs")
+set(MILLRACE_OTHER_MYSQL "" CACHE STRING
+    "Installations of other MySQL versions, each of which runs a part of the tests")
 
 file(GLOB files CONFIGURE_DEPENDS *.cpp)
 millrace_test_program(integration_tests ${files})
@@ -16,15 +19,32 @@ function(millrace_integration_shards name count filter)
   endforeach()
 endfunction()
 
-millrace_integration_shards(integration 8 "*")
+millrace_integration_shards(integration 8 "-Mysql*")
+millrace_integration_shards(mariadb 4 "Mysql*")
+if(MILLRACE_MYSQL)
+  millrace_integration_shards(mysql 6 "Mysql*" MILLRACE_TEST_MYSQL=${MILLRACE_MYSQL}/bin)
+endif()
 
 # What differs between versions: the catalog, the log's messages and what a publication can do.
 set(version_sensitive basic types partitions transactions writes_during_copy generated_columns
     replica_identity given_slot slot_lost)
 list(TRANSFORM version_sensitive PREPEND "PostgresScenario.Plays/")
+list(APPEND version_sensitive "PostgresValues.*")
 list(JOIN version_sensitive ":" version_sensitive)
 foreach(installation IN LISTS MILLRACE_OTHER_POSTGRES)
   cmake_path(GET installation FILENAME name)
   millrace_integration_shards(${name} 1 ${version_sensitive}
                               MILLRACE_TEST_POSTGRES=${installation}/bin)
+endforeach()
+
+# Likewise: the statements that show the log, its events, the types and the default for GTIDs.
+set(version_sensitive basic compressed_transactions partial_json xa gtid_gaps gtid_tags
+    hidden_columns generated_primary_key refused_rights)
+list(TRANSFORM version_sensitive PREPEND "MysqlScenario.Plays/")
+list(APPEND version_sensitive "MysqlValues.*" "MysqlOffset.*" "MysqlFailover.CarriesOnAt*")
+list(JOIN version_sensitive ":" version_sensitive)
+foreach(installation IN LISTS MILLRACE_OTHER_MYSQL)
+  cmake_path(GET installation FILENAME name)
+  millrace_integration_shards(${name} 2 ${version_sensitive}
+                              MILLRACE_TEST_MYSQL=${installation}/bin)
 endforeach()

@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "support/comparison.h"
+#include "support/mysql_server.h"
 #include "support/pattern.h"
 #include "support/postgres_server.h"
 #include "support/scenario_file.h"
@@ -19,6 +20,7 @@ TEST(Comparison, IgnoresSpellingOnly) {
   EXPECT_TRUE(same(Kind::kFloat, "0.1", "0.10000000149011612"));
   EXPECT_TRUE(same(Kind::kDouble, "-Infinity", "-inf"));
   EXPECT_TRUE(same(Kind::kUtc, "2024-03-09 21:00:00+00", "2024-03-09 21:00:00"));
+  EXPECT_TRUE(same(Kind::kClock, "21:00:00.000", "21:00:00"));
   EXPECT_TRUE(same(Kind::kJson, R"([1.50, "a\n"])", R"([1.5,"a\u000A"])"));
 }
 
@@ -28,6 +30,8 @@ TEST(Comparison, SeesTheSmallestLoss) {
   EXPECT_FALSE(same(Kind::kDecimal, "10", "1"));
   EXPECT_FALSE(same(Kind::kDouble, "0.30000000000000004", "0.3"));
   EXPECT_FALSE(same(Kind::kUtc, "2024-03-09 21:00:00+00", "2024-03-09 21:00:00+01"));
+  EXPECT_FALSE(same(Kind::kClock, "21:00:00.50", "21:00:00.05"));
+  EXPECT_FALSE(same(Kind::kClock, "21:00:10", "21:00:1"));
   EXPECT_FALSE(same(Kind::kJson, "[9007199254740993]", "[9007199254740992]"));
   EXPECT_FALSE(same(Kind::kJson, R"(["a b"])", R"(["ab"])"));
   EXPECT_FALSE(same(Kind::kJson, R"(["1.0"])", R"(["1"])"));
@@ -66,6 +70,18 @@ TEST(ThrowAwayPostgres, KeepsItsRowsThroughACrashAndReadsThemAsACopyHoldsThem) {
   server.crash();
   server.start();
   EXPECT_EQ(shown(server.read_table("t").rows), "1|X'00ff'|[1,null]|2024-03-09 21:00:00+00");
+}
+
+TEST(MysqlThrowAway, KeepsItsRowsThroughACrashAndReadsThemAsACopyHoldsThem) {
+  MysqlServer server;
+  server.ask(
+      "CREATE TABLE t (f bit(64), b binary(2), z timestamp, r float, p point);"
+      "INSERT INTO t VALUES (~0, x'ff', '2024-03-09 22:45', 16777215, POINT(0, 0))");
+  server.crash();
+  server.start();
+  EXPECT_EQ(shown(server.read_table("t").rows),
+            "18446744073709551615|X'ff00'|2024-03-09 17:00:00|16777215|X'0000000001010000" +
+                std::string(34, '0') + "'");
 }
 
 }  // namespace

@@ -79,6 +79,13 @@ std::string without_utc_mark(std::string text) {
   return mark == std::string::npos ? text : text.erase(mark, 3);
 }
 
+std::string without_idle_fraction(std::string text) {
+  if (text.find('.') == std::string::npos) return text;
+  text.erase(text.find_last_not_of('0') + 1);
+  if (text.ends_with('.')) text.pop_back();
+  return text;
+}
+
 std::vector<std::string> sorted_lines(const std::vector<SourceColumn>& columns, const Rows& rows) {
   std::vector<std::string> lines;
   for (const Row& row : rows) {
@@ -109,6 +116,7 @@ std::string canonical(Kind kind, const std::string& value) {
     case Kind::kFloat: return canonical_real<float>(value, std::strtof);
     case Kind::kDouble: return canonical_real<double>(value, std::strtod);
     case Kind::kUtc: return without_utc_mark(value);
+    case Kind::kClock: return without_idle_fraction(value);
     case Kind::kJson: return canonical_json(value);
     case Kind::kExact: break;
   }

@@ -15,6 +15,7 @@ enum class Kind : std::uint8_t {
   kFloat,    // those that give the same 32 bits
   kDouble,   // those that give the same 64 bits
   kUtc,      // with and without +00
+  kClock,    // with and without zeros at the end of the fraction
   kJson,     // white space, escapes and the spelling of numbers
 };
 

@@ -14,21 +14,32 @@ class MysqlClient final : public SqlClient {
     mysql_options(connection_.get(), MYSQL_SET_CHARSET_NAME, "utf8mb4");
     mysql_options(connection_.get(), MYSQL_OPT_READ_TIMEOUT, &kReadTimeoutSeconds);
     const char* database = login.database.empty() ? nullptr : login.database.c_str();
+    const auto flags = login.multiple_statements ? CLIENT_MULTI_STATEMENTS : 0;
     if (mysql_real_connect(connection_.get(), "127.0.0.1", login.user.c_str(),
-                           login.password.c_str(), database, login.port, nullptr, 0) == nullptr) {
+                           login.password.c_str(), database, login.port, nullptr,
+                           flags) == nullptr) {
       throw_last_error();
     }
   }
 
   Rows run(const std::string& sql) override {
     if (mysql_real_query(connection_.get(), sql.data(), sql.size()) != 0) throw_last_error();
+    Rows rows = take_result();
+    while (mysql_more_results(connection_.get()) != 0) {
+      if (mysql_next_result(connection_.get()) != 0) throw_last_error();
+      rows = take_result();
+    }
+    return rows;
+  }
+
+ private:
+  Rows take_result() {
     const std::unique_ptr<MYSQL_RES, decltype(&mysql_free_result)> result(
         mysql_store_result(connection_.get()), mysql_free_result);
     if (mysql_errno(connection_.get()) != 0) throw_last_error();
     return result ? rows_of(result.get()) : Rows();
   }
 
- private:
   static Rows rows_of(MYSQL_RES* result) {
     Rows rows;
     while (char* const* cells = mysql_fetch_row(result)) {

@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 
+#include "support/certificate.h"
 #include "support/failure.h"
 #include "support/postgres_tables.h"
 #include "support/waiting.h"
@@ -151,10 +152,8 @@ std::string PostgresServer::footprint() {
 
 std::filesystem::path PostgresServer::enable_tls(const std::string& certified_address) {
   std::filesystem::path certificate = folder_ / "data/server.crt";
-  output_of(as_server({"openssl", "req", "-x509", "-nodes", "-days", "1", "-newkey", "ec",
-                       "-pkeyopt", "ec_paramgen_curve:P-256", "-subj", "/CN=" + certified_address,
-                       "-addext", "subjectAltName=IP:" + certified_address, "-keyout",
-                       folder_ / "data/server.key", "-out", certificate}));
+  output_of(
+      as_server(certificate_command(certified_address, folder_ / "data/server.key", certificate)));
   connect_as_admin()->run("ALTER SYSTEM SET ssl = on");
   stop();
   start();

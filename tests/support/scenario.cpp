@@ -204,6 +204,10 @@ class Player {
   std::future<void> background_;
 
   std::map<std::string, std::function<void(Argument)>> actions_ = {
+      // These two choose the server, so they are read before it starts.
+      {"needs", [](Argument) {}},
+      {"options", [](Argument) {}},
+
       {"write", [this](Argument text) { connection().run(text); }},
       {"connection", [this](Argument text) { connection_name_ = text; }},
       {"admin", [this](Argument text) { ask_source(text); }},

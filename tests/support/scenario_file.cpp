@@ -6,6 +6,7 @@
 
 #include "core/text.h"
 #include "support/failure.h"
+#include "support/machine.h"
 
 namespace millrace::harness {
 
@@ -30,6 +31,13 @@ std::vector<Step> parse_scenario(const std::string& text) {
   }
   if (!sql.empty()) fail("line {}: the SQL lacks its final ;", number);
   return steps;
+}
+
+std::vector<std::string> declared_in(const std::filesystem::path& file, std::string_view verb) {
+  for (const Step& step : parse_scenario(read_file(file))) {
+    if (step.verb == verb) return words_of(step.argument);
+  }
+  return {};
 }
 
 std::vector<std::filesystem::path> scenario_files(std::string_view folder) {

@@ -13,7 +13,7 @@ namespace millrace::harness {
 using Properties = std::map<std::string, std::string>;
 
 constexpr const char* kSourceDatabase = "shop";
-// An ordinary account that owns the database and may replicate.
+// An ordinary account with no more rights than a job needs.
 constexpr const char* kSourceUser = "app";
 constexpr const char* kSourcePassword = "s3cret-Pw";
 
@@ -32,6 +32,7 @@ class SourceServer {
   // What a job needs to log in as kSourceUser.
   virtual Properties login() const = 0;
 
+  // As an account that may write the database.
   virtual std::unique_ptr<SqlClient> connect() = 0;
   virtual std::unique_ptr<SqlClient> connect_as_admin() = 0;
 

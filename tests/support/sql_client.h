@@ -44,6 +44,7 @@ struct Login {
   std::string user;
   std::string password;
   std::string database;
+  bool multiple_statements = false;  // PostgreSQL always takes them
 };
 
 // The application_name of the tests' own PostgreSQL connections.

@@ -9,6 +9,7 @@ import sys
 
 from . import benchmarks
 from .lab import open_lab
+from .postgres import start_postgres
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -35,7 +36,8 @@ def main() -> int:
     for name in arguments.names:
         benchmark = importlib.import_module(f"{benchmarks.__name__}.{name}")
         print(f"\n{name}: {benchmark.__doc__}", flush=True)
-        with open_lab(arguments.scale, arguments.runs) as lab:
+        start_source = getattr(benchmark, "START_SOURCE", start_postgres)
+        with open_lab(start_source, arguments.scale, arguments.runs) as lab:
             for figure in benchmark.run(lab):
                 miss = arguments.scale >= 1 and not figure.meets_target()
                 print(f"  {figure}{'  MISSED' if miss else ''}", flush=True)

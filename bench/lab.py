@@ -3,20 +3,34 @@
 import contextlib
 import sqlite3
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Protocol
 
-from .postgres import Postgres, start_postgres
 from .service import Service, start_service
 
 MEMORY_TARGET_MEGABYTES = 256
 
 
+class Source(Protocol):
+    @property
+    def url(self) -> str: ...
+
+    def sql(self, script: str) -> str:
+        """The answer, with | between its cells."""
+
+    def load(self, script: str) -> None:
+        """Runs the script, then the upkeep that would otherwise disturb a measurement."""
+
+    def dump(self, table: str) -> list[str]:
+        """The command that prints the table, with tabs between its values."""
+
+
 @dataclass(frozen=True)
 class Lab:
     folder: Path
-    source: Postgres
+    source: Source
     scale: float
     runs: int
 
@@ -42,9 +56,10 @@ class Lab:
 
 
 @contextlib.contextmanager
-def open_lab(scale: float, runs: int) -> Iterator[Lab]:
+def open_lab(start_source: Callable[[Path], contextlib.AbstractContextManager[Source]],
+             scale: float, runs: int) -> Iterator[Lab]:
     with tempfile.TemporaryDirectory(prefix="millrace-bench-") as name:
         folder = Path(name)
         folder.chmod(0o711)  # PostgreSQL may run as another user.
-        with start_postgres(folder / "source") as source:
+        with start_source(folder / "source") as source:
             yield Lab(folder, source, scale, runs)

@@ -28,8 +28,10 @@ class Postgres:
         return output_of(self.psql(), stdin=script)
 
     def load(self, script: str) -> None:
-        """Runs the script, then the upkeep that would otherwise disturb a measurement."""
         self.sql(f"{script}; VACUUM (FREEZE, ANALYZE); CHECKPOINT")
+
+    def dump(self, table: str) -> list[str]:
+        return [*self.psql(), "-c", f"COPY {table} TO STDOUT"]
 
 
 @contextlib.contextmanager

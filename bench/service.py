@@ -23,7 +23,8 @@ class Service:
         return output_of([*self.client, statement]).rpartition("\n")[2]
 
     def create_job(self, url: str) -> None:
-        self.sql(f"CREATE JOB j ON STREAMING FROM POSTGRES ('url' = '{url}') TO DATABASE replica")
+        family = url.partition(":")[0].upper()
+        self.sql(f"CREATE JOB j ON STREAMING FROM {family} ('url' = '{url}') TO DATABASE replica")
 
     def wait_for_job(self) -> None:
         self.sql("WAIT FOR JOB j TIMEOUT 1800")

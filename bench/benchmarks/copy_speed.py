@@ -16,7 +16,7 @@ CHECK = "SELECT count(*), sum(id), sum(store), sum(length(note)) FROM sales"
 def pipe(lab: Lab) -> float:
     with lab.scratch() as folder:
         file = folder / "peer.sqlite"
-        dump = shlex.join([*lab.source.psql(), "-c", "COPY sales TO STDOUT"])
+        dump = shlex.join(lab.source.dump("sales"))
         load = shlex.join(["sqlite3", str(file), TABLE, ".mode tabs", ".import /dev/stdin sales"])
         watch = Stopwatch()
         output_of(["bash", "-o", "pipefail", "-c", f"{dump} | {load}"])
@@ -25,12 +25,7 @@ def pipe(lab: Lab) -> float:
         return seconds
 
 
-def run(lab: Lab) -> Iterator[Figure]:
-    lab.source.load(f"""{TABLE};
-        INSERT INTO sales
-        SELECT n, n % 800, n % 50000 * 0.01, date '2025-01-01' + n * interval '7 s',
-               encode(sha384(int4send(n)), 'hex')
-        FROM generate_series(1, {lab.scaled(2_000_000)}) n""")
+def race(lab: Lab, peer_name: str) -> Iterator[Figure]:
     theirs, ours, peaks = [], [], []
     # Taking turns spreads the machine's drift over both.
     for _ in range(lab.runs):
@@ -43,7 +38,16 @@ def run(lab: Lab) -> Iterator[Figure]:
             peaks.append(service.peak_megabytes())
             lab.require_same(service.replica, CHECK)
 
-    yield (peer := Figure("psql | sqlite3 .import", theirs, "s"))
+    yield (peer := Figure(peer_name, theirs, "s"))
     yield (millrace := Figure("Millrace", ours, "s"))
     yield speed_ratio(millrace, peer, at_least=2)
     yield Figure("peak memory", [max(peaks)], "MB", at_most=MEMORY_TARGET_MEGABYTES)
+
+
+def run(lab: Lab) -> Iterator[Figure]:
+    lab.source.load(f"""{TABLE};
+        INSERT INTO sales
+        SELECT n, n % 800, n % 50000 * 0.01, date '2025-01-01' + n * interval '7 s',
+               encode(sha384(int4send(n)), 'hex')
+        FROM generate_series(1, {lab.scaled(2_000_000)}) n""")
+    yield from race(lab, "psql | sqlite3 .import")

@@ -7,10 +7,21 @@ from ..lab import MEMORY_TARGET_MEGABYTES, Lab
 
 WORK = {
     "copying 1 GB and 5 M rows": None,
-    "a transaction of 1 GB": "UPDATE wide SET n = -n, body = body || '.'",
+    "a transaction of 1 GB": "UPDATE wide SET n = -n, body = concat(body, '.')",
     "a transaction of 5 M rows": "UPDATE narrow SET n = -n",
 }
 CHECK = "SELECT sum(n), sum(length(body)), (SELECT sum(n) FROM narrow) FROM wide"
+
+
+def peaks(lab: Lab) -> Iterator[Figure]:
+    with lab.service() as service:
+        service.create_job(lab.source.url)
+        for name, statement in WORK.items():
+            if statement:
+                lab.source.sql(statement)
+            service.wait_for_job()
+            lab.require_same(service.replica, CHECK)
+            yield Figure(name, [service.peak_megabytes()], "MB", at_most=MEMORY_TARGET_MEGABYTES)
 
 
 def run(lab: Lab) -> Iterator[Figure]:
@@ -20,11 +31,4 @@ def run(lab: Lab) -> Iterator[Figure]:
         FROM generate_series(1, {lab.scaled(10_000)}) n;
         CREATE TABLE narrow (id int PRIMARY KEY, n int);
         INSERT INTO narrow SELECT n, n FROM generate_series(1, {lab.scaled(5_000_000)}) n""")
-    with lab.service() as service:
-        service.create_job(lab.source.url)
-        for name, statement in WORK.items():
-            if statement:
-                lab.source.sql(statement)
-            service.wait_for_job()
-            lab.require_same(service.replica, CHECK)
-            yield Figure(name, [service.peak_megabytes()], "MB", at_most=MEMORY_TARGET_MEGABYTES)
+    yield from peaks(lab)

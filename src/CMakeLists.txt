@@ -9,6 +9,10 @@ millrace_folder(scheduler USES ${base} splitter replication persist LINKS Boost:
 millrace_folder(sql USES ${base})
 
 millrace_folder(connectors/mysql/values USES ${base} LINKS ZLIB::ZLIB)
+millrace_folder(connectors/mysql/binlog USES ${base} connectors/mysql/values
+                LINKS ZLIB::ZLIB PkgConfig::libzstd)
+millrace_folder(connectors/mysql USES ${base} connectors/mysql/values connectors/mysql/binlog
+                LINKS PkgConfig::libmariadb ${MYSQL_CONNECTOR_LIBRARY})
 millrace_folder(connectors/postgres USES ${base} LINKS PkgConfig::libpqxx PkgConfig::libpq)
 millrace_folder(connectors/sqlite USES ${base})
 

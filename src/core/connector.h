@@ -1,6 +1,6 @@
 #pragma once
 
-#include <functional>
+#include <filesystem>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -16,7 +16,8 @@ struct SourceConnector {
   SourceSyntax syntax;
   // Reports what is wrong with the properties that only this connector understands.
   void (*check_properties)(const JobSpec& job, Findings& findings);
-  std::unique_ptr<Source> (*make_source)(const JobSpec& job);
+  // `spool` is a folder for this job alone, which need not exist yet and lasts until the job ends.
+  std::unique_ptr<Source> (*make_source)(const JobSpec& job, const std::filesystem::path& spool);
   // The position's public form: the members of a JSON object.
   Properties (*describe)(const LogPosition& position);
   // What keeps the log for the job on the source; empty if nothing does.

@@ -32,6 +32,8 @@ constexpr auto kPolicies = std::to_array<ErrorPolicy>({
     {Reason::kPausedByUser, "PAUSED_BY_USER", kManual, false},
     {Reason::kSlotLost, "SLOT_LOST", kFinal, false},
     {Reason::kSlotReplaced, "SLOT_REPLACED", kFinal, false},
+    {Reason::kBinlogLost, "BINLOG_LOST", kFinal, false},
+    {Reason::kServerIdClash, "SERVER_ID_CLASH", kFinal, false},
     {Reason::kPublicationChanged, "PUBLICATION_CHANGED", kFinal, false},
     {Reason::kHistoryDiverged, "HISTORY_DIVERGED", kFinal, false},
     {Reason::kBadLog, "BAD_LOG", kFinal, false},

@@ -37,6 +37,8 @@ enum class Reason : std::uint8_t {
   kPausedByUser,
   kSlotLost,
   kSlotReplaced,
+  kBinlogLost,
+  kServerIdClash,
   kPublicationChanged,
   kHistoryDiverged,
   kBadLog,

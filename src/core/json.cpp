@@ -61,7 +61,14 @@ void from_json(const Json& json, TableState& value) {
   value = enum_from_json(json, TableState::kDropped);
 }
 
-MILLRACE_JSON_STRUCT(LogPosition, server, timeline, offset)
+void to_json(Json& json, const GtidSet& value) { json = value.to_string(); }
+void from_json(const Json& json, GtidSet& value) {
+  const std::optional<GtidSet> parsed = GtidSet::parse(json.get<std::string>());
+  if (!parsed) throw Error(Reason::kDamaged, "a stored GTID set cannot be read");
+  value = *parsed;
+}
+
+MILLRACE_JSON_STRUCT(LogPosition, server, timeline, offset, file, gtids, prepared)
 MILLRACE_JSON_STRUCT(ColumnType, kind, precision, scale)
 MILLRACE_JSON_STRUCT(Column, name, type, number, nullable, source_type, encoding, version)
 MILLRACE_JSON_STRUCT(TableName, schema, table)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 #include <vector>
 
 #include "core/followed_table.h"
@@ -21,6 +22,7 @@ struct LogEvent {
     kDelete,      // `before`, which has at least the key
     kTruncate,    // all of `table`
     kCheckTable,  // the definition of `table` may have changed
+    kCopyAgain,   // `table` has changed in a way that the log does not spell out; see `why`
     kCommit,
   };
 
@@ -28,6 +30,8 @@ struct LogEvent {
   TableId table = 0;
   RowView before;
   RowView after;
+  bool must_reread = false;  // a value that `after` lacks has changed
+  std::string_view why;
 };
 
 // A source's log, as whole transactions in commit order.
@@ -51,7 +55,7 @@ class LogReader {
 
   // These three describe the transaction that has begun.
   virtual UnixMillis commit_time() const = 0;
-  // Whether a read that starts now sees it.
+  // Whether a read of the source that starts now sees it.
   virtual bool is_visible() = 0;
   // After kCheckTable: whether its rows can be given in the shape that was passed to `follow`.
   virtual bool fits(TableId table) const = 0;

@@ -62,6 +62,9 @@ struct LogStatus {
   std::optional<std::int64_t> bytes_retained;
 };
 
+// How much of a re-read is held before it is passed on.
+inline constexpr std::size_t kRereadBytesMax = std::size_t{4} << 20U;
+
 using TableFilter = std::function<bool(const TableName&)>;
 
 // The database that a job copies from. Making one does no I/O.
@@ -123,5 +126,27 @@ class Source {
   virtual LogPosition read_rows(const TableSchema& schema, const std::vector<Key>& keys,
                                 RowBatch& rows, const std::function<void()>& drain) = 0;
 };
+
+[[noreturn]] inline void throw_stale_schema(const TableSchema& schema) {
+  throw Error(Reason::kStaleSchema, "the log has yet to reach a change to the definition of {}.",
+              schema.name.qualified());
+}
+
+// For connectors: runs a read, and puts its failure down to the table where that is the cause.
+template <typename Read>
+auto blame_table(Source& source, const TableSchema& schema, Read read) {
+  try {
+    return read();
+  } catch (const Error& error) {
+    if (error.reason() == Reason::kTableBusy) {
+      throw Error(Reason::kTableBusy, "another session on the source has locked {}.",
+                  schema.name.qualified());
+    }
+    const bool may_be_shape =
+        error.reason() == Reason::kSourceError || error.reason() == Reason::kBadLog;
+    if (may_be_shape && !source.is_current(schema)) throw_stale_schema(schema);
+    throw;
+  }
+}
 
 }  // namespace millrace

@@ -135,6 +135,13 @@ bool TableSelection::includes(const TableName& name) const {
                            : std::ranges::any_of(included_, match);
 }
 
+bool TableSelection::reaches_into(std::string_view schema) const {
+  return any_matches(schemas_, schema) ||
+         std::ranges::any_of(included_, [&](const TablePattern& pattern) {
+           return pattern.schema && pattern.schema->matches(schema);
+         });
+}
+
 bool TableSelection::names(const TableName& name) const {
   return std::ranges::any_of(included_, [&](const TablePattern& pattern) {
     return pattern.is_plain() && matches(pattern, name);

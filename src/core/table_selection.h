@@ -26,6 +26,8 @@ class TableSelection {
   static bool is_table_property(std::string_view key) { return key.starts_with("table."); }
 
   bool includes(const TableName& name) const;
+  // Whether it could include any table of this schema.
+  bool reaches_into(std::string_view schema) const;
   // Whether include_tables has it by name, with no wildcard.
   bool names(const TableName& name) const;
   std::string target_name(const TableName& name) const;

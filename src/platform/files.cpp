@@ -40,13 +40,7 @@ class PosixFile final : public AppendFile {
   explicit PosixFile(fs::path path)
       : path_(std::move(path)), file_(open_file(path_, O_WRONLY | O_CREAT | O_TRUNC)) {}
 
-  void append(std::string_view bytes) override {
-    while (!bytes.empty()) {
-      const ssize_t count = ::write(file_.get(), bytes.data(), bytes.size());
-      if (count < 0 && errno != EINTR) throw_file_error("write in", path_.parent_path());
-      if (count > 0) bytes.remove_prefix(count);
-    }
-  }
+  void append(std::string_view bytes) override { write_all(file_, bytes, path_.parent_path()); }
   void sync() override {
     if (::fdatasync(file_.get()) != 0) throw_file_error("sync a file in", path_.parent_path());
   }
@@ -88,6 +82,14 @@ void throw_file_error(std::string_view verb, const fs::path& path) {
   }
   throw Error(Reason::kStorageError, "cannot {} {}: {}.", verb, path.string(),
               std::generic_category().message(code));
+}
+
+void write_all(const Descriptor& file, std::string_view bytes, const fs::path& folder) {
+  while (!bytes.empty()) {
+    const ssize_t count = ::write(file.get(), bytes.data(), bytes.size());
+    if (count < 0 && errno != EINTR) throw_file_error("write in", folder);
+    if (count > 0) bytes.remove_prefix(count);
+  }
 }
 
 std::unique_ptr<Folder> open_folder(const fs::path& path) {

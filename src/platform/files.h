@@ -47,6 +47,8 @@ std::string read_first_line(const std::filesystem::path& path);
 // Locks a file for as long as the descriptor is open. Holds none if another process has the lock.
 Descriptor try_lock_file(const std::filesystem::path& path);
 
+void write_all(const Descriptor& file, std::string_view bytes, const std::filesystem::path& folder);
+
 // Throws for `errno`.
 [[noreturn]] void throw_file_error(std::string_view verb, const std::filesystem::path& path);
 

@@ -33,6 +33,8 @@ Interrupter::Watch::~Watch() {
   group_.sockets_.erase(socket_.get());
 }
 
+void Interrupter::Watch::shut_down() const { ::shutdown(socket_.get(), SHUT_RDWR); }
+
 void Interrupter::interrupt() {
   const std::lock_guard lock(mutex_);
   interrupted_ = true;

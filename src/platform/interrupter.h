@@ -22,6 +22,9 @@ class Interrupter {
     Watch& operator=(const Watch&) = delete;
     ~Watch();
 
+    // Interrupts this one alone.
+    void shut_down() const;
+
    private:
     Interrupter& group_;
     Descriptor socket_;

@@ -152,12 +152,13 @@ Instant LogApplier::next_chore() const {
 // Applies whole transactions until the log runs dry or they are enough for one commit.
 void LogApplier::apply_available(Instant wait_until) {
   control_->beat();
-  if (reader_->next(wait_until - clock_.now()).kind == Kind::kNone) return;
+  const auto begins_within = [&](Duration time) { return reader_->next(time).kind != Kind::kNone; };
+  if (!begins_within(wait_until - clock_.now())) return;
   const Instant group_end = clock_.now() + kCommitGroupMax;
   do {
     apply_transaction();
   } while (clock_.now() < group_end &&
-           reader_->next(reached_goal() ? Duration::zero() : kBacklogPause).kind != Kind::kNone);
+           (begins_within(Duration::zero()) || (!reached_goal() && begins_within(kBacklogPause))));
 }
 
 void LogApplier::apply_transaction() {
@@ -173,6 +174,8 @@ void LogApplier::apply_transaction() {
     if (event.kind == Kind::kCheckTable) {
       if (options_.rules.visible_first) wait_until_visible();
       schemas_.check_table(event.table);
+    } else if (event.kind == Kind::kCopyAgain) {
+      schemas_.copy_again(event.table, event.why);
     } else if (event.kind != Kind::kNone && event.kind != Kind::kCommit) {
       apply_row(event);
     }

@@ -30,7 +30,8 @@ bool RowApplier::apply(const LogEvent& event) {
   }
   const bool moved = moves_key(event, table);
   if (event.after.has_absent()) {
-    return event.kind == LogEvent::Kind::kUpdate && apply_partial_update(table, event, moved);
+    return event.kind == LogEvent::Kind::kUpdate && !event.must_reread &&
+           apply_partial_update(table, event, moved);
   }
   ChangeSet& changes = replica_.changes(table);
   if (moved) changes.remove(event.before);

@@ -80,6 +80,10 @@ void SchemaFollower::check_table(TableId id) {
   if (!reader_.fits(id)) refuse_change(*stored, "the log has rows with other columns.");
 }
 
+void SchemaFollower::copy_again(TableId id, std::string_view why) {
+  refuse_change(*replica_.table(id), fmt::format("{}.", why));
+}
+
 void SchemaFollower::follow_change(const FollowedTable& stored, const Sighting& now) {
   if (!now) refuse_change(stored, "it was dropped or renamed.");
   if (now->state == TableState::kSkipped) refuse_change(stored, now->note);

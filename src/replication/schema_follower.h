@@ -28,6 +28,7 @@ class SchemaFollower {
   // Brings one table up to date now, because the log or a read has met its new definition.
   // The transaction in hand must be visible.
   void check_table(TableId id);
+  void copy_again(TableId id, std::string_view why);
 
  private:
   // The table as it would be planned now; nothing if it is gone.

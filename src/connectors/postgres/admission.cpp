@@ -8,7 +8,7 @@ namespace millrace::postgres {
 
 std::map<std::string, Admission::Writers> Admission::writers_by_relation() {
   std::map<std::string, Writers> writers;
-  for (const Row& row : link_.query(R"(
+  for (const TextRow& row : link_.query(R"(
            SELECT relation, virtualtransaction, coalesce(pid, 0) FROM pg_locks
            WHERE locktype = 'relation' AND granted AND mode IN ('RowExclusiveLock', 'AccessExclusiveLock')
              AND database = (SELECT oid FROM pg_database WHERE datname = current_database()))")) {

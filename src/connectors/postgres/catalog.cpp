@@ -44,7 +44,7 @@ struct Publication {
 
 // Members that older versions lack are read through to_jsonb.
 Publication read_publication(Connection& connection, int version, const LogSettings& log) {
-  const Rows rows = connection.query(
+  const TextRows rows = connection.query(
       fmt::format("SELECT oid, puballtables, pubviaroot, to_jsonb(p) ->> 'pubgencols' = 's' "
                   "FROM pg_publication p WHERE pubname = {}",
                   literal(log.publication)));
@@ -60,7 +60,7 @@ void read_tables(Connection& connection, const std::string& oids, const Publicat
                                           "EXISTS (SELECT FROM pg_publication_namespace "
                                           "WHERE pnpubid = {} AND pnnspid = c.relnamespace)",
                                           publication.oid);
-  for (const Row& row :
+  for (const TextRow& row :
        connection.query(fmt::format(R"(
            SELECT c.oid, c.relfilenode, {}, pg_get_userbyid(c.relowner),
                   has_table_privilege(c.oid, 'SELECT') AND has_schema_privilege(c.relnamespace, 'USAGE'),
@@ -85,7 +85,7 @@ void read_tables(Connection& connection, const std::string& oids, const Publicat
 
 void read_members(Connection& connection, const std::string& oids, const Publication& publication,
                   FactsById& tables) {
-  const Rows rows = connection.query(fmt::format(R"(
+  const TextRows rows = connection.query(fmt::format(R"(
       WITH RECURSIVE tree AS (
         SELECT oid AS root, oid AS member, relkind, '' AS version FROM pg_class WHERE oid = ANY ({})
         UNION ALL
@@ -107,8 +107,8 @@ void read_members(Connection& connection, const std::string& oids, const Publica
       LEFT JOIN pg_index i ON i.indrelid = c.oid AND i.indisvalid
         AND CASE c.relreplident WHEN 'i' THEN i.indisreplident ELSE i.indisprimary END
       ORDER BY root, member)",
-                                                 oids));
-  for (const Row& row : rows) {
+                                                     oids));
+  for (const TextRow& row : rows) {
     TableFacts& table = tables.at(row.text(0));
     Member member{{row.text(2), row.text(3)}, row.text(4).at(0), row.text(5).at(0), row.flag(6)};
     member.deferrable = row.flag(9);
@@ -135,16 +135,16 @@ void read_members(Connection& connection, const std::string& oids, const Publica
 
 void read_columns(Connection& connection, const std::string& oids, const Publication& publication,
                   FactsById& tables) {
-  const Rows rows = connection.query(fmt::format(R"(
+  const TextRows rows = connection.query(fmt::format(R"(
       SELECT attrelid, attname, attnum, attnotnull, atttypid, atttypmod,
              format_type(atttypid, atttypmod), xmin, attgenerated
       FROM pg_attribute WHERE attrelid = ANY ({}) AND attnum > 0 AND NOT attisdropped
       ORDER BY attrelid, attnum)",
-                                                 oids));
+                                                     oids));
   std::set<std::uint32_t> used;
-  for (const Row& row : rows) used.insert(row.integer(4));
+  for (const TextRow& row : rows) used.insert(row.integer(4));
   const TypeCatalog types(connection, std::move(used));
-  for (const Row& row : rows) {
+  for (const TextRow& row : rows) {
     TableFacts& table = tables.at(row.text(0));
     if (!row.text(8).empty() && !(row.text(8) == "s" && publication.has_generated_columns)) {
       table.unlogged_columns.push_back(row.text(1));
@@ -172,7 +172,7 @@ std::vector<SourceTable> list_tables(Connection& connection, const Server& serve
   FactsById tables;
   std::map<TableName, std::string> ids;
   connection.query("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
-  for (const Row& row : connection.query(kNamesSql)) {
+  for (const TextRow& row : connection.query(kNamesSql)) {
     const TableName name{row.text(1), row.text(2)};
     if (!wanted(name)) continue;
     ids[name] = row.text(0);
@@ -204,7 +204,7 @@ std::vector<TableSize> estimate_sizes(Connection& connection,
   // A file's true size needs a lock, so it is asked only of tables that no one has or wants whole.
   // A table that was never analysed is taken to hold a row for each 100 bytes.
   std::map<std::string, TableSize> sizes;
-  for (const Row& row : connection.query(fmt::format(R"(
+  for (const TextRow& row : connection.query(fmt::format(R"(
            WITH sized AS MATERIALIZED (
              SELECT oid, reltuples, relpages::bigint * current_setting('block_size')::int AS analysed,
                     CASE WHEN oid NOT IN (SELECT relation FROM pg_locks
@@ -218,7 +218,7 @@ std::vector<TableSize> estimate_sizes(Connection& connection,
                             ELSE coalesce(nullif(pg_stat_get_live_tuples(oid), 0), actual / 100) END::bigint,
                   coalesce(actual, analysed) + coalesce(toasted, 0)
            FROM sized)",
-                                                     join(oids, ",")))) {
+                                                         join(oids, ",")))) {
     sizes[row.text(0)] = {row.integer(1), row.integer(2)};
   }
   std::vector<TableSize> totals;
@@ -241,7 +241,7 @@ std::string signature_sql(const TableSchema& schema) {
   return fmt::format("EXECUTE signature ({})", literal(schema.id));
 }
 
-bool has_signature(const Rows& answer, const TableSchema& schema) {
+bool has_signature(const TextRows& answer, const TableSchema& schema) {
   return !answer.empty() && answer.front().text(0) == schema.signature;
 }
 

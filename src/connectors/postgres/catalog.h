@@ -20,6 +20,6 @@ std::vector<TableSize> estimate_sizes(Connection& connection,
 void prepare_signature(Connection& connection);
 // Gives the table's present signature, or no row if it is gone.
 std::string signature_sql(const TableSchema& schema);
-bool has_signature(const Rows& answer, const TableSchema& schema);
+bool has_signature(const TextRows& answer, const TableSchema& schema);
 
 }  // namespace millrace::postgres

@@ -14,11 +14,11 @@ class CatalogConnection final : public Connection {
         connection_(server.connection_string(/*replication=*/false)),
         watch_(server.interrupter(), connection_.sock()) {}
 
-  Rows query(const std::string& sql) override {
+  TextRows query(const std::string& sql) override {
     // libpqxx would reconnect by itself, without our settings and perhaps to another server.
     if (!connection_.is_open()) server_.throw_query_error("", "the server closed it");
     try {
-      Rows rows;
+      TextRows rows;
       for (const auto& row : statements_.exec(sql)) {
         std::vector<std::optional<std::string>> fields(row.size());
         for (pqxx::row::size_type i = 0; i < row.size(); ++i) {

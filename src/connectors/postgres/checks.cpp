@@ -7,11 +7,11 @@ namespace millrace::postgres {
 namespace {
 
 void check_settings(Link& link, Findings& findings) {
-  const Row row = link.query(R"(
+  const TextRow row = link.query(R"(
       SELECT current_setting('wal_level'),
              current_setting('max_replication_slots')::int > (SELECT count(*) FROM pg_replication_slots),
              has_database_privilege(current_database(), 'CREATE'))")
-                      .at(0);
+                          .at(0);
   const Endpoint& endpoint = link.server.endpoint();
   if (row.text(0) != "logical") {
     findings.problem(
@@ -63,7 +63,7 @@ void check_given_slot(Link& link, Findings& findings) {
     findings.problem("the slot {} is in use by the source's process {}. Stop that reader first.",
                      log.slot, slot->active_pid);
   } else if (log.start == StartMode::kPosition) {
-    const Lsn end = link.query("SELECT pg_current_wal_insert_lsn()").at(0).lsn(0);
+    const Lsn end = lsn_at(link.query("SELECT pg_current_wal_insert_lsn()").at(0), 0);
     if (log.start_lsn < slot->confirmed || log.start_lsn > end) {
       findings.problem("offset is {}, but the slot {} has the log only from {} to {}.",
                        format_lsn(log.start_lsn), log.slot, format_lsn(slot->confirmed),
@@ -74,7 +74,7 @@ void check_given_slot(Link& link, Findings& findings) {
 
 void check_given_publication(Link& link, Findings& findings) {
   const std::string& name = link.log.publication;
-  const Rows rows = link.query(
+  const TextRows rows = link.query(
       "SELECT pubinsert AND pubupdate AND pubdelete AND pubtruncate "
       "FROM pg_publication WHERE pubname = " +
       literal(name));

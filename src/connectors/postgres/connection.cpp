@@ -83,10 +83,6 @@ std::optional<Lsn> parse_lsn(std::string_view text) {
 
 std::string format_lsn(Lsn lsn) { return fmt::format("{:X}/{:X}", lsn >> 32U, lsn & UINT32_MAX); }
 
-std::int64_t Row::integer(std::size_t column) const {
-  return parse_number<std::int64_t>(text(column)).value_or(0);
-}
-
 std::string literal(std::string_view text) { return quote(text, '\''); }
 
 std::string widen_search_path_sql(bool for_transaction) {
@@ -119,7 +115,7 @@ std::string Server::connection_string(bool replication) const {
 }
 
 void Server::set_up(Connection& connection) {
-  const Row row = connection.query_row(kSetUpSql);
+  const TextRow row = connection.query_row(kSetUpSql);
   const ServerFacts found{static_cast<int>(row.integer(0)), row.text(1),
                           static_cast<std::uint32_t>(row.integer(2)),
                           std::chrono::milliseconds(row.integer(3))};

@@ -10,6 +10,7 @@
 #include "core/endpoint.h"
 #include "core/position.h"
 #include "core/schema.h"
+#include "core/text_row.h"
 #include "platform/interrupter.h"
 
 // What all connections to a PostgreSQL source have in common.
@@ -21,32 +22,13 @@ using Lsn = std::uint64_t;
 std::optional<Lsn> parse_lsn(std::string_view text);
 std::string format_lsn(Lsn lsn);
 
-class Row {
- public:
-  explicit Row(std::vector<std::optional<std::string>> fields) : fields_(std::move(fields)) {}
+// 0 for NULL.
+inline Lsn lsn_at(const TextRow& row, std::size_t column) {
+  return parse_lsn(row.text(column)).value_or(0);
+}
 
-  bool is_null(std::size_t column) const { return !fields_.at(column); }
-  // NULL reads as empty, zero or false.
-  std::string text(std::size_t column) const { return fields_.at(column).value_or(""); }
-  std::int64_t integer(std::size_t column) const;
-  bool flag(std::size_t column) const { return text(column) == "t"; }
-  Lsn lsn(std::size_t column) const { return parse_lsn(text(column)).value_or(0); }
-
- private:
-  std::vector<std::optional<std::string>> fields_;
-};
-
-using Rows = std::vector<Row>;
-
-// For one thread at a time. After any error it must be discarded: it may have lost its settings.
-class Connection {
- public:
-  virtual ~Connection() = default;
-  // Runs one or more statements, and returns the rows of the last.
-  virtual Rows query(const std::string& sql) = 0;
-  // The one row of a statement that always has one.
-  Row query_row(const std::string& sql) { return query(sql).at(0); }
-};
+// A query may be several statements, and gives the rows of the last.
+using Connection = QueryConnection;
 
 struct ServerFacts {
   int version = 0;  // such as 150004

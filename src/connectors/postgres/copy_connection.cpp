@@ -11,8 +11,8 @@ namespace {
 constexpr int kCopyEnded = -1;
 constexpr Duration kSlowQueryInterval = std::chrono::milliseconds(200);
 
-Rows rows_of(const PGresult* result) {
-  Rows rows;
+TextRows rows_of(const PGresult* result) {
+  TextRows rows;
   for (int row = 0; row < PQntuples(result); ++row) {
     std::vector<std::optional<std::string>> fields(PQnfields(result));
     for (int i = 0; i < PQnfields(result); ++i) {
@@ -51,8 +51,8 @@ void CopyConnection::fail(const pg_result* result) const {
                             message != nullptr ? message : PQerrorMessage(connection_.get()));
 }
 
-Rows CopyConnection::collect_results() {
-  Rows rows;
+TextRows CopyConnection::collect_results() {
+  TextRows rows;
   while (const Result result{PQgetResult(connection_.get())}) {
     const ExecStatusType status = PQresultStatus(result.get());
     if (status != PGRES_TUPLES_OK && status != PGRES_COMMAND_OK) fail(result.get());
@@ -61,13 +61,13 @@ Rows CopyConnection::collect_results() {
   return rows;
 }
 
-Rows CopyConnection::query(const std::string& sql) {
+TextRows CopyConnection::query(const std::string& sql) {
   if (PQsendQuery(connection_.get(), sql.c_str()) == 0) fail();
   return collect_results();
 }
 
-Rows CopyConnection::query_slowly(const std::string& sql,
-                                  const std::function<void()>& while_waiting) {
+TextRows CopyConnection::query_slowly(const std::string& sql,
+                                      const std::function<void()>& while_waiting) {
   if (PQsendQuery(connection_.get(), sql.c_str()) == 0) fail();
   for (SocketWaiter waiter; PQisBusy(connection_.get()) != 0;) {
     if (!waiter.wait_readable(socket(), kSlowQueryInterval)) while_waiting();

@@ -18,9 +18,9 @@ class CopyConnection final : public Connection {
  public:
   CopyConnection(Server& server, bool replication);
 
-  Rows query(const std::string& sql) override;
+  TextRows query(const std::string& sql) override;
   // The same, calling `while_waiting` a few times a second until the answer comes.
-  Rows query_slowly(const std::string& sql, const std::function<void()>& while_waiting);
+  TextRows query_slowly(const std::string& sql, const std::function<void()>& while_waiting);
 
   // Runs COPY TO STDOUT or START_REPLICATION.
   void start_copy(const std::string& sql);
@@ -44,7 +44,7 @@ class CopyConnection final : public Connection {
   using Result = std::unique_ptr<pg_result, Deleter>;
 
   int take_message(bool wait);
-  Rows collect_results();
+  TextRows collect_results();
   [[noreturn]] void fail(const pg_result* result = nullptr) const;
 
   Server& server_;

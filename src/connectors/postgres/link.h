@@ -16,7 +16,7 @@ namespace millrace::postgres {
 struct Link {
   explicit Link(const JobSpec& job) : server(job.options.endpoint), log(LogSettings::of(job)) {}
 
-  Rows query(const std::string& sql) { return catalog.take()->query(sql); }
+  TextRows query(const std::string& sql) { return catalog.take()->query(sql); }
   LogPosition watermark() { return watermarks.take(*catalog.take()); }
 
   Server server;

@@ -64,7 +64,7 @@ void await_open_transactions(Link& link, TaskControl& control) {
 // Where the server's history left that timeline; 0 if it never was on it.
 Lsn end_of_timeline(Link& link, std::uint32_t timeline) {
   const std::uint32_t current = link.server.facts().timeline;
-  if (timeline == current) return link.query("SELECT pg_current_wal_flush_lsn()").at(0).lsn(0);
+  if (timeline == current) return lsn_at(link.query("SELECT pg_current_wal_flush_lsn()").at(0), 0);
   if (timeline > current) return 0;
   CopyConnection connection(link.server, /*replication=*/true);
   std::istringstream history(
@@ -81,28 +81,28 @@ Lsn end_of_timeline(Link& link, std::uint32_t timeline) {
 }  // namespace
 
 std::string describe_sessions(Link& link, const std::string& pids_sql) {
-  const Rows sessions =
+  const TextRows sessions =
       link.query(fmt::format("SELECT pid, concat_ws(', ', 'user ' || usename, 'application ' || "
                              "nullif(application_name, ''),"
                              " 'since ' || date_trunc('second', xact_start)) "
                              "FROM pg_stat_activity WHERE pid IN ({}) ORDER BY xact_start LIMIT 5",
                              pids_sql));
   if (sessions.empty()) return "; see pg_stat_activity and pg_prepared_xacts";
-  return ": " + join_each(sessions, ", ", [](const Row& row) {
+  return ": " + join_each(sessions, ", ", [](const TextRow& row) {
            return fmt::format("pid {} ({})", row.text(0), row.text(1));
          });
 }
 
 std::optional<SlotState> read_slot(Link& link) {
-  const Rows rows = link.query(fmt::format(
+  const TextRows rows = link.query(fmt::format(
       "SELECT plugin = 'pgoutput' AND database = current_database(), "
       "wal_status = 'lost' OR to_jsonb(s) ->> 'invalidation_reason' IS NOT NULL, active_pid, "
       "confirmed_flush_lsn, restart_lsn FROM pg_replication_slots s WHERE slot_name = {}",
       literal(link.log.slot)));
   if (rows.empty()) return std::nullopt;
-  const Row& row = rows.front();
-  return SlotState{row.flag(0), row.flag(1), static_cast<int>(row.integer(2)), row.lsn(3),
-                   row.lsn(4)};
+  const TextRow& row = rows.front();
+  return SlotState{row.flag(0), row.flag(1), static_cast<int>(row.integer(2)), lsn_at(row, 3),
+                   lsn_at(row, 4)};
 }
 
 void check_slot(Link& link, const LogPosition& position) {
@@ -148,7 +148,7 @@ void await_free_slot(Link& link, bool evict) {
 bool publish(Link& link, const std::vector<const TableSchema*>& tables) {
   if (!link.log.owns_publication) return false;
   std::set<std::string> published;
-  for (const Row& row :
+  for (const TextRow& row :
        link.query("SELECT prrelid FROM pg_publication_rel JOIN pg_publication p ON p.oid = prpubid "
                   "WHERE pubname = " +
                   literal(link.log.publication))) {

@@ -55,13 +55,13 @@ class PostgresSource final : public Source {
   LogPosition log_end() override {
     // A record that is cut cannot be decoded yet. Few are longer than this.
     constexpr Lsn kRecordBytes = 4 * kWalPageBytes;
-    const Lsn flushed = link_.query("SELECT pg_current_wal_flush_lsn()").at(0).lsn(0);
+    const Lsn flushed = lsn_at(link_.query("SELECT pg_current_wal_flush_lsn()").at(0), 0);
     return link_.server.position(may_cut_a_record(flushed) ? flushed - kRecordBytes : flushed);
   }
   LogPosition watermark() override { return link_.watermark(); }
 
   LogStatus log_status(const LogPosition& applied) override {
-    const Lsn flushed = link_.query("SELECT pg_current_wal_flush_lsn()").at(0).lsn(0);
+    const Lsn flushed = lsn_at(link_.query("SELECT pg_current_wal_flush_lsn()").at(0), 0);
     const auto bytes_since = [&](Lsn lsn) {
       return static_cast<std::int64_t>(flushed - std::min(lsn, flushed));
     };
@@ -74,46 +74,31 @@ class PostgresSource final : public Source {
   }
 
   std::optional<IntegerKeys> integer_keys(const Scan& scan) override {
-    return read(scan.schema, [&] { return postgres::integer_keys(*link_.catalog.take(), scan); });
+    return blame_table(*this, scan.schema,
+                       [&] { return postgres::integer_keys(*link_.catalog.take(), scan); });
   }
   std::optional<Key> nth_key(const Scan& scan, const std::optional<Key>& after,
                              std::int64_t count) override {
-    return read(scan.schema,
-                [&] { return postgres::nth_key(*link_.catalog.take(), scan, after, count); });
+    return blame_table(*this, scan.schema, [&] {
+      return postgres::nth_key(*link_.catalog.take(), scan, after, count);
+    });
   }
   ChunkRead read_chunk(const Scan& scan, const KeyRange& range, const ChunkLimits& limits,
                        RowBatch& rows) override {
-    return read(scan.schema, [&] {
+    return blame_table(*this, scan.schema, [&] {
       return postgres::read_chunk(*link_.copying.take(), link_.watermarks, scan, range, limits,
                                   rows);
     });
   }
   LogPosition read_rows(const TableSchema& schema, const std::vector<Key>& keys, RowBatch& rows,
                         const std::function<void()>& drain) override {
-    return read(schema, [&] {
+    return blame_table(*this, schema, [&] {
       return postgres::read_rows(*link_.copying.take(), link_.watermarks, schema, keys, rows,
                                  drain);
     });
   }
 
  private:
-  // Puts a failure down to the table, where that is its cause.
-  template <typename Read>
-  std::invoke_result_t<Read> read(const TableSchema& schema, Read attempt) {
-    try {
-      return attempt();
-    } catch (const Error& error) {
-      if (error.reason() == Reason::kTableBusy) {
-        throw Error(Reason::kTableBusy, "another session on the source has locked {}.",
-                    schema.name.qualified());
-      }
-      const bool may_be_shape =
-          error.reason() == Reason::kSourceError || error.reason() == Reason::kBadLog;
-      if (may_be_shape && !is_current(schema)) throw_stale_schema(schema);
-      throw;
-    }
-  }
-
   Link link_;
 };
 
@@ -126,9 +111,8 @@ const SourceConnector& source_connector() {
                  .own_properties = {"schema", "slot_name", "publication_name"},
                  .default_schema = "public"},
       .check_properties = [](const JobSpec& job, Findings& found) { LogSettings::of(job, found); },
-      .make_source = [](const JobSpec& job) -> std::unique_ptr<Source> {
-        return std::make_unique<PostgresSource>(job);
-      },
+      .make_source = [](const JobSpec& job, const std::filesystem::path& /*spool*/)
+          -> std::unique_ptr<Source> { return std::make_unique<PostgresSource>(job); },
       .describe =
           [](const LogPosition& at) {
             return Properties{{"lsn", std::to_string(at.offset)}};

@@ -7,8 +7,6 @@
 namespace millrace::postgres {
 namespace {
 
-constexpr std::size_t kRereadBytesMax = std::size_t{4} << 20U;
-
 // Tables that inherit are followed each on its own; partitions are not.
 std::string relation_of(const TableSchema& schema) {
   return (schema.partitioned ? "" : "ONLY ") + sql_name(schema.name);
@@ -28,7 +26,7 @@ std::string from_where(Connection& connection, const Scan& scan, const KeyRange&
   std::string sql = fmt::format("FROM {} WHERE true", relation_of(scan.schema));
   if (scan.partition) {
     const std::string oid = literal(scan.partition->id);
-    const Row constraint = connection.query_row(
+    const TextRow constraint = connection.query_row(
         fmt::format("SELECT coalesce(pg_get_partition_constraintdef({}), 'true')", oid));
     sql += fmt::format(" AND tableoid = {} AND {}", oid, constraint.text(0));
   }
@@ -46,7 +44,7 @@ std::string row_settings_sql() {
 // The lock comes before the snapshot: a read that queued behind a rewrite of the table, with its
 // snapshot already taken, would find no rows and no error.
 void begin_read(Connection& connection, const TableSchema& schema) {
-  const Rows signature =
+  const TextRows signature =
       connection.query(fmt::format("BEGIN READ ONLY; LOCK TABLE {} IN ACCESS SHARE MODE; {}",
                                    relation_of(schema), signature_sql(schema)));
   if (!has_signature(signature, schema)) throw_stale_schema(schema);
@@ -55,24 +53,19 @@ void begin_read(Connection& connection, const TableSchema& schema) {
 
 // The lock does not keep a partition from being attached.
 void end_read(Connection& connection, const TableSchema& schema) {
-  const Rows signature =
+  const TextRows signature =
       connection.query("ROLLBACK;" + (schema.partitioned ? signature_sql(schema) : ""));
   if (schema.partitioned && !has_signature(signature, schema)) throw_stale_schema(schema);
 }
 
 }  // namespace
 
-void throw_stale_schema(const TableSchema& schema) {
-  throw Error(Reason::kStaleSchema, "the log has yet to reach a change to the definition of {}.",
-              schema.name.qualified());
-}
-
 std::optional<IntegerKeys> integer_keys(Connection& connection, const Scan& scan) {
   const TableSchema& schema = scan.schema;
   if (schema.key.size() != 1 || schema.columns[schema.key[0]].type.kind != TypeKind::kInteger) {
     return std::nullopt;
   }
-  const Row bounds = connection.query_row(fmt::format(
+  const TextRow bounds = connection.query_row(fmt::format(
       "SELECT min({0}), max({0}) {1}", key_columns(schema), from_where(connection, scan, {})));
   if (bounds.is_null(0)) return std::nullopt;
   IntegerKeys keys{bounds.integer(0), bounds.integer(1)};
@@ -90,7 +83,7 @@ std::optional<IntegerKeys> integer_keys(Connection& connection, const Scan& scan
 std::optional<Key> nth_key(Connection& connection, const Scan& scan,
                            const std::optional<Key>& after, std::int64_t count) {
   // The row after it is asked for too: if there is none, the last split can take the rest.
-  const Rows rows = connection.query(
+  const TextRows rows = connection.query(
       fmt::format("{3}; SELECT {0} {1} ORDER BY {0} OFFSET {2} LIMIT 2", key_columns(scan.schema),
                   from_where(connection, scan, {after}), count - 1, row_settings_sql()));
   if (rows.size() < 2) return std::nullopt;

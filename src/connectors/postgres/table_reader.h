@@ -23,6 +23,4 @@ LogPosition read_rows(CopyConnection& connection, Watermarks& watermarks, const 
                       const std::vector<Key>& keys, RowBatch& rows,
                       const std::function<void()>& drain);
 
-[[noreturn]] void throw_stale_schema(const TableSchema& schema);
-
 }  // namespace millrace::postgres

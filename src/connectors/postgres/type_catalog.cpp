@@ -78,7 +78,7 @@ TypeCatalog::TypeCatalog(Connection& connection, std::set<std::uint32_t> oids) {
 void TypeCatalog::load(Connection& connection, const std::set<std::uint32_t>& oids) {
   for (const std::uint32_t oid : oids) types_[oid] = {};
   const auto list = join_each(oids, ",", [](std::uint32_t oid) { return std::to_string(oid); });
-  for (const Row& row : connection.query(fmt::format(kTypesSql, list))) {
+  for (const TextRow& row : connection.query(fmt::format(kTypesSql, list))) {
     Type& type = types_[static_cast<std::uint32_t>(row.integer(0))];
     type.kind = row.text(1).at(0);
     type.modifier = static_cast<std::int32_t>(row.integer(2));

@@ -10,23 +10,23 @@ LogPosition Watermarks::take(Connection& connection) {
   using namespace std::chrono_literals;
   constexpr int kDelaysUntilFlushed = 3;
   Instant asked = system_clock().now();
-  const Row first = connection.query_row(
+  const TextRow first = connection.query_row(
       "SELECT pg_current_snapshot(), pg_current_wal_insert_lsn(), pg_current_wal_flush_lsn()");
   Sighting sighting;
   {
     const std::lock_guard lock(mutex_);
     if (latest_.snapshot != first.text(0)) {
-      latest_ = {first.text(0), first.lsn(1),
+      latest_ = {first.text(0), lsn_at(first, 1),
                  system_clock().now() + kDelaysUntilFlushed * server_.facts().wal_writer_delay};
     }
     sighting = latest_;
   }
-  Lsn flushed = first.lsn(2);
+  Lsn flushed = lsn_at(first, 2);
   for (Duration pause = 1ms; flushed < sighting.inserted && asked < sighting.flushed_by;) {
     server_.interrupter().sleep(pause);
     pause = std::min<Duration>(pause * 2, 20ms);
     asked = system_clock().now();
-    flushed = connection.query_row("SELECT pg_current_wal_flush_lsn()").lsn(0);
+    flushed = lsn_at(connection.query_row("SELECT pg_current_wal_flush_lsn()"), 0);
   }
   if (flushed < sighting.inserted && may_cut_a_record(flushed)) {
     // The log cannot be decoded up to there until the rest is flushed, which on a quiet server can

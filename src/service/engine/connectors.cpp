@@ -3,6 +3,7 @@
 #include <array>
 #include <utility>
 
+#include "connectors/mysql/source.h"
 #include "connectors/postgres/source.h"
 #include "connectors/sqlite/destination.h"
 #include "core/text.h"
@@ -10,7 +11,7 @@
 namespace millrace {
 
 const SourceConnector& source_connector(std::string_view kind) {
-  static const std::array all = {&postgres::source_connector()};
+  static const std::array all = {&postgres::source_connector(), &mysql_source::source_connector()};
   for (const SourceConnector* connector : all) {
     if (connector->kind == kind) return *connector;
   }
@@ -29,7 +30,7 @@ std::shared_ptr<const JobSpec> make_spec(std::string uid, JobDefinition definiti
 }
 
 std::unique_ptr<Source> ConnectorRegistry::make_source(const JobSpec& job) {
-  return source_connector(job.definition.source_kind).make_source(job);
+  return source_connector(job.definition.source_kind).make_source(job, spool_ / job.uid);
 }
 
 std::unique_ptr<Destination> ConnectorRegistry::make_destination(const JobSpec& job) {

@@ -18,13 +18,15 @@ std::shared_ptr<const JobSpec> make_spec(std::string uid, JobDefinition definiti
 // The one place that knows every kind of source and destination.
 class ConnectorRegistry final : public Connectors {
  public:
-  explicit ConnectorRegistry(std::shared_ptr<embedded::Store> store) : store_(std::move(store)) {}
+  ConnectorRegistry(std::shared_ptr<embedded::Store> store, std::filesystem::path spool)
+      : store_(std::move(store)), spool_(std::move(spool)) {}
 
   std::unique_ptr<Source> make_source(const JobSpec& job) override;
   std::unique_ptr<Destination> make_destination(const JobSpec& job) override;
 
  private:
   std::shared_ptr<embedded::Store> store_;
+  std::filesystem::path spool_;
 };
 
 }  // namespace millrace

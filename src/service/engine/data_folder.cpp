@@ -34,7 +34,8 @@ struct DataFolder::Parts {
       : lock(lock_folder(path)),
         meta(open_folder(path / "meta")),
         chunks(path / "meta" / "chunks.sqlite"),
-        databases(std::make_shared<embedded::Store>(path / "databases")) {}
+        databases(std::make_shared<embedded::Store>(path / "databases")),
+        connectors(databases, path / "spool") {}
 
   Descriptor lock;
   std::unique_ptr<Folder> meta;
@@ -42,7 +43,7 @@ struct DataFolder::Parts {
   ChunkTable chunks;
   JobStore jobs{*edit_log, chunks};
   std::shared_ptr<embedded::Store> databases;
-  ConnectorRegistry connectors{databases};
+  ConnectorRegistry connectors;
   SchedulerThread scheduler{jobs, connectors, spec_of};
   JobStatements statements{scheduler, connectors, *databases};
   StatusTables status = make_status_tables(scheduler, chunks);

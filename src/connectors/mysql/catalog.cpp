@@ -1,0 +1,202 @@
+#include "connectors/mysql/catalog.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
+
+namespace millrace::mysql_source {
+namespace {
+
+// More than this, and reading a whole database's catalog is quicker than naming them.
+constexpr std::size_t kNamedTablesMax = 20;
+
+struct TableFacts {
+  SourceTable table;
+  std::set<std::string>
+      key_columns;  // the server marks those of the key that it identifies rows by
+};
+using FactsByName = std::map<std::string, TableFacts>;
+
+std::string where_tables(const std::string& database, const FactsByName& tables) {
+  std::string sql = "WHERE table_schema = " + literal(database);
+  if (tables.size() > kNamedTablesMax) return sql;
+  const std::string names =
+      join_each(tables, ", ", [](const auto& entry) { return literal(entry.first); });
+  // MariaDB opens every table of the database unless it is given one name with an equals sign.
+  return sql +
+         (tables.size() == 1 ? " AND table_name = " + names : " AND table_name IN (" + names + ')');
+}
+
+void set_obstacle(SourceTable& table, std::string obstacle) {
+  if (table.obstacle.empty()) table.obstacle = std::move(obstacle);
+}
+
+void add_column(QueryConnection& connection, bool mariadb, const TextRow& row, TableFacts& facts) {
+  TableSchema& schema = facts.table.schema;
+  Column& column = schema.columns.emplace_back(Column{.name = row.text(1),
+                                                      .number = static_cast<int>(row.integer(2)),
+                                                      .nullable = row.text(3) == "YES"});
+  if (row.text(4) == "PRI") facts.key_columns.insert(column.name);
+  if (row.text(5).find("select") == std::string::npos ||
+      column.number != std::ssize(schema.columns)) {
+    return set_obstacle(
+        facts.table,
+        fmt::format("the account may not read all of {}. Run GRANT SELECT ON {} for it.",
+                    schema.name.qualified(), sql_name(schema.name)));
+  }
+  const ColumnFacts type{row.text(6), row.text(7), row.text(8), row.text(9), mariadb};
+  const std::string labels_sql = labels_query(type, sql_name(schema.name), sql_name(column.name));
+  const std::string obstacle = describe_type(
+      type, column,
+      labels_sql.empty() ? QueryRows() : Link::as_strings(connection.query(labels_sql)));
+  if (!obstacle.empty()) {
+    set_obstacle(facts.table, fmt::format("the column {} of {} cannot be followed: {}", column.name,
+                                          schema.name.qualified(), obstacle));
+  }
+}
+
+void read_columns(QueryConnection& connection, bool mariadb, const std::string& database,
+                  FactsByName& tables) {
+  for (const TextRow& row : connection.query(fmt::format(
+           "SELECT table_name, column_name, ordinal_position, is_nullable, column_key, privileges, "
+           "data_type, column_type, character_set_name, collation_name "
+           "FROM information_schema.columns {} ORDER BY ordinal_position",
+           where_tables(database, tables)))) {
+    if (const auto found = tables.find(row.text(0)); found != tables.end()) {
+      add_column(connection, mariadb, row, found->second);
+    }
+  }
+}
+
+// The primary key, or else the unique index that the server uses in its place.
+void read_keys(QueryConnection& connection, const std::string& database, FactsByName& tables) {
+  std::map<std::pair<std::string, std::string>, std::vector<std::string>> indexes;
+  for (const TextRow& row : connection.query(fmt::format(
+           "SELECT table_name, IF(index_name = 'PRIMARY', '', index_name), column_name "
+           "FROM information_schema.statistics {} AND non_unique = 0 ORDER BY seq_in_index",
+           where_tables(database, tables)))) {
+    indexes[{row.text(0), row.text(1)}].push_back(row.text(2));
+  }
+  for (const auto& [index, columns] : indexes) {
+    const auto found = tables.find(index.first);
+    if (found == tables.end()) continue;
+    TableSchema& schema = found->second.table.schema;
+    if (!schema.key.empty() ||
+        std::set(columns.begin(), columns.end()) != found->second.key_columns)
+      continue;
+    for (const std::string& column : columns)
+      schema.key.push_back(schema.find_column(column).value());
+  }
+}
+
+void judge_key(SourceTable& table) {
+  const std::string name = table.schema.name.qualified();
+  if (table.schema.key.empty()) {
+    set_obstacle(
+        table,
+        fmt::format("the table {} has no key. Give it a primary key, or put it in exclude_tables.",
+                    name));
+  }
+  for (const std::size_t index : table.schema.key) {
+    if (!table.obstacle.empty()) return;
+    const Column& column = table.schema.columns[index];
+    if (const std::string why = ColumnCodec::key_obstacle(column); !why.empty()) {
+      table.obstacle =
+          fmt::format("the key column {} of {} cannot be followed: {}", column.name, name, why);
+    }
+  }
+}
+
+void list_database(QueryConnection& connection, bool mariadb, const std::string& database,
+                   const TableFilter& wanted, std::vector<SourceTable>& found) {
+  FactsByName tables;
+  for (const TextRow& row : connection.query("SHOW FULL TABLES FROM " + sql_name(database))) {
+    const TableName name{database, row.text(0)};
+    const bool versioned = row.text(1) == "SYSTEM VERSIONED";
+    if ((row.text(1) != "BASE TABLE" && !versioned) || !wanted(name)) continue;
+    tables[name.table].table.schema.name = name;
+  }
+  if (tables.empty()) return;
+  for (const TextRow& row :
+       connection.query("SELECT table_name, table_type, engine, table_collation "
+                        "FROM information_schema.tables " +
+                        where_tables(database, tables))) {
+    const auto entry = tables.find(row.text(0));
+    if (entry == tables.end()) continue;
+    SourceTable& table = entry->second.table;
+    const std::string engine = to_lower(row.text(2));
+    table.schema.storage = row.text(3);
+    if (row.text(1) == "SYSTEM VERSIONED" || engine == "blackhole" || engine == "federated" ||
+        engine == "mrg_myisam") {
+      table.obstacle = fmt::format(
+          "the binlog does not show what {} holds, since it is {}. Put it in exclude_tables.",
+          table.schema.name.qualified(), row.text(1) == "BASE TABLE" ? row.text(2) : row.text(1));
+    }
+  }
+  read_columns(connection, mariadb, database, tables);
+  read_keys(connection, database, tables);
+  for (auto& [name, facts] : tables) {
+    if (facts.table.schema.columns.empty()) {
+      set_obstacle(
+          facts.table,
+          fmt::format("the account may not read {}. Run GRANT SELECT ON {} for it.",
+                      facts.table.schema.name.qualified(), sql_name(facts.table.schema.name)));
+    }
+    judge_key(facts.table);
+    found.push_back(std::move(facts.table));
+  }
+}
+
+}  // namespace
+
+std::vector<SourceTable> list_tables(Link& link, const TableFilter& wanted) {
+  const bool mariadb = link.facts().mariadb;
+  const auto connection = link.catalog.take();
+  std::vector<SourceTable> found;
+  for (const TextRow& row : connection->query("SHOW DATABASES")) {
+    const std::string database = row.text(0);
+    const bool is_servers_own =
+        database == "information_schema" || database == "performance_schema";
+    if (is_servers_own || !link.selection.reaches_into(database)) continue;
+    list_database(*connection, mariadb, database, wanted, found);
+  }
+  return found;
+}
+
+std::vector<TableSize> estimate_sizes(QueryConnection& connection,
+                                      const std::vector<const TableSchema*>& tables) {
+  std::map<std::string, FactsByName> databases;
+  for (const TableSchema* table : tables) databases[table->name.schema][table->name.table];
+  std::map<TableName, TableSize> known;
+  for (const auto& [database, names] : databases) {
+    for (const TextRow& row : connection.query("SELECT table_name, table_rows, data_length "
+                                               "FROM information_schema.tables " +
+                                               where_tables(database, names))) {
+      known[{database, row.text(0)}] = {row.integer(1), row.integer(2)};
+    }
+  }
+  std::vector<TableSize> sizes;
+  sizes.reserve(tables.size());
+  for (const TableSchema* table : tables) sizes.push_back(known[table->name]);
+  return sizes;
+}
+
+bool has_same_columns(const TableSchema& a, const TableSchema& b) {
+  return std::ranges::equal(a.source_columns(), b.source_columns(),
+                            [](const Column* x, const Column* y) {
+                              return x->name == y->name && x->encoding == y->encoding;
+                            });
+}
+
+bool is_current(QueryConnection& connection, const ServerFacts& facts, const TableSchema& schema) {
+  FactsByName tables;
+  TableFacts& now = tables[schema.name.table];
+  now.table.schema.name = schema.name;
+  read_columns(connection, facts.mariadb, schema.name.schema, tables);
+  std::set<std::string> key_columns;
+  for (const std::size_t index : schema.key) key_columns.insert(schema.columns[index].name);
+  return has_same_columns(schema, now.table.schema) && key_columns == now.key_columns;
+}
+
+}  // namespace millrace::mysql_source

@@ -1,0 +1,132 @@
+#include "connectors/mysql/checks.h"
+
+#include <mysqld_error.h>
+
+#include <algorithm>
+
+#include "connectors/mysql/binlog_stream.h"
+#include "connectors/mysql/positions.h"
+
+namespace millrace::mysql_source {
+namespace {
+
+// The rows, or nothing if the account may not ask.
+std::optional<TextRows> query_if_allowed(Link& link, const std::string& sql) {
+  try {
+    return link.query(sql);
+  } catch (const ServerError& error) {
+    if (error.reason() != Reason::kSourceDenied) throw;
+    return std::nullopt;
+  }
+}
+
+void report_missing_right(Link& link, std::string_view right, std::string_view on,
+                          Findings& findings) {
+  const std::string account = link.query("SELECT CURRENT_USER()").at(0).text(0);
+  const std::size_t at = account.rfind('@');
+  findings.problem("the account lacks {0}. Run GRANT {0} ON {1} TO {2}@{3}.", right, on,
+                   literal(account.substr(0, at)), literal(account.substr(at + 1)));
+}
+
+// The server checks rights before it looks for the table, so nothing is locked or read.
+void check_database_rights(Link& link, Findings& findings) {
+  const std::string database = sql_name(link.server.endpoint().database);
+  const auto is_denied = [&](const std::string& sql) {
+    try {
+      link.query(sql);
+    } catch (const ServerError& error) {
+      if (error.reason() == Reason::kSourceUnreachable) throw;
+      return error.number();
+    }
+    return 0U;
+  };
+  const unsigned locking =
+      is_denied(fmt::format("LOCK TABLES {}.`_millrace no such table` READ", database));
+  const bool sees_tables = is_denied("SHOW TABLES FROM " + database) != ER_DBACCESS_DENIED_ERROR &&
+                           (locking != ER_TABLEACCESS_DENIED_ERROR ||
+                            !link.query("SHOW TABLES FROM " + database).empty());
+  if (!sees_tables) report_missing_right(link, "SELECT", database + ".*", findings);
+  if (locking == ER_DBACCESS_DENIED_ERROR)
+    report_missing_right(link, "LOCK TABLES", database + ".*", findings);
+}
+
+void check_server_id(Link& link, const ServerFacts& facts, Findings& findings) {
+  const std::uint32_t ours = link.log.server_id;
+  const bool renamed = !facts.mariadb && facts.version >= 80022;
+  const TextRows replicas =
+      query_if_allowed(link, renamed ? "SHOW REPLICAS" : "SHOW SLAVE HOSTS").value_or(TextRows());
+  if (ours == facts.server_id ||
+      std::ranges::any_of(replicas, [&](const TextRow& row) { return row.integer(0) == ours; })) {
+    findings.problem(
+        "server_id {} is in use by the source or one of its replicas. Choose another, or "
+        "leave the property out.",
+        ours);
+  }
+}
+
+void check_start(Link& link, Findings& findings) {
+  try {
+    const LogPosition position = start_position(link);
+    if (link.log.start == StartMode::kPosition) check_history(link, position);
+    probe_binlog(link, position);
+  } catch (const Error& error) {
+    if (error.reason() == Reason::kSourceUnreachable || error.reason() == Reason::kCanceled) throw;
+    if (error.reason() == Reason::kSourceDenied)
+      return report_missing_right(link, "REPLICATION SLAVE", "*.*", findings);
+    const std::string_view message = error.what();
+    findings.problem("the job cannot start at its offset: {}",
+                     trim(message.substr(0, message.find(kCopyAgainRemedy))));
+  }
+}
+
+}  // namespace
+
+void check_binlog_settings(Link& link, Findings& findings) {
+  const ServerFacts facts = link.facts();
+  const TextRow row = link.query("SELECT @@global.log_bin, @@global.binlog_format").at(0);
+  if (!row.flag(0))
+    return findings.problem("the source's binlog is off. Set log_bin, and restart it.");
+  if (row.text(1) != "ROW") {
+    findings.problem(
+        "the source's binlog_format is {}. Run SET GLOBAL binlog_format = 'ROW', put the same "
+        "in its configuration, and let its clients reconnect.",
+        row.text(1));
+  }
+  const TextRow status = binlog_status(*link.catalog.take(), facts);
+  const auto lists_ours = [&](const std::string& list) {
+    return std::ranges::count(split_unquoted(list, ','), link.server.endpoint().database) != 0;
+  };
+  if ((!status.text(2).empty() && !lists_ours(status.text(2))) || lists_ours(status.text(3))) {
+    findings.problem(
+        "binlog_do_db or binlog_ignore_db keeps {} out of the source's binlog. Change that, and "
+        "restart it.",
+        link.server.endpoint().database);
+  }
+  const bool renamed = !facts.mariadb && facts.version >= 80026;
+  const std::string setting = renamed ? "log_replica_updates" : "log_slave_updates";
+  if (link.query("SELECT @@global." + setting).at(0).flag(0)) return;
+  const auto upstream =
+      query_if_allowed(link, renamed ? "SHOW REPLICA STATUS" : "SHOW SLAVE STATUS");
+  constexpr std::size_t kApplierRunning = 11;
+  if (upstream && !upstream->empty() && upstream->front().text(kApplierRunning) == "Yes") {
+    findings.problem(
+        "the source is a replica that does not log what it applies. Set {}, and restart it.",
+        setting);
+  }
+}
+
+void check_server(Link& link, Findings& findings) {
+  const ServerFacts facts = link.facts();
+  const std::size_t earlier_problems = findings.problems().size();
+  try {
+    check_binlog_settings(link, findings);
+  } catch (const ServerError& error) {
+    if (error.reason() != Reason::kSourceDenied) throw;
+    report_missing_right(link, "REPLICATION CLIENT", "*.*", findings);
+  }
+  if (findings.problems().size() == earlier_problems) check_start(link, findings);
+  check_database_rights(link, findings);
+  check_server_id(link, facts, findings);
+}
+
+}  // namespace millrace::mysql_source

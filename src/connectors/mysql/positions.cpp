@@ -1,0 +1,175 @@
+#include "connectors/mysql/positions.h"
+
+#include <algorithm>
+
+#include "connectors/mysql/binlog/event.h"
+
+namespace millrace::mysql_source {
+namespace {
+
+GtidSet gtids_in(const std::string& text) {
+  if (std::optional<GtidSet> gtids = GtidSet::parse(text)) return std::move(*gtids);
+  throw Error(Reason::kSourceError, "the source gave a GTID set that cannot be read: {}", text);
+}
+
+GtidSet gtids_variable(QueryConnection& connection, std::string_view name) {
+  return gtids_in(connection.query_row(fmt::format("SELECT @@global.{}", name)).text(0));
+}
+
+// MariaDB can tell which transactions precede any event.
+LogPosition with_mariadb_gtids(Link& link, LogPosition position) {
+  const TextRow row = link.query(fmt::format("SELECT BINLOG_GTID_POS({}, {})",
+                                             literal(position.file), position.offset))
+                          .at(0);
+  if (row.is_null(0)) {
+    throw Error(Reason::kInvalid, "offset names {} of {}, where no event of the binlog starts.",
+                position.offset, position.file);
+  }
+  position.gtids = gtids_in(row.text(0));
+  return position;
+}
+
+LogPosition given_position(Link& link, const ServerFacts& facts) {
+  LogPosition position = link.log.position;
+  if (position.gtids) {
+    const bool foreign =
+        facts.mariadb ? !position.gtids->origins().empty() : !position.gtids->domains().empty();
+    if (facts.has_gtids && !foreign) return position;
+    throw Error(Reason::kInvalid, "offset gives GTIDs, but {}. Give a file and a position.",
+                foreign ? "of another kind of server" : "the source's gtid_mode is not ON");
+  }
+  position.server = facts.identity;
+  check_retention(link, position);
+  return facts.mariadb ? with_mariadb_gtids(link, position) : position;
+}
+
+[[noreturn]] void throw_diverged(std::string_view what) {
+  throw Error(
+      Reason::kHistoryDiverged,
+      "{}. After a failover or a restore, the copy may hold changes that the source has lost. {}",
+      what, kCopyAgainRemedy);
+}
+
+}  // namespace
+
+void throw_binlog_lost(std::string_view needed, std::string_view detail) {
+  throw Error(Reason::kBinlogLost,
+              "the job needs {}, but the source has purged that binlog: {}. {} Raise "
+              "binlog_expire_logs_seconds above your longest outage.",
+              needed, detail, kCopyAgainRemedy);
+}
+
+std::vector<BinlogFile> binlog_files(Link& link) {
+  std::vector<BinlogFile> files;
+  for (const TextRow& row : link.query("SHOW BINARY LOGS")) {
+    files.push_back({row.text(0), static_cast<std::uint64_t>(row.integer(1))});
+  }
+  return files;
+}
+
+TextRow binlog_status(QueryConnection& connection, const ServerFacts& facts) {
+  const bool renamed = !facts.mariadb && facts.version >= 80200;
+  const TextRows rows = connection.query(renamed ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS");
+  if (rows.empty())
+    throw Error(Reason::kSourceError, "the source's binlog is off. Set log_bin, and restart it.");
+  return rows.front();
+}
+
+LogPosition log_end(QueryConnection& connection, const ServerFacts& facts) {
+  const TextRow status = binlog_status(connection, facts);
+  LogPosition end{.server = facts.identity,
+                  .offset = static_cast<std::uint64_t>(status.integer(1)),
+                  .file = status.text(0)};
+  if (facts.has_gtids) {
+    end.gtids =
+        facts.mariadb ? gtids_variable(connection, "gtid_binlog_pos") : gtids_in(status.text(4));
+  }
+  return end;
+}
+
+LogPosition visible_position(QueryConnection& connection, const ServerFacts& facts) {
+  if (!facts.mariadb) return {.gtids = gtids_variable(connection, "gtid_executed")};
+  LogPosition position{.server = facts.identity};
+  for (const TextRow& row : connection.query("SHOW SESSION STATUS LIKE 'binlog_snapshot_%'")) {
+    if (to_lower(row.text(0)).ends_with("file")) {
+      position.file = row.text(1);
+    } else {
+      position.offset = row.integer(1);
+    }
+  }
+  return position;
+}
+
+LogPosition start_position(Link& link) {
+  const ServerFacts facts = link.facts();
+  LogPosition position;
+  if (link.log.start == StartMode::kPosition) return given_position(link, facts);
+  if (link.log.start == StartMode::kEarliest) {
+    position = {.server = facts.identity,
+                .offset = kFirstEventOffset,
+                .file = binlog_files(link).at(0).name};
+  } else {
+    position = (facts.has_gtids ? visible_position : log_end)(*link.catalog.take(), facts);
+  }
+  return facts.mariadb ? with_mariadb_gtids(link, position) : position;
+}
+
+void check_history(Link& link, const LogPosition& position) {
+  const ServerFacts facts = link.facts();
+  if (position.gtids && facts.has_gtids) {
+    // A promoted MariaDB replica has also what it applied without logging it.
+    const auto connection = link.catalog.take();
+    const auto has = [&](std::string_view name) {
+      return gtids_variable(*connection, name).contains(*position.gtids);
+    };
+    if (facts.mariadb ? has("gtid_binlog_pos") || has("gtid_current_pos") : has("gtid_executed"))
+      return;
+    // We may have read a transaction that the server has logged and not yet committed.
+    if (position.server != facts.identity || !log_end(*connection, facts).covers(position)) {
+      throw_diverged(fmt::format("the job has read {}, not all of which the server has",
+                                 position.gtids->to_string()));
+    }
+    throw Error(Reason::kSourceError,
+                "the source does not show all of {} as executed. If that lasts, it "
+                "was restored or reset. {}",
+                position.gtids->to_string(), kCopyAgainRemedy);
+  }
+  if (position.server != facts.identity) {
+    throw_diverged(
+        "the address now leads to another server, and without GTIDs on both, positions do not "
+        "carry over");
+  }
+  const std::vector<BinlogFile> files = binlog_files(link);
+  const auto file = std::ranges::find(files, position.file, &BinlogFile::name);
+  if (file != files.end() ? file->size < position.offset
+                          : !log_end(*link.catalog.take(), facts).covers(position)) {
+    throw_diverged(fmt::format("the job has read {} up to {}, which the server lacks",
+                               position.file, position.offset));
+  }
+}
+
+void check_retention(Link& link, const LogPosition& position) {
+  // By GTID, the server finds out for itself.
+  if (position.gtids && link.facts().has_gtids) return;
+  const std::vector<BinlogFile> files = binlog_files(link);
+  if (std::ranges::find(files, position.file, &BinlogFile::name) == files.end()) {
+    throw_binlog_lost(position.file, "its oldest is " + files.at(0).name);
+  }
+}
+
+LogStatus log_status(Link& link, const LogPosition& applied) {
+  const ServerFacts facts = link.facts();
+  LogStatus status{log_end(*link.catalog.take(), facts)};
+  if (applied.server != facts.identity) return status;
+  for (const BinlogFile& file : binlog_files(link)) {
+    const auto size = static_cast<std::int64_t>(file.size);
+    if (status.bytes_behind) *status.bytes_behind += size;
+    if (file.name == applied.file) {
+      status.bytes_behind =
+          std::max<std::int64_t>(size - static_cast<std::int64_t>(applied.offset), 0);
+    }
+  }
+  return status;
+}
+
+}  // namespace millrace::mysql_source

@@ -1,0 +1,143 @@
+#include "connectors/mysql/server.h"
+
+#include <errmsg.h>
+#include <mysql.h>
+#include <mysqld_error.h>
+
+#include <utility>
+
+#include "platform/clock.h"
+#include "platform/files.h"
+
+namespace millrace::mysql_source {
+namespace {
+
+constexpr int kDefaultPort = 3306;
+
+// A long key must sort by all of its bytes. The server must not give up on us while the log is
+// held.
+constexpr std::string_view kSettings =
+    "SET NAMES utf8mb4, time_zone = '+00:00', sql_mode = '', autocommit = 1, sql_auto_is_null = 0, "
+    "sql_select_limit = 18446744073709551615, sql_big_selects = 1, sql_quote_show_create = 1, "
+    "max_sort_length = 32768, sort_buffer_size = 4194304, lock_wait_timeout = 1, "
+    "net_write_timeout = 86400, wait_timeout = 86400";
+
+int version_number(std::string_view text) {
+  std::vector<std::string_view> parts = split_unquoted(text.substr(0, text.find('-')), '.');
+  parts.resize(3);
+  int number = 0;
+  for (const std::string_view part : parts)
+    number = number * 100 + parse_number<int>(part).value_or(0);
+  return number;
+}
+
+ServerFacts read_facts(QueryConnection& connection) {
+  const TextRow row = connection.query_row(
+      "SELECT VERSION(), @@server_id, @@lower_case_table_names <> 0, "
+      "CAST(UNIX_TIMESTAMP(NOW(3)) * 1000 AS SIGNED)");
+  ServerFacts facts{.mariadb = row.text(0).find("MariaDB") != std::string::npos,
+                    .version = version_number(row.text(0)),
+                    .server_id = static_cast<std::uint32_t>(row.integer(1)),
+                    .folds_names = row.flag(2),
+                    .clock_ahead = row.integer(3) - system_clock().calendar_time()};
+  if (facts.version < (facts.mariadb ? 100600 : 80000)) {
+    throw Error(Reason::kSourceError,
+                "the source runs version {}. MySQL 8.0 or MariaDB 10.6 is the oldest "
+                "that works.",
+                row.text(0));
+  }
+  const TextRow own =
+      connection.query_row(facts.mariadb ? "SELECT CONCAT('mariadb-', @@server_id), 1"
+                                         : "SELECT @@server_uuid, @@gtid_mode = 'ON'");
+  facts.identity = own.text(0);
+  facts.has_gtids = own.flag(1);
+  return facts;
+}
+
+std::pair<Reason, std::string_view> judge_error(unsigned number) {
+  switch (number) {
+    case ER_ACCESS_DENIED_ERROR:
+    case ER_ACCESS_DENIED_NO_PASSWORD_ERROR:
+    case ER_HOST_NOT_PRIVILEGED:
+      return {Reason::kSourceDenied, R"( Check "user" and "password", and the account's hosts.)"};
+    case ER_DBACCESS_DENIED_ERROR:
+    case ER_TABLEACCESS_DENIED_ERROR:
+    case ER_COLUMNACCESS_DENIED_ERROR:
+    case ER_SPECIFIC_ACCESS_DENIED_ERROR:
+      return {Reason::kSourceDenied, " Grant the right that is missing."};
+    case CR_SSL_CONNECTION_ERROR:
+      return {Reason::kSourceDenied, R"( Check "ssl_mode" and the certificate files.)"};
+    case ER_LOCK_WAIT_TIMEOUT:
+    case ER_LOCK_DEADLOCK: return {Reason::kTableBusy, " Another session holds a lock."};
+    default: break;
+  }
+  if (number < CR_MIN_ERROR || number > CR_MAX_ERROR) return {Reason::kSourceError, ""};
+  return {Reason::kSourceUnreachable, " Check the host and port, and that the server is up."};
+}
+
+}  // namespace
+
+Server::Server(Endpoint endpoint) : endpoint_(std::move(endpoint)) {
+  // Not safe to leave to the first connection, of which several threads may make one at once.
+  [[maybe_unused]] static const int initialised = mysql_library_init(0, nullptr, nullptr);
+  if (endpoint_.port == 0) endpoint_.port = kDefaultPort;
+}
+
+std::string Server::address() const { return fmt::format("{}:{}", endpoint_.host, endpoint_.port); }
+
+std::string Server::password() const {
+  interrupter_.check();
+  return endpoint_.password_file.empty() ? endpoint_.password
+                                         : read_first_line(endpoint_.password_file);
+}
+
+void Server::set_up(QueryConnection& connection) {
+  // Asked for TLS without full verification, the library still settles for plain text.
+  if (endpoint_.ssl_mode >= SslMode::kRequire &&
+      connection.query_row("SHOW SESSION STATUS LIKE 'Ssl_cipher'").text(1).empty()) {
+    throw Error(Reason::kSourceDenied,
+                "ssl_mode is {}, but {} does not offer TLS. Give the server a "
+                "certificate.",
+                to_string(endpoint_.ssl_mode), address());
+  }
+  const ServerFacts found = read_facts(connection);
+  connection.query(fmt::format("{}, {} = 0", kSettings,
+                               found.mariadb ? "max_statement_time" : "max_execution_time"));
+  connection.query("SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ");
+  const std::lock_guard lock(mutex_);
+  if (!facts_) facts_ = found;
+  if (facts_->identity != found.identity || facts_->has_gtids != found.has_gtids) {
+    throw Error(Reason::kSourceUnreachable,
+                "{} now leads to another server, or has another gtid_mode.", address());
+  }
+}
+
+ServerFacts Server::facts() const {
+  const std::lock_guard lock(mutex_);
+  return facts_.value();
+}
+
+void Server::fail(unsigned number, std::string_view message) const {
+  interrupter_.check();
+  if (message.ends_with('.')) message.remove_suffix(1);
+  const auto [reason, remedy] = judge_error(number);
+  throw ServerError(
+      Error(reason, "MySQL at {}: {} (error {}).{}", address(), message, number, remedy), number);
+}
+
+std::string literal(std::string_view text) {
+  std::string quoted = "'";
+  for (const char c : text) {
+    if (c == '\'' || c == '\\') quoted += '\\';
+    quoted += c;
+  }
+  return quoted + '\'';
+}
+
+std::string sql_name(std::string_view name) { return quote(name, '`'); }
+
+std::string sql_name(const TableName& name) {
+  return sql_name(name.schema) + '.' + sql_name(name.table);
+}
+
+}  // namespace millrace::mysql_source

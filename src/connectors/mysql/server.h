@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/endpoint.h"
+#include "core/schema.h"
+#include "core/text_row.h"
+#include "platform/interrupter.h"
+
+namespace millrace::mysql_source {
+
+struct ServerFacts {
+  bool mariadb = false;
+  int version = 0;  // such as 80402
+  std::string identity;
+  std::uint32_t server_id = 0;
+  bool has_gtids = false;  // every transaction gets one
+  bool folds_names = false;
+  UnixMillis clock_ahead = 0;  // of ours
+};
+
+// An error that the server or the client library reported, for callers that expect some.
+class ServerError : public Error {
+ public:
+  ServerError(const Error& error, unsigned number) : Error(error), number_(number) {}
+  unsigned number() const { return number_; }
+
+ private:
+  unsigned number_;
+};
+
+// One source server, as one run of a job sees it. Threads may share it.
+class Server {
+ public:
+  static constexpr int kConnectSeconds = 5;
+  // Below the time after which a task counts as stalled.
+  static constexpr int kSilenceSeconds = 90;
+
+  explicit Server(Endpoint endpoint);
+
+  const Endpoint& endpoint() const { return endpoint_; }
+  std::string password() const;
+  Interrupter& interrupter() { return interrupter_; }
+
+  // Refuses plain text where TLS is required, fixes the settings that shape values, and makes sure
+  // that the address still leads to the server that the first connection reached.
+  void set_up(QueryConnection& connection);
+  // Needs a connection to have been set up.
+  ServerFacts facts() const;
+
+  [[noreturn]] void fail(unsigned number, std::string_view message) const;
+
+ private:
+  std::string address() const;
+
+  Endpoint endpoint_;
+  Interrupter interrupter_;
+  mutable std::mutex mutex_;
+  std::optional<ServerFacts> facts_;
+};
+
+// Safe whatever the text holds, since our sessions have an empty sql_mode.
+std::string literal(std::string_view text);
+std::string sql_name(std::string_view name);
+std::string sql_name(const TableName& name);
+
+}  // namespace millrace::mysql_source

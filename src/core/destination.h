@@ -11,6 +11,7 @@
 #include "core/error.h"
 #include "core/followed_table.h"
 #include "core/row_batch.h"
+#include "core/schema_change.h"
 
 namespace millrace {
 
@@ -33,7 +34,9 @@ struct RowSelection {
 };
 
 // Writes that become visible and durable together, or not at all. Destroying it rolls it back.
-// Rows have the table's followed columns, and are matched by its key alone.
+// Rows have the table's followed columns, and are matched by its key alone. In a bag, `upsert` adds
+// each row and `remove` takes out one equal row, without a scan. While a table is `shadowed`, all
+// that concerns its rows and columns is done to the shadow.
 class DestinationTransaction {
  public:
   virtual ~DestinationTransaction() = default;
@@ -41,7 +44,24 @@ class DestinationTransaction {
   // Makes `table.target`, or takes over one that fits. Throws kDestinationConflict, and stays
   // usable, if it may not.
   virtual void create_table(const FollowedTable& table, ExistingTables existing) = 0;
+  // Makes an empty shadow, in place of any earlier one. Throws as `create_table` does.
+  virtual void create_shadow(const FollowedTable& table) = 0;
+  // Puts the shadow in the place of `table.target`, with the indexes that users made on that, as
+  // far as their columns are still there.
+  virtual void swap_in_shadow(const FollowedTable& table) = 0;
+  virtual void drop_shadow(const FollowedTable& table) = 0;
+  // Drops, renames, retypes and adds columns; `origins` has one for each of `after`'s. The key
+  // stays the same columns. The values of dropped columns are erased. False, with nothing changed,
+  // if the table must be copied again instead.
+  virtual bool alter_table(const FollowedTable& before, const FollowedTable& after,
+                           const std::vector<ColumnOrigin>& origins) = 0;
+  // Gives up the table and keeps its rows. Its shadow and its audit go.
+  virtual void forget_table(const FollowedTable& table) = 0;
+
   virtual void truncate(const FollowedTable& table) = 0;
+  // Removes the rows that meet all of `bounds`. False, with nothing changed, if it cannot tell
+  // them.
+  virtual bool remove_within(const FollowedTable& table, const std::vector<Bound>& bounds) = 0;
 
   // Inserts or overwrites. No value is absent, and no key comes twice.
   virtual void upsert(const FollowedTable& table, const RowSelection& rows) = 0;
@@ -51,12 +71,36 @@ class DestinationTransaction {
   virtual void update(const FollowedTable& table, RowView before, RowView after) = 0;
   virtual bool contains(const FollowedTable& table, RowView row) = 0;
 
+  // Passes on, in bounded batches and without a scan, the rows that have the values of `pattern` in
+  // the columns that it does not lack. Text matches whatever its letter case and trailing spaces.
+  // `take` may write to the table. Only the key and the integers, text and bytes among the values
+  // need be exactly as they were given; others must equal them as a key.
+  virtual void find_rows(const FollowedTable& table, RowView pattern,
+                         const std::function<void(const RowBatch&)>& take) = 0;
+
+  // An audit is given every row of the source, each from some moment at or after the position that
+  // is applied, and sees every write to the table while `table.audit` is set. Once the position has
+  // passed the last of those moments, it can say exactly where the table is wrong.
+  //
+  // For a bag the source's rows are put in its shadow instead, as if `shadowed` were set, and kept
+  // up to date there. `audit_rows` is not called, and `finish_audit` compares and drops the shadow.
+
+  // Starts afresh, in place of any earlier audit.
+  virtual void begin_audit(const FollowedTable& table) = 0;
+  // Giving a row twice does no harm.
+  virtual void audit_rows(const FollowedTable& table, const RowSelection& rows) = 0;
+  // With `table.audit->repair`, also writes the rows that are wrong, and no others.
+  virtual Verdict finish_audit(const FollowedTable& table) = 0;
+  virtual void abandon_audit(const FollowedTable& table) = 0;
+
   // Remarks on how values were stored, for the tables whose remarks may have changed.
   virtual std::map<TableId, std::string> take_notes() = 0;
 
   virtual void store_table(const FollowedTable& table) = 0;
   virtual void store_position(const LogPosition& position, std::int64_t next_id) = 0;
   virtual void raise_watermark(const LogPosition& watermark) = 0;
+  // For when the job starts on another log.
+  virtual void forget_watermark() = 0;
 
   // Durable when it returns; gives the new count of commits. After a failure the outcome is
   // unknown: claim the destination again to learn it.

@@ -77,7 +77,7 @@ class Error : public std::runtime_error {
 
 // How a message ends when only a new copy can mend the fault.
 inline constexpr std::string_view kCopyAgainRemedy =
-    R"(Drop the job and create it again with "existing_tables" = "replace".)";
+    "Run RESYNC JOB, with the job's name, to copy its tables again.";
 
 // An error as plain data, to be stored or passed between threads.
 struct Failure {

@@ -2,6 +2,7 @@
 
 #include <compare>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -58,6 +59,32 @@ struct CopyId {
   auto operator<=>(const CopyId&) const = default;
 };
 
+// How the copy of a table differs from its source.
+struct Verdict {
+  std::int64_t rows_checked = 0;
+  std::int64_t missing = 0;
+  std::int64_t extra = 0;
+  std::int64_t different = 0;
+  std::vector<std::string> sample_keys;  // a few, for people
+  bool operator==(const Verdict&) const = default;
+};
+
+// A comparison of a LIVE table with its source. Its chunks are compared in place of being written.
+struct Audit {
+  std::int64_t request = 0;
+  bool repair = false;
+  bool operator==(const Audit&) const = default;
+};
+
+// The table has taken on a definition from the catalog before the log has reached it.
+struct Transition {
+  LogPosition until;
+  std::vector<std::pair<std::string, int>>
+      former_columns;       // the names and numbers that rows may have
+  int last_old_number = 0;  // rows may lack the columns above it
+  bool operator==(const Transition&) const = default;
+};
+
 // A table of a job, as the destination keeps it beside the rows and in the same commits.
 struct FollowedTable {
   TableId id = 0;
@@ -73,7 +100,27 @@ struct FollowedTable {
   bool has_target = false;  // the destination's table exists and is this job's
   bool whole = true;        // false if it was never copied, so that older rows may be missing
 
+  // While it is copied again, rows go to a table beside the old one, which then takes its place.
+  bool shadowed = false;
+  // A bag of rows is read at once. Until its watermark, the transactions that the read saw are
+  // passed over; the source's connector can tell them by this.
+  std::string snapshot;
+  std::int64_t rows_read_at_once = 0;
+  std::optional<Transition> transition;
+  std::int64_t revision = 0;  // counts the schema changes followed
+  // For a renamed column, the name by which the job's properties know it.
+  std::map<std::string, std::string> known_as;
+  std::vector<std::string> ignored_columns;  // new ones, under schema_change_behavior = ignore
+  std::string history_note;                  // why it was last copied again
+  std::int64_t resync_request = 0;           // the last that was taken up
+  std::optional<Audit> audit;                // under way
+  std::int64_t verdict_request = 0;          // the audit that `verdict` is of
+  Verdict verdict;
+
   bool operator==(const FollowedTable&) const = default;
+  bool is_bag() const { return schema.key.empty(); }
+  // Whether it is being read from the source, or waits for the log to catch up with such a read.
+  bool is_being_read() const { return is_loading(state) || audit; }
   const Copy* find_copy(std::int64_t generation) const;
   bool awaits_admission() const;
   // The schema without the partitions that are not admitted. Their changes are dropped, as a

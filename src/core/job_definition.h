@@ -1,11 +1,24 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
+#include <vector>
 
 namespace millrace {
 
 using Properties = std::map<std::string, std::string, std::less<>>;
+
+// DO INSERT INTO table (columns) SELECT select_list FROM cdc_stream(...) alias WHERE where.
+// The expressions are in SQLite's dialect.
+struct StreamInsert {
+  std::string table;
+  std::vector<std::string> columns;
+  std::vector<std::string> select_list;
+  std::string alias;
+  std::string where;
+  bool operator==(const StreamInsert&) const = default;
+};
 
 // A job as CREATE JOB states it.
 struct JobDefinition {
@@ -18,6 +31,7 @@ struct JobDefinition {
   std::string target_catalog;  // empty for the embedded store
   std::string target_database;
   Properties target;
+  std::optional<StreamInsert> stream;  // `source` then has the arguments of cdc_stream
   bool operator==(const JobDefinition&) const = default;
 };
 

@@ -70,22 +70,31 @@ void from_json(const Json& json, GtidSet& value) {
 
 MILLRACE_JSON_STRUCT(LogPosition, server, timeline, offset, file, gtids, prepared)
 MILLRACE_JSON_STRUCT(ColumnType, kind, precision, scale)
-MILLRACE_JSON_STRUCT(Column, name, type, number, nullable, source_type, encoding, version)
+MILLRACE_JSON_STRUCT(Column, name, type, number, nullable, source_type, encoding, version,
+                     missing_value, own_type)
 MILLRACE_JSON_STRUCT(TableName, schema, table)
-MILLRACE_JSON_STRUCT(Partition, id, name, version, storage)
+MILLRACE_JSON_STRUCT(Bound, column, among, from, to, takes_null)
+MILLRACE_JSON_STRUCT(Cascade, columns, parent, parent_columns, on_delete, on_update)
+MILLRACE_JSON_STRUCT(Partition, id, name, version, storage, bounds)
 MILLRACE_JSON_STRUCT(TableSchema, name, id, storage, columns, left_out, key, partitioned,
-                     partitions, signature)
+                     partitions, cascades, membership, details, signature)
 MILLRACE_JSON_STRUCT(TableSize, rows, bytes)
 MILLRACE_JSON_STRUCT(Copy, generation, partition, admitted)
 MILLRACE_JSON_STRUCT(CopyId, table, generation)
+MILLRACE_JSON_STRUCT(Verdict, rows_checked, missing, extra, different, sample_keys)
+MILLRACE_JSON_STRUCT(Audit, request, repair)
+MILLRACE_JSON_STRUCT(Transition, until, former_columns, last_old_number)
 MILLRACE_JSON_STRUCT(FollowedTable, id, schema, target, state, note, destination_note, estimate,
-                     copies, watermark, has_target, whole)
+                     copies, watermark, has_target, whole, shadowed, snapshot, rows_read_at_once,
+                     transition, revision, known_as, ignored_columns, history_note, resync_request,
+                     audit, verdict_request, verdict)
 MILLRACE_JSON_STRUCT(KeyRange, after, through)
 MILLRACE_JSON_STRUCT(SplitId, number, part)
 MILLRACE_JSON_STRUCT(Split, id, range)
 MILLRACE_JSON_STRUCT(SplitProgress, next_start, next_id, done)
+MILLRACE_JSON_STRUCT(StreamInsert, table, columns, select_list, alias, where)
 MILLRACE_JSON_STRUCT(JobDefinition, name, definer, comment, properties, source_kind, source,
-                     target_catalog, target_database, target)
+                     target_catalog, target_database, target, stream)
 
 // Only messages can hold bytes that are not UTF-8: keys are tagged, and CREATE checks properties.
 std::string dump_json(const Json& json) {

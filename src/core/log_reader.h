@@ -7,6 +7,7 @@
 #include "core/followed_table.h"
 #include "core/position.h"
 #include "core/row_batch.h"
+#include "core/schema_change.h"
 #include "core/task_control.h"
 #include "core/time.h"
 
@@ -19,8 +20,11 @@ struct LogEvent {
     kBegin,       // of a transaction that the source has committed
     kInsert,      // `after`
     kUpdate,      // `after`, which has the whole key; and `before` if the key may have changed
-    kDelete,      // `before`, which has at least the key
+    kDelete,      // `before`, which has at least the key; in a bag, `before` is always whole
     kTruncate,    // all of `table`
+    kCascade,     // a foreign key may have changed the rows of `table` that have the values of
+                  // `before`; if their parent was updated, they may now have those of `after`
+    kAltered,     // exactly here, `table` went through `change`
     kCheckTable,  // the definition of `table` may have changed
     kCopyAgain,   // `table` has changed in a way that the log does not spell out; see `why`
     kCommit,
@@ -32,6 +36,7 @@ struct LogEvent {
   RowView after;
   bool must_reread = false;  // a value that `after` lacks has changed
   std::string_view why;
+  const SchemaChange* change = nullptr;
 };
 
 // A source's log, as whole transactions in commit order.
@@ -41,8 +46,8 @@ class LogReader {
  public:
   virtual ~LogReader() = default;
 
-  // From now on, reports this table's changes in this shape.
-  virtual void follow(TableId table, const TableSchema& schema) = 0;
+  // From now on, reports this table's changes in the shape of its admitted schema.
+  virtual void follow(const FollowedTable& table) = 0;
   virtual void forget(TableId table) = 0;
 
   // Waits at most `patience` for an event, and less if woken.
@@ -53,10 +58,12 @@ class LogReader {
   // After the last whole transaction. It also moves past what concerns no followed table.
   virtual LogPosition position() const = 0;
 
-  // These three describe the transaction that has begun.
+  // These four describe the transaction that has begun.
   virtual UnixMillis commit_time() const = 0;
   // Whether a read of the source that starts now sees it.
   virtual bool is_visible() = 0;
+  // Whether a read of a whole table, which gave this snapshot, saw it.
+  virtual bool is_seen_by(const std::string& snapshot) const = 0;
   // After kCheckTable: whether its rows can be given in the shape that was passed to `follow`.
   virtual bool fits(TableId table) const = 0;
 

@@ -1,6 +1,7 @@
 #include "core/schema.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace millrace {
 
@@ -26,6 +27,18 @@ std::optional<std::size_t> TableSchema::find_column(std::string_view column) con
   const auto found = std::ranges::find(columns, column, &Column::name);
   if (found == columns.end()) return std::nullopt;
   return found - columns.begin();
+}
+
+TableSchema TableSchema::unprojected() const {
+  TableSchema whole = *this;
+  whole.columns.clear();
+  whole.left_out.clear();
+  for (const Column* column : source_columns()) {
+    Column& own = whole.columns.emplace_back(*column);
+    own.type = std::exchange(own.own_type, std::nullopt).value_or(own.type);
+  }
+  for (std::size_t& part : whole.key) part = whole.find_column(columns[part].name).value();
+  return whole;
 }
 
 std::vector<const Column*> TableSchema::source_columns() const {

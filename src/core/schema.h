@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "core/value.h"
+
 namespace millrace {
 
 // A column's type, free of any dialect. Each kind says how its values travel in a RowBatch.
@@ -42,6 +44,10 @@ struct Column {
   std::string source_type;  // as the source spells it
   std::string encoding;     // for the source's connector alone: how to decode the values
   std::string version;      // for the source's connector alone: changes with the definition
+  // For the source's connector alone: its value in rows that are older than the column.
+  std::optional<std::string> missing_value;
+  // Set when the job stores it as text: the type that the source has.
+  std::optional<ColumnType> own_type;
   bool operator==(const Column&) const = default;
 };
 
@@ -52,12 +58,35 @@ struct TableName {
   std::string qualified() const { return schema + '.' + table; }
 };
 
+// A condition on one column: a list of values, or else a range. Only numbers, dates and timestamps
+// have ranges, whose ends are finite and within the years 1 to 9999.
+struct Bound {
+  std::string column;
+  std::vector<Value> among;   // may hold NULL
+  std::optional<Value> from;  // included
+  std::optional<Value> to;    // not included
+  bool takes_null = false;    // of a range
+  bool operator==(const Bound&) const = default;
+};
+
+// A foreign key whose actions change this table's rows with no word in the log.
+struct Cascade {
+  std::vector<std::string> columns;
+  TableName parent;
+  std::vector<std::string> parent_columns;
+  bool on_delete = false;
+  bool on_update = false;
+  bool operator==(const Cascade&) const = default;
+};
+
 // A part of a table that holds rows and can be read alone.
 struct Partition {
   std::string id;
   TableName name;
   std::string version;  // changes when it is detached and attached again
   std::string storage;  // changes when it is rewritten or emptied
+  // Its rows, and no others, meet all of these. Empty if that cannot be said.
+  std::vector<Bound> bounds;
   bool operator==(const Partition&) const = default;
 };
 
@@ -67,9 +96,14 @@ struct TableSchema {
   std::string storage;           // changes when the table is rewritten or emptied
   std::vector<Column> columns;   // those followed, in the order that rows have them
   std::vector<Column> left_out;  // those in the log that the job does not follow
-  std::vector<std::size_t> key;  // indexes into `columns`
+  std::vector<std::size_t> key;  // indexes into `columns`; empty if it is a bag of rows
   bool partitioned = false;
   std::vector<Partition> partitions;
+  std::vector<Cascade> cascades;
+  // Changes if the log has stopped carrying the table, even for a while. Empty until it carries it,
+  // and where it always does.
+  std::string membership;
+  std::string details;  // for the source's connector alone
   // For the source's connector alone: equal exactly while a read of the table has this shape.
   std::string signature;
 
@@ -77,6 +111,8 @@ struct TableSchema {
   std::optional<std::size_t> find_column(std::string_view column) const;
   // Followed and left-out columns together, in the source's order.
   std::vector<const Column*> source_columns() const;
+  // As the source has it: no column is left out or stored as text.
+  TableSchema unprojected() const;
 };
 
 }  // namespace millrace

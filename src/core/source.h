@@ -26,12 +26,6 @@ struct SourceTable {
   bool skippable = false;
 };
 
-// What a new definition of a table means for rows that are already copied.
-struct SchemaChange {
-  std::string description;  // empty if the rows and their shape are as before
-  std::vector<Partition> new_partitions;
-};
-
 // The rows that a read covers: a table, or one partition of it.
 struct Scan {
   const TableSchema& schema;
@@ -54,6 +48,11 @@ struct ChunkRead {
   // The read saw no transaction after this, and none that a crash of the source could undo.
   LogPosition watermark;
   bool stopped_at_limit = false;
+};
+
+struct WholeRead {
+  LogPosition watermark;
+  std::string snapshot;  // for LogReader::is_seen_by; not empty
 };
 
 struct LogStatus {
@@ -88,7 +87,7 @@ class Source {
   virtual std::vector<TableSize> estimate(const std::vector<const TableSchema*>& tables) = 0;
   // A quick test that the table's definition is still this one.
   virtual bool is_current(const TableSchema& schema) = 0;
-  // Does no I/O.
+  // `before` may have columns left out; `after` is as the catalog has it. Does no I/O.
   virtual SchemaChange compare(const TableSchema& before, const TableSchema& after) const = 0;
 
   // The log.
@@ -121,10 +120,14 @@ class Source {
   // Appends the rows in `range`, in key order and from one snapshot, until a limit is reached.
   virtual ChunkRead read_chunk(const Scan& scan, const KeyRange& range, const ChunkLimits& limits,
                                RowBatch& rows) = 0;
-  // Appends to `rows` those that have one of `keys`, and returns the read's watermark. Passes
-  // `rows` to `drain`, which empties it, whenever it grows large.
-  virtual LogPosition read_rows(const TableSchema& schema, const std::vector<Key>& keys,
-                                RowBatch& rows, const std::function<void()>& drain) = 0;
+  // Appends to `rows` those that have one of `values` in `columns`, and returns the read's
+  // watermark. Passes `rows` to `drain`, which empties it, whenever it grows large.
+  virtual LogPosition read_rows(const TableSchema& schema, const std::vector<std::size_t>& columns,
+                                const std::vector<Key>& values, RowBatch& rows,
+                                const std::function<void()>& drain) = 0;
+  // The same for all rows of a bag, from one snapshot.
+  virtual WholeRead read_whole(const TableSchema& schema, RowBatch& rows,
+                               const std::function<void()>& drain) = 0;
 };
 
 [[noreturn]] inline void throw_stale_schema(const TableSchema& schema) {

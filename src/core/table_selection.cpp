@@ -179,7 +179,15 @@ std::optional<std::vector<NamePattern>> TableSelection::columns_of(std::string_v
   return patterns;
 }
 
-TableSchema TableSelection::project(TableSchema schema, Findings& findings) const {
+TableSchema TableSelection::project(TableSchema schema, Findings& findings,
+                                    const std::map<std::string, std::string>& known_as,
+                                    const std::vector<std::string>& also_left_out) const {
+  const auto lists = [&](const std::optional<std::vector<NamePattern>>& patterns,
+                         const std::string& name) {
+    const auto alias = known_as.find(name);
+    return patterns && (any_matches(*patterns, name) ||
+                        (alias != known_as.end() && any_matches(*patterns, alias->second)));
+  };
   const auto included = columns_of("include_columns", schema, findings);
   const auto excluded = columns_of("exclude_columns", schema, findings);
   const auto as_text = columns_of("text_columns", schema, findings);
@@ -188,8 +196,8 @@ TableSchema TableSelection::project(TableSchema schema, Findings& findings) cons
   for (std::size_t index = 0; index < all.size(); ++index) {
     Column& column = all[index];
     const auto key_part = std::ranges::find(key, index);
-    if ((included && !any_matches(*included, column.name)) ||
-        (excluded && any_matches(*excluded, column.name))) {
+    if ((included && !lists(included, column.name)) || lists(excluded, column.name) ||
+        std::ranges::count(also_left_out, column.name) != 0) {
       if (key_part == key.end()) {
         schema.left_out.push_back(std::move(column));
         continue;
@@ -201,7 +209,8 @@ TableSchema TableSelection::project(TableSchema schema, Findings& findings) cons
       findings.problem("the column name {} of {} is reserved. Leave it out with exclude_columns.",
                        column.name, schema.name.qualified());
     }
-    if (as_text && any_matches(*as_text, column.name)) column.type = {TypeKind::kText};
+    if (lists(as_text, column.name))
+      column.own_type = std::exchange(column.type, {TypeKind::kText});
     if (key_part != key.end()) schema.key[key_part - key.begin()] = schema.columns.size();
     schema.columns.push_back(std::move(column));
   }

@@ -34,7 +34,10 @@ class TableSelection {
 
   // Moves the columns that the job does not follow to `left_out`, and marks those kept as text.
   // Reports the settings that do not fit the table.
-  TableSchema project(TableSchema schema, Findings& findings) const;
+  // A column that was renamed also answers to its name in `known_as`.
+  TableSchema project(TableSchema schema, Findings& findings,
+                      const std::map<std::string, std::string>& known_as = {},
+                      const std::vector<std::string>& also_left_out = {}) const;
 
   // Reports each plain name, in any property, that matches none of `existing`.
   void check_names(const std::vector<TableName>& existing, Findings& findings) const;

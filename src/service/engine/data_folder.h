@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/database_directory.h"
+#include "core/followed_table.h"
 #include "core/job_definition.h"
 #include "core/table_provider.h"
 #include "core/time.h"
@@ -15,6 +16,12 @@
 namespace millrace {
 
 using Warnings = std::vector<std::string>;
+
+// The verdict on one table.
+struct VerifiedTable {
+  TableName name;
+  Verdict verdict;
+};
 
 struct StatusTables {
   std::shared_ptr<const TableProvider> jobs;
@@ -40,6 +47,12 @@ class DataFolder {
   void drop_database(const std::string& name, bool if_exists);
 
   Warnings create_job(JobDefinition definition, bool if_not_exists, const std::stop_token& stop);
+  // `changes` names the job, and has only what the statement gave: the rest is empty.
+  Warnings alter_job(const JobDefinition& changes, const std::stop_token& stop);
+  // `table` is `table` or `schema.table`, with double quotes where needed; empty for all.
+  std::vector<VerifiedTable> verify_job(const std::string& name, const std::string& table,
+                                        bool repair, const std::stop_token& stop);
+  void resync_job(const std::string& name, const std::string& table);
   void pause_job(const std::string& name);
   void resume_job(const std::string& name);
   // Returns the SQL that cleans up what `force` had to leave on the source, if anything.

@@ -5,6 +5,7 @@
 
 #include "core/error.h"
 #include "core/text.h"
+#include "sql/stream_parser.h"
 
 namespace millrace::sql {
 namespace {
@@ -30,7 +31,33 @@ void parse_property(TokenCursor& in, Properties& properties) {
   }
 }
 
-// Starts after the opening parenthesis.
+void parse_source_and_target(TokenCursor& in, JobDefinition& job, bool needs_properties) {
+  job.source_kind = to_lower(in.name("a source kind, such as POSTGRES"));
+  if (in.accept("(")) {
+    job.source = parse_properties(in);
+  } else if (needs_properties) {
+    in.fail();
+  }
+  in.expect("TO DATABASE");
+  ObjectName target = in.database_name();
+  job.target_catalog = std::move(target.catalog);
+  job.target_database = std::move(target.database);
+  if (in.accept("(")) job.target = parse_properties(in);
+}
+
+// `table` or `schema.table`, as a property would name it.
+std::string parse_source_table(TokenCursor& in) {
+  if (!in.accept("TABLE")) return "";
+  const auto part = [&] {
+    const std::string name = in.name("a table name");
+    return name.find_first_of(".,*\" ") == std::string::npos ? name : quote(name);
+  };
+  const std::string first = part();
+  return in.accept_unlisted(".") ? first + '.' + part() : first;
+}
+
+}  // namespace
+
 Properties parse_properties(TokenCursor& in) {
   Properties properties;
   while (!in.accept(")")) {
@@ -43,18 +70,12 @@ Properties parse_properties(TokenCursor& in) {
   return properties;
 }
 
-void parse_source_and_target(TokenCursor& in, JobDefinition& job) {
-  job.source_kind = to_lower(in.name("a source kind, such as POSTGRES"));
-  in.expect("(");
-  job.source = parse_properties(in);
-  in.expect("TO DATABASE");
-  ObjectName target = in.database_name();
-  job.target_catalog = std::move(target.catalog);
-  job.target_database = std::move(target.database);
-  if (in.accept("(")) job.target = parse_properties(in);
+std::vector<std::string> parse_column_names(TokenCursor& in) {
+  std::vector<std::string> names{in.name("a column name")};
+  while (in.accept(",")) names.push_back(in.name("a column name"));
+  in.expect(")");
+  return names;
 }
-
-}  // namespace
 
 CreateJob parse_create_job(TokenCursor& in) {
   CreateJob statement{.if_not_exists = in.accept("IF NOT EXISTS")};
@@ -67,10 +88,38 @@ CreateJob parse_create_job(TokenCursor& in) {
   }
   in.expect("ON STREAMING");
   if (in.accept("COMMENT")) job.comment = in.string("a comment in quotes");
-  if (in.accept_unlisted("DO")) throw_unsupported("CREATE JOB ... DO INSERT");
-  in.expect("FROM");
-  parse_source_and_target(in, job);
+  if (in.accept("FROM")) {
+    parse_source_and_target(in, job, /*needs_properties=*/true);
+  } else {
+    in.expect("DO INSERT");
+    parse_stream_insert(in, job);
+  }
   return statement;
+}
+
+AlterJob parse_alter_job(TokenCursor& in) {
+  JobDefinition changes{.name = in.name("a job name")};
+  const bool has_properties = in.accept("PROPERTIES");
+  if (has_properties) {
+    in.expect("(");
+    changes.properties = parse_properties(in);
+  }
+  if (in.accept("FROM")) {
+    parse_source_and_target(in, changes, /*needs_properties=*/false);
+  } else if (in.accept("INSERT") || in.accept_unlisted("DO INSERT")) {
+    parse_stream_insert(in, changes);
+  } else if (!has_properties) {
+    in.fail();
+  }
+  return {std::move(changes)};
+}
+
+VerifyJob parse_verify_job(TokenCursor& in) {
+  return {in.name("a job name"), parse_source_table(in), in.accept("REPAIR")};
+}
+
+ResyncJob parse_resync_job(TokenCursor& in) {
+  return {in.name("a job name"), parse_source_table(in)};
 }
 
 DropJob parse_drop_job(TokenCursor& in) {

@@ -4,6 +4,7 @@
 
 #include "core/text.h"
 #include "sql/lexer.h"
+#include "sql/stream_parser.h"
 
 namespace millrace::sql {
 namespace {
@@ -31,6 +32,9 @@ std::string to_sql(const JobDefinition& definition) {
   if (!definition.properties.empty()) text += " PROPERTIES " + property_list(definition.properties);
   text += " ON STREAMING";
   if (!definition.comment.empty()) text += " COMMENT " + string_literal(definition.comment);
+  if (definition.stream) {
+    return text + " DO " + stream_insert_sql(definition, property_list(definition.source));
+  }
   text += " FROM " + kind_keyword(definition.source_kind) + ' ' + property_list(definition.source);
   text += " TO DATABASE ";
   if (!definition.target_catalog.empty()) text += quote(definition.target_catalog, '`') + '.';

@@ -64,6 +64,13 @@ Statement parse_drop(TokenCursor& in) {
   in.fail();
 }
 
+Statement parse_alter(TokenCursor& in) {
+  if (in.accept("JOB")) return parse_alter_job(in);
+  if (in.peek().is("TABLE")) throw_read_only("ALTER TABLE");
+  refuse_unsupported(in, "ALTER ", {"CATALOG", "USER"});
+  in.fail();
+}
+
 ShowFilter parse_filter(TokenCursor& in) {
   if (in.accept("LIKE")) return {.like = in.string("a pattern in quotes")};
   if (in.accept("WHERE")) return {.where = std::string(in.expression(/*stop_at_comma=*/false))};
@@ -171,14 +178,7 @@ Query parse_query(TokenCursor& in) {
   for (const std::string_view word : kWritingWords) {
     if (in.peek().is(word)) throw_read_only(word);
   }
-  if (in.accept_unlisted("ALTER")) {
-    if (in.peek().is("TABLE")) throw_read_only("ALTER TABLE");
-    refuse_unsupported(in, "ALTER ", {"JOB", "CATALOG", "USER"});
-    throw_unsupported("ALTER");
-  }
-  refuse_unsupported(in, "",
-                     {"VERIFY JOB", "RESYNC JOB", "FINISH JOB", "EXPLAIN", "SWITCH", "REFRESH",
-                      "GRANT", "REVOKE"});
+  refuse_unsupported(in, "", {"FINISH JOB", "EXPLAIN", "SWITCH", "REFRESH", "GRANT", "REVOKE"});
   in.fail();
 }
 
@@ -188,6 +188,9 @@ Statement parse_statement(TokenCursor& in) {
   if (in.accept("SHOW")) return parse_show(in);
   if (in.accept("CREATE")) return parse_create(in);
   if (in.accept("DROP")) return parse_drop(in);
+  if (in.accept("ALTER")) return parse_alter(in);
+  if (in.accept("VERIFY JOB")) return parse_verify_job(in);
+  if (in.accept("RESYNC JOB")) return parse_resync_job(in);
   if (in.accept("PAUSE JOB")) return PauseJob{parse_job_selector(in)};
   if (in.accept("RESUME JOB")) return ResumeJob{parse_job_selector(in)};
   if (in.accept("WAIT FOR JOB")) return parse_wait_for_job(in);

@@ -17,6 +17,7 @@
 namespace millrace::sql {
 namespace {
 
+constexpr std::string_view kRowHashColumn = "_millrace_hash";
 constexpr int kStepsBetweenChecks = 200;
 // At most this much is held back while the columns' types are settled.
 constexpr std::size_t kTypingRows = 1000;
@@ -34,8 +35,9 @@ class QueryRun {
         query_(translate(text, environment)),
         connection_(open_sandbox(query_, environment)),
         statement_(prepare()),
-        row_(sqlite3_column_count(statement_.handle())) {
-    for (int i = 0; i < std::ssize(row_); ++i) {
+        shown_(shown_columns()),
+        row_(shown_.size()) {
+    for (const int i : shown_) {
       typings_.emplace_back(sqlite::parse_declared_type(
           text_or_empty(sqlite3_column_decltype(statement_.handle(), i))));
     }
@@ -54,10 +56,10 @@ class QueryRun {
     std::vector<ResultColumn> columns;
     sqlite3_stmt* handle = statement_.handle();
     for (int i = 0; i < std::ssize(row_); ++i) {
-      const std::string name = text_or_empty(sqlite3_column_name(handle, i));
+      const std::string name = text_or_empty(sqlite3_column_name(handle, shown_[i]));
       columns.push_back({heading_for(name), typings_[i].type(),
-                         text_or_empty(sqlite3_column_database_name(handle, i)),
-                         text_or_empty(sqlite3_column_table_name(handle, i))});
+                         text_or_empty(sqlite3_column_database_name(handle, shown_[i])),
+                         text_or_empty(sqlite3_column_table_name(handle, shown_[i]))});
     }
     return columns;
   }
@@ -90,6 +92,17 @@ class QueryRun {
     return statement;
   }
 
+  // A `*` leaves out the columns that are Millrace's own.
+  std::vector<int> shown_columns() const {
+    std::vector<int> shown;
+    const std::string written = to_lower(query_.sql.original());
+    for (int i = 0; i < sqlite3_column_count(statement_.handle()); ++i) {
+      const std::string origin = text_or_empty(sqlite3_column_origin_name(statement_.handle(), i));
+      if (origin != kRowHashColumn || written.find(origin) != std::string::npos) shown.push_back(i);
+    }
+    return shown;
+  }
+
   // An expression is headed as it was written, unless that has raw bytes in it.
   std::string heading_for(const std::string& name) const {
     const std::string_view written = query_.sql.original_of(name);
@@ -116,7 +129,7 @@ class QueryRun {
     if (result == SQLITE_DONE) return false;
     if (result != SQLITE_ROW) fail();
     for (int i = 0; i < std::ssize(row_); ++i) {
-      row_[i] = statement_.column(i);
+      row_[i] = statement_.column(shown_[i]);
       // Reading a value can allocate, and only the error code tells a failure from emptiness.
       if (sqlite3_errcode(connection_.handle()) == SQLITE_NOMEM) fail();
     }
@@ -143,6 +156,7 @@ class QueryRun {
   Translation query_;
   sqlite::Connection connection_;
   sqlite::Statement statement_;
+  std::vector<int> shown_;
   std::vector<ValueView> row_;
   std::vector<ColumnTyping> typings_;
 };

@@ -32,6 +32,18 @@ struct CreateJob {
   JobDefinition definition;
   bool if_not_exists = false;
 };
+struct AlterJob {
+  JobDefinition changes;  // what was not written is empty
+};
+struct VerifyJob {
+  std::string name;
+  std::string table;  // as include_tables would name it; empty for all
+  bool repair = false;
+};
+struct ResyncJob {
+  std::string name;
+  std::string table;
+};
 struct PauseJob {
   std::string name;
 };
@@ -108,9 +120,10 @@ struct Query {
   std::string text;
 };
 
-using Statement = std::variant<NoOperation, CreateJob, PauseJob, ResumeJob, DropJob, WaitForJob,
-                               ShowJobs, ShowJob, ShowCreateJob, CreateDatabase, DropDatabase, Use,
-                               ShowDatabases, ShowTables, ShowColumns, ShowCreateTable, Set,
-                               ShowVariables, ShowWarnings, Kill, Query>;
+using Statement =
+    std::variant<NoOperation, CreateJob, AlterJob, VerifyJob, ResyncJob, PauseJob, ResumeJob,
+                 DropJob, WaitForJob, ShowJobs, ShowJob, ShowCreateJob, CreateDatabase,
+                 DropDatabase, Use, ShowDatabases, ShowTables, ShowColumns, ShowCreateTable, Set,
+                 ShowVariables, ShowWarnings, Kill, Query>;
 
 }  // namespace millrace::sql

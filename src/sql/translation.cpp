@@ -100,7 +100,6 @@ class Translator {
 
   // SQLite's own table functions, such as json_each, are left as they are.
   void translate_call(std::string_view name) {
-    if (equals_ignoring_case(name, "cdc_stream")) throw_unsupported("cdc_stream");
     const ProvidedTable* table = environment_->names.find_provided("", name);
     if (table == nullptr) return;
     const auto holds = [&](std::size_t ahead, std::string_view text) {

@@ -48,11 +48,20 @@ struct StatementRunner {
   void operator()(const sql::CreateJob& statement) const {
     JobDefinition definition = statement.definition;
     definition.definer = client.user;
-    if (equals_ignoring_case(definition.target_catalog, sql::kEmbeddedCatalog)) {
-      definition.target_catalog.clear();
-    }
-    if (definition.target_catalog.empty()) refuse_system_database(definition.target_database);
+    settle_target(definition);
     warnings = folder.create_job(std::move(definition), statement.if_not_exists, stop);
+  }
+  void operator()(const sql::AlterJob& statement) const {
+    JobDefinition changes = statement.changes;
+    if (changes.stream || !changes.target_database.empty()) settle_target(changes);
+    warnings = folder.alter_job(changes, stop);
+  }
+  void operator()(const sql::VerifyJob& statement) const {
+    send(show::verdicts(folder.verify_job(statement.name, statement.table, statement.repair, stop),
+                        statement.repair));
+  }
+  void operator()(const sql::ResyncJob& statement) const {
+    folder.resync_job(statement.name, statement.table);
   }
   void operator()(const sql::PauseJob& statement) const { folder.pause_job(statement.name); }
   void operator()(const sql::ResumeJob& statement) const { folder.resume_job(statement.name); }
@@ -143,6 +152,11 @@ struct StatementRunner {
     FirstValue first;
     sql::run_query("SELECT (" + expression + ')', {}, without_row_limit(), first, stop);
     return first.value;
+  }
+  void settle_target(JobDefinition& job) const {
+    if (equals_ignoring_case(job.target_catalog, sql::kEmbeddedCatalog)) job.target_catalog.clear();
+    if (job.target_database.empty()) job.target_database = environment.resolve({}).name;
+    if (job.target_catalog.empty()) refuse_system_database(job.target_database);
   }
   void refuse_system_database(std::string_view name) const {
     for (const sql::ProvidedTable& table : environment.names.provided) {

@@ -83,6 +83,27 @@ Table create_job(const JobDefinition& definition) {
   return shown;
 }
 
+Table verdicts(const std::vector<VerifiedTable>& tables, bool repaired) {
+  const ColumnType count{TypeKind::kInteger};
+  auto shown = std::make_shared<sql::MemoryTable>(std::vector<Column>{{"SourceTable"},
+                                                                      {"Result"},
+                                                                      {"RowsChecked", count},
+                                                                      {"Missing", count},
+                                                                      {"Extra", count},
+                                                                      {"Different", count},
+                                                                      {"SampleKeys"},
+                                                                      {"SourceSchema"}});
+  const std::string_view if_wrong = repaired ? "REPAIRED" : "DIFFERENT";
+  for (const auto& [name, verdict] : tables) {
+    const bool right = verdict.missing == 0 && verdict.extra == 0 && verdict.different == 0;
+    shown->append({cell(name.table), cell(right ? "OK" : if_wrong),
+                   ValueView::integer(verdict.rows_checked), ValueView::integer(verdict.missing),
+                   ValueView::integer(verdict.extra), ValueView::integer(verdict.different),
+                   cell(join(verdict.sample_keys, "; ")), cell(name.schema)});
+  }
+  return shown;
+}
+
 Table variables(const sql::Variables& variables) {
   auto shown = text_table({"Variable_name", "Value"});
   for (const auto& [name, value] : variables.all()) {

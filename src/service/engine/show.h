@@ -6,6 +6,7 @@
 
 #include "core/job_definition.h"
 #include "core/table_provider.h"
+#include "service/engine/data_folder.h"
 #include "sql/environment.h"
 #include "sql/statement.h"
 
@@ -19,6 +20,7 @@ Table tables(const sql::Environment& environment, const sql::ShowTables& stateme
 Table columns(const sql::Environment& environment, const sql::ShowColumns& statement);
 Table create_table(const sql::Environment& environment, const sql::ObjectName& name);
 Table create_job(const JobDefinition& definition);
+Table verdicts(const std::vector<VerifiedTable>& tables, bool repaired);
 Table variables(const sql::Variables& variables);
 Table warnings(const std::vector<std::string>& warnings);
 // One column, with a row for each line.

@@ -29,7 +29,7 @@ bool FollowedTable::awaits_admission() const {
 TableSchema FollowedTable::admitted_schema() const {
   TableSchema admitted = schema;
   for (const Copy& copy : copies) {
-    if (copy.admitted || !copy.partition) continue;
+    if (copy.admitted || copy.already_followed || !copy.partition) continue;
     std::erase_if(admitted.partitions,
                   [&](const Partition& p) { return p.id == copy.partition->id; });
   }

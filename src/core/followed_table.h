@@ -50,6 +50,7 @@ struct Copy {
   std::int64_t generation = 0;  // never used twice in a job
   std::optional<Partition> partition;
   bool admitted = false;  // chunks may be read: they will see all that the log will not bring
+  bool already_followed = false;  // the partition's changes are applied also before that
   bool operator==(const Copy&) const = default;
 };
 
@@ -100,6 +101,7 @@ struct FollowedTable {
   bool has_target = false;  // the destination's table exists and is this job's
   bool whole = true;        // false if it was never copied, so that older rows may be missing
 
+  bool chunks_ahead = false;  // it has not been LIVE since its last chunk
   // While it is copied again, rows go to a table beside the old one, which then takes its place.
   bool shadowed = false;
   // A bag of rows is read at once. Until its watermark, the transactions that the read saw are

@@ -155,6 +155,7 @@ JobOptions parse_job_options(const JobDefinition& definition, const SourceSyntax
   read_source_properties({definition.source, "source", findings}, syntax, options);
   read_target_properties({definition.target, "target", findings}, options);
 
+  options.keeps_every_change = definition.stream.has_value();
   options.endpoint = parse_endpoint(definition.source, findings);
   const std::string& scheme = options.endpoint.scheme;
   if (!scheme.empty() &&

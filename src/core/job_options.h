@@ -40,6 +40,7 @@ struct JobOptions {
   std::int64_t max_interval_seconds = 10;
   std::int64_t auto_resync_max_bytes = std::int64_t{10} << 30U;
   std::int64_t keyless_max_bytes = std::int64_t{1} << 30U;
+  bool keeps_every_change = false;  // in order, where several to one key could collapse
   Rules rules;
 
   bool copies_rows() const { return start == StartMode::kInitial || start == StartMode::kSnapshot; }

@@ -79,15 +79,15 @@ MILLRACE_JSON_STRUCT(Partition, id, name, version, storage, bounds)
 MILLRACE_JSON_STRUCT(TableSchema, name, id, storage, columns, left_out, key, partitioned,
                      partitions, cascades, membership, details, signature)
 MILLRACE_JSON_STRUCT(TableSize, rows, bytes)
-MILLRACE_JSON_STRUCT(Copy, generation, partition, admitted)
+MILLRACE_JSON_STRUCT(Copy, generation, partition, admitted, already_followed)
 MILLRACE_JSON_STRUCT(CopyId, table, generation)
 MILLRACE_JSON_STRUCT(Verdict, rows_checked, missing, extra, different, sample_keys)
 MILLRACE_JSON_STRUCT(Audit, request, repair)
 MILLRACE_JSON_STRUCT(Transition, until, former_columns, last_old_number)
 MILLRACE_JSON_STRUCT(FollowedTable, id, schema, target, state, note, destination_note, estimate,
-                     copies, watermark, has_target, whole, shadowed, snapshot, rows_read_at_once,
-                     transition, revision, known_as, ignored_columns, history_note, resync_request,
-                     audit, verdict_request, verdict)
+                     copies, watermark, has_target, whole, chunks_ahead, shadowed, snapshot,
+                     rows_read_at_once, transition, revision, known_as, ignored_columns,
+                     history_note, resync_request, audit, verdict_request, verdict)
 MILLRACE_JSON_STRUCT(KeyRange, after, through)
 MILLRACE_JSON_STRUCT(SplitId, number, part)
 MILLRACE_JSON_STRUCT(Split, id, range)

@@ -49,6 +49,8 @@ class LogReader {
   // From now on, reports this table's changes in the shape of its admitted schema.
   virtual void follow(const FollowedTable& table) = 0;
   virtual void forget(TableId table) = 0;
+  // Undoes what `admit` did on the source, if anything, as far as it can without waiting.
+  virtual void release(const TableSchema& /*table*/) {}
 
   // Waits at most `patience` for an event, and less if woken.
   virtual LogEvent next(Duration patience) = 0;

@@ -90,6 +90,8 @@ struct Partition {
   bool operator==(const Partition&) const = default;
 };
 
+inline constexpr std::string_view kNotInLog = "-";
+
 struct TableSchema {
   TableName name;
   std::string id;                // the source's identity for the table, where it has one
@@ -100,8 +102,8 @@ struct TableSchema {
   bool partitioned = false;
   std::vector<Partition> partitions;
   std::vector<Cascade> cascades;
-  // Changes if the log has stopped carrying the table, even for a while. Empty until it carries it,
-  // and where it always does.
+  // Changes if the log has stopped carrying the table, even for a while; kNotInLog while it does
+  // not. Empty where it always does.
   std::string membership;
   std::string details;  // for the source's connector alone
   // For the source's connector alone: equal exactly while a read of the table has this shape.

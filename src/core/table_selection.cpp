@@ -188,9 +188,10 @@ TableSchema TableSelection::project(TableSchema schema, Findings& findings,
     return patterns && (any_matches(*patterns, name) ||
                         (alias != known_as.end() && any_matches(*patterns, alias->second)));
   };
-  const auto included = columns_of("include_columns", schema, findings);
-  const auto excluded = columns_of("exclude_columns", schema, findings);
-  const auto as_text = columns_of("text_columns", schema, findings);
+  Findings since_renamed_or_dropped;
+  const auto included = columns_of("include_columns", schema, since_renamed_or_dropped);
+  const auto excluded = columns_of("exclude_columns", schema, since_renamed_or_dropped);
+  const auto as_text = columns_of("text_columns", schema, since_renamed_or_dropped);
   std::vector<Column> all = std::exchange(schema.columns, {});
   const std::vector<std::size_t> key = schema.key;
   for (std::size_t index = 0; index < all.size(); ++index) {
@@ -215,6 +216,12 @@ TableSchema TableSelection::project(TableSchema schema, Findings& findings,
     schema.columns.push_back(std::move(column));
   }
   return schema;
+}
+
+void TableSelection::check_columns(const TableSchema& schema, Findings& findings) const {
+  for (const std::string_view setting : kTableSettings) {
+    if (setting.ends_with("_columns")) columns_of(setting, schema, findings);
+  }
 }
 
 void TableSelection::check_names(const std::vector<TableName>& existing, Findings& findings) const {

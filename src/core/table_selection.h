@@ -33,11 +33,14 @@ class TableSelection {
   std::string target_name(const TableName& name) const;
 
   // Moves the columns that the job does not follow to `left_out`, and marks those kept as text.
-  // Reports the settings that do not fit the table.
+  // Reports a key that is left out, and a column whose name is reserved.
   // A column that was renamed also answers to its name in `known_as`.
   TableSchema project(TableSchema schema, Findings& findings,
                       const std::map<std::string, std::string>& known_as = {},
                       const std::vector<std::string>& also_left_out = {}) const;
+
+  // Reports each plain column name in the table's settings that it does not have.
+  void check_columns(const TableSchema& schema, Findings& findings) const;
 
   // Reports each plain name, in any property, that matches none of `existing`.
   void check_names(const std::vector<TableName>& existing, Findings& findings) const;

@@ -3,31 +3,60 @@
 #include <algorithm>
 #include <vector>
 
+#include "connectors/sqlite/bag.h"
 #include "connectors/sqlite/target_table.h"
 #include "core/text.h"
 #include "platform/sqlite_types.h"
 
 namespace millrace::embedded {
-namespace {
 
-// A statement of many rows opens the table once. Beyond this many values there is no more to gain.
-constexpr std::size_t kValuesPerStatement = 500;
+std::string overwrite_clause(const TableSchema& schema) {
+  std::vector<std::string> assignments;
+  for (std::size_t column = 0; column < schema.columns.size(); ++column) {
+    if (std::ranges::count(schema.key, column) != 0) continue;
+    assignments.push_back(fmt::format("{0} = excluded.{0}", quote(schema.columns[column].name)));
+  }
+  // Not REPLACE, which would delete other rows to satisfy a unique index that a user has added.
+  return fmt::format("ON CONFLICT ({}) DO {}", key_list(schema),
+                     assignments.empty() ? "NOTHING" : "UPDATE SET " + join(assignments));
+}
 
-}  // namespace
+void append_patched(RowBatch& rows, RowView before, RowView after) {
+  for (std::size_t column = 0; column < after.width(); ++column) {
+    rows.append(after[column].is_absent() ? before[column] : after[column]);
+  }
+}
 
-void RowWriter::bind(sqlite::Statement& statement, int parameter, RowView row, std::size_t column) {
+ValueView RowWriter::bind(sqlite::Statement& statement, int parameter, RowView row,
+                          std::size_t column) {
   const TypeKind kind = table_.schema.columns[column].type.kind;
   const ValueView stored = sqlite::stored_value(kind, row[column]);
   if (kind == TypeKind::kDecimal && stored.is_string()) text_decimals_.insert(column);
   statement.bind(parameter, stored);
+  return stored;
+}
+
+int RowWriter::bind_row(sqlite::Statement& statement, int parameter, RowView row) {
+  const bool is_bag = table_.is_bag();
+  RowHash hash;
+  for (std::size_t column = 0; column < row.width(); ++column) {
+    const ValueView stored = bind(statement, parameter++, row, column);
+    if (is_bag) hash.add(stored);
+  }
+  if (is_bag) statement.bind(parameter++, hash.value());
+  return parameter;
 }
 
 void RowWriter::bind_key(sqlite::Statement& statement, int first_parameter, RowView row) {
+  if (table_.is_bag()) bind_row(statement, first_parameter, row);
   for (const std::size_t column : table_.schema.key)
     bind(statement, first_parameter++, row, column);
 }
 
 std::string RowWriter::key_condition() const {
+  if (table_.is_bag()) {
+    return fmt::format("{} = ({})", rowid_name(table_.schema), equal_row_sql(name_, table_.schema));
+  }
   return join_each(table_.schema.key, " AND ", [&](std::size_t column) {
     return quote(table_.schema.columns[column].name) + " = ?";
   });
@@ -35,31 +64,19 @@ std::string RowWriter::key_condition() const {
 
 std::string RowWriter::upsert_sql(std::size_t rows) const {
   const TableSchema& schema = table_.schema;
-  std::vector<std::string> names;
-  std::vector<std::string> assignments;
-  for (std::size_t column = 0; column < schema.columns.size(); ++column) {
-    const std::string& name = names.emplace_back(quote(schema.columns[column].name));
-    if (std::ranges::count(schema.key, column) == 0) {
-      assignments.push_back(fmt::format("{0} = excluded.{0}", name));
-    }
-  }
-  const std::string row = '(' + join(std::vector<std::string>(names.size(), "?"), ",") + ')';
-  // Not REPLACE, which would delete other rows to satisfy a unique index that a user has added.
+  const bool is_bag = table_.is_bag();
+  const std::string row = '(' + placeholders(schema.columns.size() + (is_bag ? 1 : 0)) + ')';
   // The alias keeps a table named "excluded" apart from the new row.
-  return fmt::format("INSERT OR FAIL INTO {} AS stored ({}) VALUES {} ON CONFLICT ({}) DO {}",
-                     quote(table_.target), join(names), join(std::vector(rows, row), ","),
-                     key_list(schema),
-                     assignments.empty() ? "NOTHING" : "UPDATE SET " + join(assignments));
+  return fmt::format("INSERT OR FAIL INTO {} AS stored ({}{}) VALUES {} {}", quote(name_),
+                     column_list(schema), is_bag ? fmt::format(", {}", kHashColumn) : "",
+                     join(std::vector(rows, row), ","), is_bag ? "" : overwrite_clause(schema));
 }
 
 void RowWriter::run_upsert(sqlite::Statement& statement, const RowSelection& selection,
                            std::size_t first, std::size_t count) {
-  int parameter = 0;
+  int parameter = 1;
   for (std::size_t i = first; i < first + count; ++i) {
-    const RowView row = selection.rows[selection.indexes[i]];
-    for (std::size_t column = 0; column < row.width(); ++column) {
-      bind(statement, ++parameter, row, column);
-    }
+    parameter = bind_row(statement, parameter, selection.rows[selection.indexes[i]]);
   }
   statement.run();
 }
@@ -88,18 +105,27 @@ void RowWriter::upsert(const RowSelection& selection) {
 
 void RowWriter::remove(const RowSelection& selection) {
   sqlite::Statement& statement =
-      turn_.cached(fmt::format("DELETE FROM {} WHERE {}", quote(table_.target), key_condition()));
+      turn_.cached(fmt::format("DELETE FROM {} WHERE {}", quote(name_), key_condition()));
   for (const std::uint32_t index : selection.indexes) {
     bind_key(statement, 1, selection.rows[index]);
     statement.run();
   }
 }
 
+void RowWriter::update_bag(RowView before, RowView after) {
+  RowBatch both(before.width());
+  both.append_row(before);
+  append_patched(both, before, after);
+  remove({both, {0}});
+  if (turn_.connection().changes() > 0) upsert({both, {1}});
+}
+
 void RowWriter::update(RowView before, RowView after) {
+  if (table_.is_bag()) return update_bag(before, after);
   if (before.pick(table_.schema.key) != after.pick(table_.schema.key)) {
     // A table that was merged into may have a row of its own at the new key.
-    sqlite::Statement& make_room = turn_.cached(fmt::format(
-        "DELETE FROM {0} WHERE {1} AND NOT ({1})", quote(table_.target), key_condition()));
+    sqlite::Statement& make_room = turn_.cached(
+        fmt::format("DELETE FROM {0} WHERE {1} AND NOT ({1})", quote(name_), key_condition()));
     bind_key(make_room, 1, after);
     bind_key(make_room, 1 + static_cast<int>(table_.schema.key.size()), before);
     make_room.run();
@@ -112,7 +138,7 @@ void RowWriter::update(RowView before, RowView after) {
     return quote(table_.schema.columns[column].name) + " = ?";
   });
   sqlite::Statement& statement = turn_.cached(
-      fmt::format("UPDATE {} SET {} WHERE {}", quote(table_.target), assignments, key_condition()));
+      fmt::format("UPDATE {} SET {} WHERE {}", quote(name_), assignments, key_condition()));
   try {
     int parameter = 1;
     for (const std::size_t column : given) bind(statement, parameter++, after, column);
@@ -125,7 +151,7 @@ void RowWriter::update(RowView before, RowView after) {
 
 bool RowWriter::contains(RowView row) {
   sqlite::Statement& statement =
-      turn_.cached(fmt::format("SELECT 1 FROM {} WHERE {}", quote(table_.target), key_condition()));
+      turn_.cached(fmt::format("SELECT 1 FROM {} WHERE {}", quote(name_), key_condition()));
   bind_key(statement, 1, row);
   const bool found = statement.step();
   statement.reset();
@@ -137,9 +163,11 @@ void RowWriter::rethrow_naming(RowView row, const Error& error) const {
   const std::string key = join_each(table_.schema.key, ", ",
                                     [&](std::size_t column) { return to_display(row[column]); });
   throw Error(Reason::kValueNotStorable,
-              "the table {} cannot hold the row with the key ({}): {}. Remove the constraint or "
+              "the table {} cannot hold {}: {}. Remove the constraint or "
               "leave the column out, then resume the job.",
-              table_.target, key, error.what());
+              table_.target,
+              table_.is_bag() ? "a row" : fmt::format("the row with the key ({})", key),
+              error.what());
 }
 
 }  // namespace millrace::embedded

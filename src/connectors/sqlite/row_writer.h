@@ -8,10 +8,21 @@
 
 namespace millrace::embedded {
 
+// A statement of many rows opens the table once. Beyond this many values there is no more to gain.
+inline constexpr std::size_t kValuesPerStatement = 500;
+
+// Ends an INSERT so that it overwrites the row with the same key.
+std::string overwrite_clause(const TableSchema& schema);
+
+// Appends `after`, with the values of `before` for those that it lacks.
+void append_patched(RowBatch& rows, RowView before, RowView after);
+
 // Writes rows of one table, within a turn. DestinationTransaction has the contracts.
 class RowWriter {
  public:
-  RowWriter(Database::Turn& turn, const FollowedTable& table) : turn_(turn), table_(table) {}
+  // `name` is the table's target, or another table with its columns.
+  RowWriter(Database::Turn& turn, const FollowedTable& table, std::string name)
+      : turn_(turn), table_(table), name_(std::move(name)) {}
 
   void upsert(const RowSelection& selection);
   void remove(const RowSelection& selection);
@@ -24,15 +35,21 @@ class RowWriter {
  private:
   std::string upsert_sql(std::size_t rows) const;
   std::string key_condition() const;
-  void bind(sqlite::Statement& statement, int parameter, RowView row, std::size_t column);
+  // Gives the value as it is stored.
+  ValueView bind(sqlite::Statement& statement, int parameter, RowView row, std::size_t column);
+  // Binds the values and, in a bag, their hash. Gives the next parameter.
+  int bind_row(sqlite::Statement& statement, int parameter, RowView row);
+  // In a bag, the whole row is the key.
   void bind_key(sqlite::Statement& statement, int first_parameter, RowView row);
   void run_upsert(sqlite::Statement& statement, const RowSelection& selection, std::size_t first,
                   std::size_t count);
+  void update_bag(RowView before, RowView after);
   // Call from a catch block.
   [[noreturn]] void rethrow_naming(RowView row, const Error& error) const;
 
   Database::Turn& turn_;
   const FollowedTable& table_;
+  std::string name_;
   std::set<std::size_t> text_decimals_;
 };
 

@@ -3,6 +3,8 @@
 #include <map>
 #include <set>
 
+#include "connectors/sqlite/bag.h"
+#include "connectors/sqlite/catalog.h"
 #include "core/table_selection.h"
 #include "core/text.h"
 #include "platform/sqlite_types.h"
@@ -22,22 +24,17 @@ Affinity affinity_of(std::string_view declared) {
   return has("real") || has("floa") || has("doub") ? Affinity::kReal : Affinity::kNumeric;
 }
 
-bool keeps_values(std::string_view declared, const ColumnType& type) {
-  const Affinity affinity = affinity_of(declared);
-  if (affinity == Affinity::kNone || affinity == affinity_of(sqlite::declared_type(type)))
-    return true;
-  // No affinity converts bytes, and none takes these for numbers.
-  return type.kind == TypeKind::kBinary || type.kind == TypeKind::kDate ||
-         type.kind == TypeKind::kTime || type.kind == TypeKind::kTimestamp ||
-         type.kind == TypeKind::kTimestampTz;
-}
-
-bool exists(sqlite::Connection& connection, const std::string& name) {
-  return connection.prepare("SELECT 1 FROM pragma_table_xinfo(?)").with(name).step();
-}
-
-bool holds_rows(sqlite::Connection& connection, const std::string& name) {
-  return connection.query_integer(fmt::format("SELECT 1 FROM {} LIMIT 1", quote(name))) != 0;
+// One kind for all those whose values are stored in the same forms.
+TypeKind stored_like(TypeKind kind) {
+  switch (kind) {
+    case TypeKind::kBoolean:
+    case TypeKind::kInteger:
+    case TypeKind::kDecimal: return TypeKind::kDecimal;
+    case TypeKind::kFloat:
+    case TypeKind::kDouble: return TypeKind::kDouble;
+    case TypeKind::kBinary: return TypeKind::kBinary;
+    default: return TypeKind::kText;
+  }
 }
 
 // How an existing table differs from what the job needs; empty if it fits.
@@ -62,6 +59,7 @@ std::string misfit(sqlite::Connection& connection, const FollowedTable& table) {
   std::set<std::string> wanted_key;
   for (const std::size_t i : table.schema.key)
     wanted_key.insert(to_lower(table.schema.columns[i].name));
+  if (table.is_bag() && !key.empty()) return "it has a primary key, and its source has none";
   if (key != wanted_key) return fmt::format("its primary key is not ({})", key_list(table.schema));
   // While a table is copied, rows from different moments may clash in a second unique index.
   auto index = connection.prepare(R"(
@@ -69,23 +67,6 @@ std::string misfit(sqlite::Connection& connection, const FollowedTable& table) {
       WHERE i."unique" AND (i.origin <> 'pk' OR c.key AND upper(c.coll) <> 'BINARY'))");
   if (index.with(table.target).step()) {
     return fmt::format("its unique index {} may refuse rows that the source has", index.text(0));
-  }
-  return "";
-}
-
-std::string obstacle_in_names(const FollowedTable& table) {
-  const std::string name = to_lower(table.target);
-  if (name.starts_with("sqlite_") || name.starts_with(kReservedPrefix)) {
-    return fmt::format("the table name {} is reserved. Set table.{}.target_table.", table.target,
-                       table.schema.name.table);
-  }
-  std::set<std::string> columns;
-  for (const Column& column : table.schema.columns) {
-    if (columns.insert(to_lower(column.name)).second) continue;
-    return fmt::format(
-        "{} has two columns that differ only in letter case, as {} does. Leave one "
-        "out with exclude_columns.",
-        table.schema.name.qualified(), column.name);
   }
   return "";
 }
@@ -98,6 +79,56 @@ std::string owner_of(sqlite::Connection& connection, const std::string& target) 
 }
 
 }  // namespace
+
+bool keeps_values(std::string_view declared, const ColumnType& type) {
+  const Affinity affinity = affinity_of(declared);
+  if (affinity == Affinity::kNone || affinity == affinity_of(sqlite::declared_type(type)))
+    return true;
+  // No affinity converts bytes, and none takes these for numbers.
+  return type.kind == TypeKind::kBinary || type.kind == TypeKind::kDate ||
+         type.kind == TypeKind::kTime || type.kind == TypeKind::kTimestamp ||
+         type.kind == TypeKind::kTimestampTz;
+}
+
+bool stored_alike(const ColumnType& a, const ColumnType& b) {
+  return stored_like(a.kind) == stored_like(b.kind);
+}
+
+bool may_redeclare(std::string_view from, std::string_view to) {
+  // A REAL column keeps whole numbers as integers, and only its affinity turns them back.
+  return affinity_of(from) == affinity_of(to) ||
+         (affinity_of(to) == Affinity::kNone && affinity_of(from) != Affinity::kReal);
+}
+
+std::string obstacle_in_names(const FollowedTable& table) {
+  const std::string name = to_lower(table.target);
+  if (name.starts_with("sqlite_") ||
+      (name.starts_with(kReservedPrefix) && !name.starts_with(kMirrorPrefix))) {
+    return fmt::format("the table name {} is reserved. Set table.{}.target_table.", table.target,
+                       table.schema.name.table);
+  }
+  std::set<std::string> columns;
+  for (const Column& column : table.schema.columns) {
+    const std::string lowered = to_lower(column.name);
+    if (lowered == kHashColumn || lowered.starts_with(kTemporaryColumnPrefix)) {
+      return fmt::format(
+          "the name of the column {} of {} is reserved. Leave it out with exclude_columns.",
+          column.name, table.schema.name.qualified());
+    }
+    if (columns.insert(lowered).second) continue;
+    return fmt::format(
+        "{} has two columns that differ only in letter case, as {} does. Leave one "
+        "out with exclude_columns.",
+        table.schema.name.qualified(), column.name);
+  }
+  if (table.is_bag() && rowid_name(table.schema).empty()) {
+    return fmt::format(
+        "{} has no key, and its columns rowid, _rowid_ and oid hide SQLite's own. Leave one out "
+        "with exclude_columns.",
+        table.schema.name.qualified());
+  }
+  return "";
+}
 
 std::string key_list(const TableSchema& schema) {
   return join_each(schema.key, ", ", [&](std::size_t i) { return quote(schema.columns[i].name); });
@@ -119,6 +150,12 @@ std::string obstacle_to(sqlite::Connection* connection, const FollowedTable& tab
                        R"("existing_tables" = "replace".)",
                        table.target, how);
   }
+  if (table.is_bag() && holds_rows(*connection, table.target) &&
+      !declared_type_of(*connection, table.target, kHashColumn)) {
+    return fmt::format(R"(the destination's table {} already holds rows, and there is no key to )"
+                       R"(merge them by. Empty it, or set "existing_tables" = "replace".)",
+                       table.target);
+  }
   if (existing == ExistingTables::kRefuse && holds_rows(*connection, table.target)) {
     return fmt::format(R"(the destination's table {} already holds rows. Set the target property )"
                        R"("existing_tables" to "replace" or "merge".)",
@@ -129,17 +166,29 @@ std::string obstacle_to(sqlite::Connection* connection, const FollowedTable& tab
 
 void make_table(sqlite::Connection& connection, const FollowedTable& table,
                 ExistingTables existing) {
-  const std::string name = quote(table.target);
   if (exists(connection, table.target)) {
-    if (existing != ExistingTables::kReplace) return;
-    if (misfit(connection, table).empty()) return connection.execute("DELETE FROM " + name);
-    connection.execute("DROP TABLE " + name);
+    if (existing != ExistingTables::kReplace) {
+      if (table.is_bag()) hash_rows(connection, table.target, table.schema);
+      return;
+    }
+    if (!table.is_bag() && misfit(connection, table).empty()) {
+      return connection.execute("DELETE FROM " + quote(table.target));
+    }
+    drop_table(connection, table.target);
   }
-  const std::string columns = join_each(table.schema.columns, ", ", [](const Column& column) {
+  make_empty_table(connection, table.target, table.schema);
+}
+
+void make_empty_table(sqlite::Connection& connection, const std::string& name,
+                      const TableSchema& schema) {
+  const std::string columns = join_each(schema.columns, ", ", [](const Column& column) {
     return quote(column.name) + ' ' + sqlite::declared_type(column.type);
   });
-  connection.execute(
-      fmt::format("CREATE TABLE {} ({}, PRIMARY KEY ({}))", name, columns, key_list(table.schema)));
+  const bool is_bag = schema.key.empty();
+  connection.execute(fmt::format("CREATE TABLE {} ({}, {})", quote(name), columns,
+                                 is_bag ? fmt::format("{} INTEGER", kHashColumn)
+                                        : fmt::format("PRIMARY KEY ({})", key_list(schema))));
+  if (is_bag) ensure_index(connection, name, "hash", std::string(kHashColumn));
 }
 
 }  // namespace millrace::embedded

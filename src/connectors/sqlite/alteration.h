@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/destination.h"
+#include "platform/sqlite.h"
+
+// Changing the columns of a table in place.
+namespace millrace::embedded {
+
+// Makes the same change in each of `tables`. False, with nothing changed, if SQLite cannot.
+bool alter_columns(sqlite::Connection& connection, const std::vector<std::string>& tables,
+                   const FollowedTable& before, const FollowedTable& after,
+                   const std::vector<ColumnOrigin>& origins);
+
+// The columns of `before` that no origin names.
+std::vector<std::string> dropped_columns(const TableSchema& before,
+                                         const std::vector<ColumnOrigin>& origins);
+
+// The left-out columns that the table's target still has.
+std::vector<std::string> stored_left_out(sqlite::Connection& connection,
+                                         const FollowedTable& table);
+
+// Drops those columns, as far as SQLite can. False if there was none.
+bool erase_left_out(sqlite::Connection& connection, const FollowedTable& table);
+
+}  // namespace millrace::embedded

@@ -1,0 +1,279 @@
+#include "connectors/sqlite/transaction.h"
+
+#include <sqlite3.h>
+
+#include <utility>
+
+#include "connectors/sqlite/alteration.h"
+#include "connectors/sqlite/audit.h"
+#include "connectors/sqlite/bag.h"
+#include "connectors/sqlite/row_writer.h"
+#include "connectors/sqlite/shadow.h"
+#include "connectors/sqlite/target_table.h"
+#include "core/encoding.h"
+#include "core/text.h"
+#include "platform/sqlite_types.h"
+
+namespace millrace::embedded {
+namespace {
+
+bool has_keyed_audit(const FollowedTable& table) {
+  return table.audit && !table.is_bag() && !table.shadowed;
+}
+
+// The target that the job holds for this table; empty if none.
+std::string held_target(sqlite::Connection& connection, const std::string& job, TableId table) {
+  auto held = connection.prepare("SELECT target FROM _millrace_tables WHERE job = ? AND id = ?");
+  return held.with(job, table).step() ? held.text(0) : "";
+}
+
+}  // namespace
+
+std::optional<LogPosition> position_in(const sqlite::Statement& row, int column) {
+  if (row.column(column).is_null()) return std::nullopt;
+  return decode_position(row.text(column));
+}
+
+EmbeddedTransaction::EmbeddedTransaction(Database& database, Claim& claim,
+                                         const std::function<void()>& while_waiting)
+    : claim_(claim), turn_(database, claim.interrupted, while_waiting) {
+  sqlite::Statement& job =
+      turn_.cached("SELECT commits, watermark FROM _millrace_jobs WHERE job = ? AND epoch = ?");
+  if (!job.with(claim_.job, claim_.epoch).step()) {
+    throw Error(Reason::kDestinationConflict,
+                "another writer has taken the job's place in the destination. Stop it, then "
+                "resume the job.");
+  }
+  commits_ = job.integer(0);
+  watermark_ = position_in(job, 1);
+  job.reset();
+}
+
+void EmbeddedTransaction::create_table(const FollowedTable& table, ExistingTables existing) {
+  const std::string obstacle = obstacle_to(&turn_.connection(), table, existing);
+  if (!obstacle.empty()) throw Error(Reason::kDestinationConflict, "{}", obstacle);
+  make_table(turn_.connection(), table, existing);
+  FollowedTable owned = table;
+  owned.has_target = true;
+  store_table(owned);
+}
+
+void EmbeddedTransaction::create_shadow(const FollowedTable& table) {
+  sqlite::Connection& connection = turn_.connection();
+  const std::string obstacle =
+      equals_ignoring_case(held_target(connection, claim_.job, table.id), table.target)
+          ? obstacle_in_names(table)
+          : obstacle_to(&connection, table, ExistingTables::kRefuse);
+  if (!obstacle.empty()) throw Error(Reason::kDestinationConflict, "{}", obstacle);
+  drop_shadow(table);
+  make_empty_table(connection, SideTables(claim_.job, table.id).shadow, table.schema);
+}
+
+void EmbeddedTransaction::swap_in_shadow(const FollowedTable& table) {
+  sqlite::Connection& connection = turn_.connection();
+  const bool erases = !stored_left_out(connection, table).empty();
+  const ScopedPragma zeroing(connection, "secure_delete", erases ? "ON" : "FAST", "FAST");
+  erased_values_ |= erases;
+  replace_with_shadow(connection, table.target, SideTables(claim_.job, table.id).shadow);
+  std::set<std::string> names;
+  for (const Column& column : table.schema.columns) {
+    if (column.type.kind == TypeKind::kDecimal &&
+        claim_.text_decimals[table.id].contains(column.name) &&
+        holds_text(connection, table.target, column.name)) {
+      names.insert(column.name);
+    }
+  }
+  set_text_decimals(table.id, std::move(names));
+}
+
+void EmbeddedTransaction::drop_shadow(const FollowedTable& table) {
+  drop_table(turn_.connection(), SideTables(claim_.job, table.id).shadow);
+}
+
+bool EmbeddedTransaction::alter_table(const FollowedTable& before, const FollowedTable& after,
+                                      const std::vector<ColumnOrigin>& origins) {
+  sqlite::Connection& connection = turn_.connection();
+  std::vector<std::string> tables{rows_of(before)};
+  const SideTables side(claim_.job, before.id);
+  if (has_keyed_audit(before) && exists(connection, side.expected)) tables.push_back(side.expected);
+  if (!alter_columns(connection, tables, before, after, origins)) return false;
+  erased_values_ |= !dropped_columns(before.schema, origins).empty();
+  if (before.shadowed) erased_values_ |= erase_left_out(connection, after);
+
+  std::set<std::string> names;
+  for (std::size_t i = 0; i < origins.size(); ++i) {
+    const Column& column = after.schema.columns[i];
+    if (column.type.kind != TypeKind::kDecimal) continue;
+    if (origins[i].was.empty()
+            ? sqlite::stored_value(column.type.kind, origins[i].backfill.view()).is_string()
+            : claim_.text_decimals[after.id].contains(origins[i].was)) {
+      names.insert(column.name);
+    }
+  }
+  set_text_decimals(after.id, std::move(names));
+  return true;
+}
+
+void EmbeddedTransaction::forget_table(const FollowedTable& table) {
+  drop_accessories(turn_.connection(), SideTables(claim_.job, table.id),
+                   held_target(turn_.connection(), claim_.job, table.id));
+  turn_.cached("DELETE FROM _millrace_tables WHERE job = ? AND id = ?")
+      .with(claim_.job, table.id)
+      .run();
+  set_text_decimals(table.id, {});
+  claim_.notes_changed.erase(table.id);
+}
+
+void EmbeddedTransaction::truncate(const FollowedTable& table) {
+  turn_.connection().execute("DELETE FROM " + quote(rows_of(table)));
+  if (has_keyed_audit(table)) KeyedAudit(turn_, table, claim_.job).truncated();
+}
+
+bool EmbeddedTransaction::remove_within(const FollowedTable& table,
+                                        const std::vector<Bound>& bounds) {
+  const std::string name = rows_of(table);
+  const auto condition = condition_for(turn_.connection(), name, table.schema, bounds);
+  if (!condition) return false;
+  if (has_keyed_audit(table)) KeyedAudit(turn_, table, claim_.job).removing(*condition);
+  condition->run(turn_.connection(), "DELETE FROM " + quote(name));
+  return true;
+}
+
+void EmbeddedTransaction::upsert(const FollowedTable& table, const RowSelection& rows) {
+  RowWriter writer(turn_, table, rows_of(table));
+  writer.upsert(rows);
+  add_text_decimals(table, writer.text_decimals());
+  if (has_keyed_audit(table)) KeyedAudit(turn_, table, claim_.job).upserted(rows);
+}
+
+void EmbeddedTransaction::remove(const FollowedTable& table, const RowSelection& rows) {
+  RowWriter(turn_, table, rows_of(table)).remove(rows);
+  if (has_keyed_audit(table)) KeyedAudit(turn_, table, claim_.job).removed(rows);
+}
+
+void EmbeddedTransaction::update(const FollowedTable& table, RowView before, RowView after) {
+  RowWriter writer(turn_, table, rows_of(table));
+  writer.update(before, after);
+  add_text_decimals(table, writer.text_decimals());
+  if (has_keyed_audit(table)) KeyedAudit(turn_, table, claim_.job).updated(before, after);
+}
+
+bool EmbeddedTransaction::contains(const FollowedTable& table, RowView row) {
+  return RowWriter(turn_, table, rows_of(table)).contains(row);
+}
+
+void EmbeddedTransaction::find_rows(const FollowedTable& table, RowView pattern,
+                                    const std::function<void(const RowBatch&)>& take) {
+  find_matching_rows(turn_, rows_of(table), table.schema, pattern, take);
+}
+
+void EmbeddedTransaction::begin_audit(const FollowedTable& table) {
+  abandon_audit(table);
+  if (table.is_bag()) return create_shadow(table);
+  KeyedAudit(turn_, table, claim_.job).begin();
+}
+
+void EmbeddedTransaction::audit_rows(const FollowedTable& table, const RowSelection& rows) {
+  const std::set<std::size_t> text_decimals = KeyedAudit(turn_, table, claim_.job).compare(rows);
+  if (table.audit && table.audit->repair) add_text_decimals(table, text_decimals);
+}
+
+Verdict EmbeddedTransaction::finish_audit(const FollowedTable& table) {
+  Verdict verdict = table.is_bag()
+                        ? compare_bags(turn_.connection(), table, SideTables(claim_.job, table.id))
+                        : KeyedAudit(turn_, table, claim_.job).finish();
+  abandon_audit(table);
+  return verdict;
+}
+
+void EmbeddedTransaction::abandon_audit(const FollowedTable& table) {
+  const SideTables side(claim_.job, table.id);
+  drop_table(turn_.connection(), side.seen);
+  drop_table(turn_.connection(), side.expected);
+  if (table.is_bag()) drop_shadow(table);
+}
+
+std::map<TableId, std::string> EmbeddedTransaction::take_notes() {
+  std::map<TableId, std::string> notes;
+  for (const TableId id : std::exchange(claim_.notes_changed, {})) {
+    const auto names = join_each(claim_.text_decimals[id], ", ", std::identity());
+    notes[id] = names.empty()
+                    ? ""
+                    : fmt::format(
+                          "Some values of {} are stored as text, since a SQLite number cannot "
+                          "hold them exactly. Use decimal_sum and decimal_cmp.",
+                          names);
+  }
+  return notes;
+}
+
+void EmbeddedTransaction::store_table(const FollowedTable& table) {
+  turn_
+      .cached(
+          "INSERT INTO _millrace_tables VALUES (?, ?, ?, ?) ON CONFLICT (job, id) "
+          "DO UPDATE SET target = excluded.target, definition = excluded.definition")
+      .with(claim_.job, table.id, table.has_target ? ValueView::text(table.target) : ValueView(),
+            encode(table))
+      .run();
+}
+
+void EmbeddedTransaction::store_position(const LogPosition& position, std::int64_t next_id) {
+  turn_.cached("UPDATE _millrace_jobs SET position = ?, next_id = ? WHERE job = ?")
+      .with(encode(position), next_id, claim_.job)
+      .run();
+}
+
+void EmbeddedTransaction::raise_watermark(const LogPosition& watermark) {
+  if (watermark_ && watermark_->covers(watermark)) return;
+  watermark_ = watermark;
+  turn_.cached("UPDATE _millrace_jobs SET watermark = ? WHERE job = ?")
+      .with(encode(watermark), claim_.job)
+      .run();
+}
+
+void EmbeddedTransaction::forget_watermark() {
+  watermark_.reset();
+  turn_.cached("UPDATE _millrace_jobs SET watermark = NULL WHERE job = ?").with(claim_.job).run();
+}
+
+std::int64_t EmbeddedTransaction::commit() {
+  if (claim_.interrupted) throw Error(Reason::kCanceled, "the work was canceled.");
+  turn_.cached("UPDATE _millrace_jobs SET commits = ? WHERE job = ?")
+      .with(commits_ + 1, claim_.job)
+      .run();
+  turn_.commit();
+  if (erased_values_) {
+    // A long read can prevent this. The old pages then stay until later writes cover them.
+    sqlite3_wal_checkpoint_v2(turn_.connection().handle(), nullptr, SQLITE_CHECKPOINT_TRUNCATE,
+                              nullptr, nullptr);
+  }
+  return commits_ + 1;
+}
+
+std::string EmbeddedTransaction::rows_of(const FollowedTable& table) const {
+  return table.shadowed ? SideTables(claim_.job, table.id).shadow : table.target;
+}
+
+void EmbeddedTransaction::add_text_decimals(const FollowedTable& table,
+                                            const std::set<std::size_t>& columns) {
+  if (columns.empty()) return;
+  std::set<std::string> names = claim_.text_decimals[table.id];
+  for (const std::size_t column : columns) names.insert(table.schema.columns[column].name);
+  set_text_decimals(table.id, std::move(names));
+}
+
+void EmbeddedTransaction::set_text_decimals(TableId table, std::set<std::string> names) {
+  if (names == claim_.text_decimals[table]) return;
+  turn_.cached("DELETE FROM _millrace_text_decimals WHERE job = ? AND table_id = ?")
+      .with(claim_.job, table)
+      .run();
+  for (const std::string& name : names) {
+    turn_.cached("INSERT INTO _millrace_text_decimals VALUES (?, ?, ?)")
+        .with(claim_.job, table, name)
+        .run();
+  }
+  claim_.text_decimals[table] = std::move(names);
+  claim_.notes_changed.insert(table);
+}
+
+}  // namespace millrace::embedded

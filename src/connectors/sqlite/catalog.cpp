@@ -68,10 +68,13 @@ void ensure_index(sqlite::Connection& connection, const std::string& table,
   for (const Index& index : indexes_of(connection, table)) {
     if (index.is_ours() && index.sql.ends_with(ending)) return;
   }
-  // The schema's version rises with each change, so it never gives a name twice.
-  connection.execute(fmt::format("CREATE INDEX _millrace_{}_{} ON {}{}", purpose,
-                                 connection.query_integer("PRAGMA schema_version"), quote(table),
-                                 ending));
+  auto taken = connection.prepare("SELECT 1 FROM sqlite_schema WHERE name = ?");
+  std::int64_t number = connection.query_integer("PRAGMA schema_version");
+  std::string name;
+  do {
+    name = fmt::format("_millrace_{}_{}", purpose, number++);
+  } while (taken.with(name).step());
+  connection.execute(fmt::format("CREATE INDEX {} ON {}{}", name, quote(table), ending));
 }
 
 void drop_table(sqlite::Connection& connection, const std::string& table) {

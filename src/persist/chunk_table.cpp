@@ -52,8 +52,11 @@ void ChunkTable::observe(const Edit& edit) {
     }
   };
   std::visit(Overloaded{
-                 [&](const SplitsCut& cut) { add(cut.copy, cut.splits); },
+                 [&](const SplitsCut& cut) {
+                   if (!cut.audit) add(cut.copy, cut.splits);
+                 },
                  [&](const ChunkCopied& chunk) {
+                   if (chunk.audit) return;
                    connection_.prepare("REPLACE INTO chunks VALUES (?, ?, ?, ?, ?, ?, ?)")
                        .with(edit.job, chunk.copy.table, chunk.copy.generation,
                              chunk.split.id.number, chunk.split.id.part, encode(chunk.split.range),

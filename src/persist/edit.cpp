@@ -19,6 +19,13 @@ void count_success(JobRecord& job, std::int64_t rows, std::int64_t bytes, UnixMi
 }
 
 void change_job(JobRecord& job, const StatusChanged& edit) {
+  constexpr std::size_t kApprovalsKept = 100;
+  if (edit.status == JobStatus::kPending && job.failure &&
+      job.failure->reason == Reason::kSchemaChanged) {
+    if (job.approved_changes.size() == kApprovalsKept)
+      job.approved_changes.erase(job.approved_changes.begin());
+    job.approved_changes.push_back(job.failure->message);
+  }
   job.status = edit.status;
   job.failure = edit.failure;
   job.counts.failed += edit.failed_tasks;
@@ -27,13 +34,38 @@ void change_job(JobRecord& job, const StatusChanged& edit) {
 
 void change_job(JobRecord& job, const FinishBegun& /*edit*/) { job.finishing = true; }
 
+void change_job(JobRecord& job, const JobAltered& edit) {
+  job.definition = edit.definition;
+  if (edit.offset) job.restart_at = edit.offset;
+}
+
+void change_job(JobRecord& job, const ResyncRequested& edit) {
+  if (!edit.table) {
+    job.restart_at = "";
+  } else if (job.tables.contains(*edit.table)) {
+    job.tables.at(*edit.table).resync_requested = edit.request;
+  }
+}
+
+void change_job(JobRecord& job, const LogRestarted& /*edit*/) {
+  job.restart_at.reset();
+  job.commits = 0;
+}
+
 void change_job(JobRecord& job, const TablesChanged& edit) {
   for (const TableId id : edit.removed) job.tables.erase(id);
   for (const TableSummary& summary : edit.tables) {
     TableRecord& table = job.tables[summary.id];
     if (summary.whole_generation > table.counted_from_generation) {
-      table = {.counted_from_generation = summary.whole_generation};
+      table = {.counted_from_generation = summary.whole_generation,
+               .resync_requested = table.resync_requested};
     }
+    if (summary.key.empty() && summary.whole_generation == 0 && takes_changes(summary.state)) {
+      table.chunks_known = table.chunks_done = 1;
+      table.rows_copied = summary.rows_read_at_once;
+    }
+    job.highest_id = std::max({job.highest_id, summary.id, summary.whole_generation,
+                               summary.generations.empty() ? 0 : summary.generations.back()});
     table.summary = summary;
     std::erase_if(table.copies, [&](const auto& entry) {
       return std::ranges::count(summary.generations, entry.first) == 0;
@@ -50,21 +82,20 @@ void change_job(JobRecord& job, const SplitsCut& edit) {
   }
   for (const Split& split : edit.splits) copy->waiting.emplace(split.id, split.range);
   copy->progress = edit.progress;
-  job.tables.at(edit.copy.table).chunks_known += std::ssize(edit.splits);
+  if (!edit.audit) job.tables.at(edit.copy.table).chunks_known += std::ssize(edit.splits);
 }
 
 void change_job(JobRecord& job, const ChunkCopied& edit) {
   CopyRecord* copy = copy_of(job, edit.copy);
   if (copy == nullptr || copy->waiting.erase(edit.split.id) == 0) return;
   TableRecord& table = job.tables.at(edit.copy.table);
-  if (edit.rest) {
-    copy->waiting.emplace(edit.rest->id, edit.rest->range);
-    ++table.chunks_known;
-  }
+  if (edit.rest) copy->waiting.emplace(edit.rest->id, edit.rest->range);
   raise_to(copy->watermark, edit.watermark);
+  job.commits = std::max(job.commits, edit.commits);
+  if (edit.audit) return;
+  if (edit.rest) ++table.chunks_known;
   ++table.chunks_done;
   table.rows_copied += edit.rows;
-  job.commits = std::max(job.commits, edit.commits);
   job.last_split = {edit.copy.table, edit.split};
   count_success(job, edit.rows, edit.bytes, edit.time);
 }

@@ -33,6 +33,22 @@ struct FinishBegun {
   static constexpr std::string_view kName = "finish_begun";
 };
 
+struct JobAltered {
+  static constexpr std::string_view kName = "job_altered";
+  JobDefinition definition;
+  std::optional<std::string> offset;
+};
+
+struct ResyncRequested {
+  static constexpr std::string_view kName = "resync_requested";
+  std::optional<TableId> table;  // or the whole job
+  std::int64_t request = 0;
+};
+
+struct LogRestarted {
+  static constexpr std::string_view kName = "log_restarted";
+};
+
 struct TablesChanged {
   static constexpr std::string_view kName = "tables_changed";
   std::vector<TableId> removed;
@@ -44,6 +60,7 @@ struct SplitsCut {
   CopyId copy;
   std::vector<Split> splits;
   SplitProgress progress;
+  bool audit = false;
 };
 
 struct ChunkCopied {
@@ -56,6 +73,7 @@ struct ChunkCopied {
   std::int64_t rows = 0;
   std::int64_t bytes = 0;
   UnixMillis time = 0;
+  bool audit = false;
 };
 
 struct LogApplied {
@@ -71,7 +89,7 @@ struct LogApplied {
 struct Edit {
   JobId job = 0;
   std::variant<JobCreated, JobDropped, StatusChanged, FinishBegun, TablesChanged, SplitsCut,
-               ChunkCopied, LogApplied>
+               ChunkCopied, LogApplied, JobAltered, ResyncRequested, LogRestarted>
       change;
 };
 

@@ -11,21 +11,24 @@ void from_json(const Json& json, JobStatus& value) {
 }
 
 MILLRACE_JSON_STRUCT(TableSummary, id, name, target, state, note, estimate, key, generations,
-                     whole_generation)
+                     whole_generation, auditing, rows_read_at_once, resync_request)
 MILLRACE_JSON_STRUCT(CopyRecord, progress, waiting, watermark)
 MILLRACE_JSON_STRUCT(TableRecord, summary, copies, counted_from_generation, chunks_known,
-                     chunks_done, rows_copied)
+                     chunks_done, rows_copied, resync_requested)
 MILLRACE_JSON_STRUCT(JobCounts, succeeded, failed, canceled, rows, bytes)
 MILLRACE_JSON_STRUCT(LastSplit, table, split)
 MILLRACE_JSON_STRUCT(JobRecord, id, uid, definition, created, status, failure, finishing, position,
-                     commits, tables, counts, last_split, last_event_time, last_success_time)
+                     commits, tables, counts, last_split, last_event_time, last_success_time,
+                     restart_at, approved_changes, highest_id)
 MILLRACE_JSON_STRUCT(StoredState, next_job_id, jobs)
 
 MILLRACE_JSON_STRUCT(JobCreated, job)
 MILLRACE_JSON_STRUCT(StatusChanged, status, failure, failed_tasks, canceled_tasks)
 MILLRACE_JSON_STRUCT(TablesChanged, removed, tables)
-MILLRACE_JSON_STRUCT(SplitsCut, copy, splits, progress)
-MILLRACE_JSON_STRUCT(ChunkCopied, copy, split, rest, watermark, commits, rows, bytes, time)
+MILLRACE_JSON_STRUCT(JobAltered, definition, offset)
+MILLRACE_JSON_STRUCT(ResyncRequested, table, request)
+MILLRACE_JSON_STRUCT(SplitsCut, copy, splits, progress, audit)
+MILLRACE_JSON_STRUCT(ChunkCopied, copy, split, rest, watermark, commits, rows, bytes, time, audit)
 MILLRACE_JSON_STRUCT(LogApplied, position, commits, rows, bytes, last_event_time, time)
 
 namespace {

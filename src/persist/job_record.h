@@ -35,6 +35,10 @@ struct TableSummary {
   std::vector<std::int64_t> generations;  // of the copies that are admitted and not finished
   std::int64_t whole_generation = 0;      // of an unfinished copy of the whole table; else 0
 
+  bool auditing = false;  // its one copy compares, and so does not count as copying
+  std::int64_t rows_read_at_once = 0;
+  std::int64_t resync_request = 0;  // the last that was taken up
+
   static TableSummary of(const FollowedTable& table);
   bool operator==(const TableSummary&) const = default;
 };
@@ -56,6 +60,7 @@ struct TableRecord {
   std::int64_t chunks_known = 0;
   std::int64_t chunks_done = 0;
   std::int64_t rows_copied = 0;
+  std::int64_t resync_requested = 0;
   bool operator==(const TableRecord&) const = default;
 };
 
@@ -89,11 +94,17 @@ struct JobRecord {
   std::optional<LastSplit> last_split;
   UnixMillis last_event_time = 0;
   UnixMillis last_success_time = 0;
+  // The next start begins the log afresh: at this offset, or, if it is empty, with new copies.
+  std::optional<std::string> restart_at;
+  std::vector<std::string> approved_changes;  // the messages of the last stops that RESUME ended
+  std::int64_t highest_id = 0;                // of any table or generation
 
   bool operator==(const JobRecord&) const = default;
   // Paused, and not going to resume by itself.
   bool stopped() const { return status == JobStatus::kPaused && failure && !failure->passing(); }
   bool is_loading() const;
+  // A table in that state that no one has asked to be copied again, if there is one.
+  const TableSummary* needing_resync() const;
   const CopyRecord* find_copy(const CopyId& copy) const;
 };
 

@@ -23,6 +23,7 @@ void ChangeSet::patch(RowView row) {
 
 std::uint32_t& ChangeSet::slot_for(RowView row) {
   constexpr std::size_t kSlotsMin = 16;
+  if (key_.empty()) return no_slot_ = kFree;
   if (actions_.size() * 2 >= slots_.size()) {
     slots_.assign(std::max(kSlotsMin, slots_.size() * 4), kFree);
     for (std::uint32_t index = 0; index < actions_.size(); ++index) probe(rows_[index]) = index;
@@ -55,10 +56,15 @@ const std::vector<std::uint32_t>& ChangeSet::select(Action action) {
 }
 
 void ChangeSet::write_to(DestinationTransaction& transaction, const FollowedTable& table) {
+  const auto remove = [&] {
+    if (!select(Action::kRemove).empty()) transaction.remove(table, {rows_, selected_});
+  };
   // Removals go first: two spellings of a key, such as 1.0 and 1.00, may be one key to the
-  // destination, and the source can have held at most one of them in the end.
-  if (!select(Action::kRemove).empty()) transaction.remove(table, {rows_, selected_});
+  // destination, and the source can have held at most one of them in the end. In a bag they go
+  // last, when every row that they take out is there.
+  if (!key_.empty()) remove();
   if (!select(Action::kUpsert).empty()) transaction.upsert(table, {rows_, selected_});
+  if (key_.empty()) remove();
   for (const std::uint32_t index : select(Action::kPatch)) {
     transaction.update(table, rows_[index], rows_[index]);
   }

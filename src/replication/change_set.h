@@ -8,7 +8,8 @@
 
 namespace millrace {
 
-// Changes to one table that are not written yet, collapsed to one for each key.
+// Changes to one table that are not written yet, collapsed to one for each key. Those to a bag of
+// rows all stay.
 class ChangeSet {
  public:
   explicit ChangeSet(const TableSchema& schema)
@@ -38,6 +39,7 @@ class ChangeSet {
   std::vector<std::uint32_t> slots_;  // open addressing: each key's latest row
   RowBatch merged_;
   std::vector<std::uint32_t> selected_;
+  std::uint32_t no_slot_ = kFree;
 };
 
 bool same_key(RowView a, RowView b, const std::vector<std::size_t>& key);

@@ -5,12 +5,19 @@
 #include <vector>
 
 namespace millrace {
+namespace {
+
+std::vector<std::uint32_t> indexes_of(const RowBatch& rows) {
+  std::vector<std::uint32_t> all(rows.size());
+  std::iota(all.begin(), all.end(), 0);
+  return all;
+}
+
+}  // namespace
 
 void upsert_all(DestinationTransaction& transaction, const FollowedTable& table,
                 const RowBatch& rows) {
-  std::vector<std::uint32_t> all(rows.size());
-  std::iota(all.begin(), all.end(), 0);
-  transaction.upsert(table, {rows, all});
+  transaction.upsert(table, {rows, indexes_of(rows)});
 }
 
 ChunkOutcome copy_chunk(const CopyChunk& chunk, Source& source, Destination& destination,
@@ -30,7 +37,11 @@ ChunkOutcome copy_chunk(const CopyChunk& chunk, Source& source, Destination& des
     if (last != chunk.split.range.through) outcome.stopped_at = std::move(last);
   }
   const auto transaction = destination.begin([&] { control.beat(); });
-  upsert_all(*transaction, table, buffer);
+  if (table.audit) {
+    transaction->audit_rows(table, {buffer, indexes_of(buffer)});
+  } else {
+    upsert_all(*transaction, table, buffer);
+  }
   transaction->raise_watermark(read.watermark);
   outcome.commits = transaction->commit();
   return outcome;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "replication/audit.h"
+#include "replication/bag_copy.h"
 #include "replication/table_plan.h"
 
 namespace millrace {
@@ -44,46 +46,70 @@ void start_new_job(const JobOptions& options, Source& source, Replica& replica,
 
 }  // namespace
 
-std::unique_ptr<LogApplier> LogApplier::start(const JobOptions& options, std::int64_t known_commits,
+std::unique_ptr<LogApplier> LogApplier::start(const JobOptions& options, const StartJob& start,
                                               Source& source, Destination& destination,
                                               Clock& clock, TaskControl& control) {
   StoredProgress progress = destination.claim();
-  if (progress.commits < known_commits) {
+  if (start.restart == Restart::kCopy) {
+    source.drop_log();
+  } else if (progress.commits < start.known_commits) {
     throw Error(Reason::kDestinationRestored,
                 "the destination holds {} of the job's {} commits, so it was restored to an older "
-                "state or removed. Put the newer one back and resume the job, or create the job "
-                "again.",
-                progress.commits, known_commits);
+                "state or removed. If the newer one cannot be put back: {}",
+                progress.commits, start.known_commits, kCopyAgainRemedy);
   }
-  if (progress.watermark) source.check_history(*progress.watermark);
+  if (progress.watermark && start.restart == Restart::kNone)
+    source.check_history(*progress.watermark);
   auto replica = std::make_unique<Replica>(destination, std::move(progress));
   replica->set_while_waiting([&] { control.beat(); });
+  if (start.restart == Restart::kCopy) replica->skip_ids_below(start.unused_id);
+  const Restart restart = replica->position() ? start.restart : Restart::kNone;
   if (!replica->position()) start_new_job(options, source, *replica, control);
-  return std::make_unique<LogApplier>(options, source, clock, std::move(replica));
+
+  const LogPosition position =
+      restart == Restart::kNone ? replica->position().value() : source.start_log({}, control);
+  auto applier = std::make_unique<LogApplier>(options, source, clock, std::move(replica), position,
+                                              start.approved_changes);
+  applier->control_ = &control;
+  if (restart != Restart::kNone) applier->finish_restart(restart);
+  return applier;
 }
 
 LogApplier::LogApplier(const JobOptions& options, Source& source, Clock& clock,
-                       std::unique_ptr<Replica> replica)
+                       std::unique_ptr<Replica> replica, const LogPosition& position,
+                       std::vector<std::string> approved_changes)
     : options_(options),
       source_(source),
       clock_(clock),
       replica_(std::move(replica)),
-      reader_(source.open_log(replica_->position().value())),
-      schemas_(options, source, *reader_, *replica_),
-      rows_(options.rules, source, *replica_, [this](TableId id) { schemas_.check_table(id); }) {
-  replica_->set_while_waiting([this] {
-    control_->beat();
-    reader_->keep_alive();
-  });
+      reader_(source.open_log(position)),
+      schemas_(options, std::move(approved_changes), source, *reader_, *replica_),
+      rereads_(source, *replica_, [this](TableId id) { schemas_.check_table(id); }),
+      cascades_(*replica_, rereads_,
+                [this](TableId id, std::string_view why) { schemas_.copy_again(id, why); }),
+      rows_(options, *reader_, *replica_, rereads_) {
+  replica_->set_while_waiting([this] { still_working(); });
   for (const auto& [id, table] : replica_->tables()) {
-    if (takes_changes(table->state)) reader_->follow(id, table->admitted_schema());
+    if (takes_changes(table->state)) reader_->follow(*table);
   }
+}
+
+void LogApplier::finish_restart(Restart restart) {
+  if (restart == Restart::kCopy) schemas_.resync_all();
+  replica_->transaction().forget_watermark();
+  commit();
+}
+
+void LogApplier::still_working() {
+  control_->beat();
+  reader_->keep_alive();
 }
 
 LogOutcome LogApplier::report() {
   outcome_.position = replica_->position().value();
   outcome_.commits = replica_->commits();
   outcome_.changed_tables = replica_->take_unreported();
+  outcome_.removed_tables = replica_->take_removed();
   return std::exchange(outcome_, {});
 }
 
@@ -118,6 +144,8 @@ LogOutcome LogApplier::run(const ApplyLog& turn, TaskControl& control) {
 void LogApplier::begin_turn(const ApplyLog& turn) {
   if (turn.acknowledge) reader_->acknowledge(*turn.acknowledge);
   for (const FinishedCopy& finished : turn.finished) finish_copy(finished, *replica_);
+  schemas_.resync(turn.resyncs);
+  for (const auto& [id, audit] : turn.audits) begin_audit(id, audit, *replica_);
   // One at a time: if each put off the last, a job that lags would fulfil none.
   if (turn.sync_request > sync_begun_ && !syncing_) {
     syncing_ = true;
@@ -129,10 +157,11 @@ void LogApplier::begin_turn(const ApplyLog& turn) {
 // Between transactions: moves the tables on, and commits. Returns whether it is waiting for
 // something that the log will not announce.
 bool LogApplier::settle() {
-  rows_.reread();
+  rereads_.carry_out();
   follow_catalog();
-  const bool admitting = admit_copies(*replica_, *reader_, *control_);
+  const bool admitting = admit_copies();
   promote_tables(reader_->position(), options_.rules, *replica_);
+  end_transitions(reader_->position(), *replica_, *reader_);
   if (replica_->has_uncommitted() ||
       (position_unstored() && clock_.now() >= committed_at_ + kBarePositionInterval)) {
     commit();
@@ -142,6 +171,28 @@ bool LogApplier::settle() {
     outcome_.sync_done = sync_begun_;
   }
   return admitting;
+}
+
+// Returns whether some copy is still not admitted.
+bool LogApplier::admit_copies() {
+  const std::vector<TablePtr> waiting = awaiting_admission(*replica_);
+  if (waiting.empty()) return false;
+  std::size_t admitted = 0;
+  for (const TableId id : reader_->admit(waiting, *control_)) {
+    FollowedTable table = *replica_->table(id);
+    // The catalog has news of it: that it is in the log now, or why a read of it failed.
+    if (!table.audit) schemas_.disregard(id);
+    next_survey_ = {};
+    surveyed_at_.reset();
+    mark_admitted(table);
+    if (table.is_bag() &&
+        !read_bag(table, options_, source_, *replica_, clock_, [this] { still_working(); }))
+      continue;
+    reader_->follow(table);
+    replica_->put(std::move(table));
+    ++admitted;
+  }
+  return admitted < waiting.size();
 }
 
 Instant LogApplier::next_chore() const {
@@ -168,24 +219,62 @@ void LogApplier::apply_transaction() {
     wait_until_visible();
   }
   if (control_->oldest_pending() == 0) control_->set_oldest_pending(reader_->commit_time());
-  for (LogEvent event; event.kind != Kind::kCommit;) {
-    event = reader_->next(kBusyTurn);
-    control_->beat();
-    if (event.kind == Kind::kCheckTable) {
-      if (options_.rules.visible_first) wait_until_visible();
-      schemas_.check_table(event.table);
-    } else if (event.kind == Kind::kCopyAgain) {
-      schemas_.copy_again(event.table, event.why);
-    } else if (event.kind != Kind::kNone && event.kind != Kind::kCommit) {
-      apply_row(event);
+  transaction_wrote_ = false;
+  try {
+    for (LogEvent event; event.kind != Kind::kCommit;) {
+      event = reader_->next(kBusyTurn);
+      control_->beat();
+      apply_event(event);
     }
+  } catch (const Error& error) {
+    // The job is to stop just before the change, with all that came earlier.
+    if (error.reason() == Reason::kSchemaChanged && !transaction_wrote_) commit();
+    throw;
   }
   if (!replica_->has_uncommitted()) control_->set_oldest_pending(0);
 }
 
+void LogApplier::apply_event(const LogEvent& event) {
+  switch (event.kind) {
+    case Kind::kNone:
+    case Kind::kBegin:
+    case Kind::kCommit: return;
+    case Kind::kCheckTable:
+      wait_until_visible();
+      // It leaves no trace that a replay of this transaction would not find in order.
+      return schemas_.check_table(event.table);
+    case Kind::kAltered:
+      if (!stays_followed_through_rereads(event.table)) break;
+      if (!event.change->copy_again.empty()) wait_until_visible();
+      schemas_.alter(event.table, *event.change);
+      break;
+    case Kind::kCopyAgain:
+      wait_until_visible();
+      schemas_.copy_again(event.table, event.why);
+      break;
+    case Kind::kCascade:
+      wait_until_visible();
+      transaction_wrote_ = true;
+      cascades_.follow(event.table, event.before, event.after);
+      rows_.flush_if_large();
+      break;
+    default: apply_row(event);
+  }
+  transaction_wrote_ = true;
+}
+
+// Re-reads name columns as they are now, so they must come before a change to the columns.
+bool LogApplier::stays_followed_through_rereads(TableId id) {
+  const bool had_written = std::exchange(transaction_wrote_, true);
+  rereads_.carry_out();
+  transaction_wrote_ = had_written;
+  return takes_changes(replica_->table(id)->state);
+}
+
 void LogApplier::apply_row(const LogEvent& event) {
+  transaction_wrote_ = true;
   if (!rows_.apply(event)) {
-    if (options_.rules.visible_first) wait_until_visible();
+    wait_until_visible();
     rows_.queue_reread(event);
   }
   rows_.flush_if_large();
@@ -195,7 +284,7 @@ void LogApplier::apply_row(const LogEvent& event) {
 }
 
 void LogApplier::wait_until_visible() {
-  if (reader_->is_visible()) return;
+  if (!options_.rules.visible_first || reader_->is_visible()) return;
   for (Duration pause = kPollMin; !reader_->is_visible(); pause = std::min(pause * 2, kPollMax)) {
     control_->set_waiting_for(
         "a committed transaction to become visible on the source, which may "
@@ -225,7 +314,7 @@ void LogApplier::follow_catalog() {
 }
 
 void LogApplier::commit() {
-  rows_.reread();
+  rereads_.carry_out();
   replica_->commit(reader_->position());
   committed_at_ = clock_.now();
   control_->set_oldest_pending(0);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -8,12 +9,27 @@
 #include "core/job_options.h"
 #include "core/source.h"
 #include "platform/clock.h"
+#include "replication/cascades.h"
 #include "replication/replica.h"
 #include "replication/row_applier.h"
 #include "replication/schema_follower.h"
 #include "replication/table_lifecycle.h"
 
 namespace millrace {
+
+// How a job's log is started afresh.
+enum class Restart : std::uint8_t {
+  kNone,
+  kMove,  // at the options' position, with the rows as they are
+  kCopy,  // at the present, with every table copied again
+};
+
+struct StartJob {
+  std::int64_t known_commits = 0;  // the most that the destination was ever seen to hold
+  std::int64_t unused_id = 0;      // no table or generation was ever seen to have this or more
+  Restart restart = Restart::kNone;
+  std::vector<std::string> approved_changes;  // see TableChanges
+};
 
 // One turn of the log. No chunk may be in flight during it.
 struct ApplyLog {
@@ -22,6 +38,8 @@ struct ApplyLog {
   std::vector<FinishedCopy> finished;
   // A number above any before asks for a sync: survey the catalog, and catch up with the present.
   std::int64_t sync_request = 0;
+  std::map<TableId, std::int64_t> resyncs;  // the number of each request
+  std::map<TableId, Audit> audits;
 };
 
 // All of it is durable in the destination.
@@ -29,6 +47,7 @@ struct LogOutcome {
   LogPosition position;
   std::int64_t commits = 0;
   std::vector<TablePtr> changed_tables;
+  std::vector<TableId> removed_tables;
   std::int64_t sync_done = 0;  // the last request that is fulfilled
   std::int64_t rows = 0;
   std::int64_t bytes = 0;
@@ -41,14 +60,14 @@ struct LogOutcome {
 class LogApplier {
  public:
   // Claims the destination and opens the log where the destination says, starting the log and
-  // making the tables first if this is a new job. `known_commits` is the most that the destination
-  // was ever seen to hold.
-  static std::unique_ptr<LogApplier> start(const JobOptions& options, std::int64_t known_commits,
+  // making the tables first if this is a new job.
+  static std::unique_ptr<LogApplier> start(const JobOptions& options, const StartJob& start,
                                            Source& source, Destination& destination, Clock& clock,
                                            TaskControl& control);
 
   LogApplier(const JobOptions& options, Source& source, Clock& clock,
-             std::unique_ptr<Replica> replica);
+             std::unique_ptr<Replica> replica, const LogPosition& position,
+             std::vector<std::string> approved_changes);
 
   // Where things stand, with every table changed since the last report. At first that is all.
   LogOutcome report();
@@ -66,7 +85,12 @@ class LogApplier {
   Instant next_chore() const;
   void apply_available(Instant wait_until);
   void apply_transaction();
+  void apply_event(const LogEvent& event);
   void apply_row(const LogEvent& event);
+  bool stays_followed_through_rereads(TableId id);
+  bool admit_copies();
+  void still_working();
+  void finish_restart(Restart restart);
   void wait_until_visible();
   void follow_catalog();
   void commit();
@@ -80,12 +104,15 @@ class LogApplier {
   std::unique_ptr<Replica> replica_;
   std::unique_ptr<LogReader> reader_;
   SchemaFollower schemas_;
+  Rereads rereads_;
+  Cascades cascades_;
   RowApplier rows_;
 
   TaskControl* control_ = nullptr;   // the present turn's
   std::optional<LogPosition> goal_;  // where the log ended when the turn began
   LogOutcome outcome_;
   bool was_idle_ = false;
+  bool transaction_wrote_ = false;
   Instant committed_at_;
   Instant next_survey_;
   std::optional<LogPosition> position_at_last_survey_;

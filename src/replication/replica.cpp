@@ -16,13 +16,21 @@ Replica::Replica(Destination& destination, StoredProgress progress)
 void Replica::put(FollowedTable table) {
   TablePtr& slot = tables_[table.id];
   if (slot && *slot == table) return;
-  if (is_loading(table.state)) {
-    loading_.insert(table.id);
-  } else {
-    loading_.erase(table.id);
-  }
+  loading_.erase(table.id);
+  in_transition_.erase(table.id);
+  if (table.is_being_read()) loading_.insert(table.id);
+  if (table.transition) in_transition_.insert(table.id);
   unstored_.insert(table.id);
   slot = std::make_shared<const FollowedTable>(std::move(table));
+}
+
+void Replica::remove(const FollowedTable& table) {
+  const TableId id = table.id;
+  flush(table).forget_table(table);
+  for (std::set<TableId>* ids : {&loading_, &in_transition_, &unstored_, &unreported_})
+    ids->erase(id);
+  tables_.erase(id);
+  removed_.push_back(id);
 }
 
 ChangeSet& Replica::changes(const FollowedTable& table) {
@@ -47,6 +55,7 @@ void Replica::flush_all() {
 void Replica::commit(const LogPosition& position) {
   flush_all();
   for (auto& [id, note] : transaction().take_notes()) {
+    if (!tables_.contains(id)) continue;
     FollowedTable noted = *tables_.at(id);
     noted.destination_note = std::move(note);
     put(std::move(noted));

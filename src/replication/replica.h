@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -23,11 +24,15 @@ class Replica {
 
   const std::map<TableId, TablePtr>& tables() const { return tables_; }
   TablePtr table(TableId id) const { return tables_.at(id); }
-  // The tables that are on their way to LIVE.
+  // The tables that are being read from the source, or wait for the log to catch up with a read.
   const std::set<TableId>& loading() const { return loading_; }
+  const std::set<TableId>& in_transition() const { return in_transition_; }
   std::int64_t take_id() { return next_id_++; }
   // Adds or replaces a table. Flush its changes first if its shape differs.
   void put(FollowedTable table);
+  // Takes it off the list, and leaves its rows in the destination.
+  void remove(const FollowedTable& table);
+  void skip_ids_below(std::int64_t id) { next_id_ = std::max(next_id_, id); }
 
   ChangeSet& changes(const FollowedTable& table);
   // The open transaction, once this table's buffered changes are in it.
@@ -41,9 +46,10 @@ class Replica {
   // As of the last commit.
   const std::optional<LogPosition>& position() const { return position_; }
   std::int64_t commits() const { return commits_; }
-  bool has_unreported() const { return !unreported_.empty(); }
+  bool has_unreported() const { return !unreported_.empty() || !removed_.empty(); }
   // The tables whose changes were committed since the last call.
   std::vector<TablePtr> take_unreported();
+  std::vector<TableId> take_removed() { return std::exchange(removed_, {}); }
 
  private:
   Destination& destination_;
@@ -52,6 +58,8 @@ class Replica {
   std::map<TableId, TablePtr> tables_;
   std::map<TableId, ChangeSet> changes_;
   std::set<TableId> loading_;
+  std::set<TableId> in_transition_;
+  std::vector<TableId> removed_;
   std::set<TableId> unstored_;
   std::set<TableId> unreported_;
   std::optional<LogPosition> position_;

@@ -1,13 +1,12 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
-#include <map>
-#include <vector>
+#include <optional>
 
 #include "core/job_options.h"
 #include "core/source.h"
 #include "replication/replica.h"
+#include "replication/rereads.h"
 
 namespace millrace {
 
@@ -18,10 +17,8 @@ namespace millrace {
 // the source again.
 class RowApplier {
  public:
-  // `check_table` is called when a re-read meets a newer definition of its table.
-  RowApplier(const Rules& rules, Source& source, Replica& replica,
-             std::function<void(TableId)> check_table)
-      : rules_(rules), source_(source), replica_(replica), check_table_(std::move(check_table)) {}
+  RowApplier(const JobOptions& options, const LogReader& reader, Replica& replica, Rereads& rereads)
+      : options_(options), reader_(reader), replica_(replica), rereads_(rereads) {}
 
   // Takes an insert, update, delete or truncation. False if it needs a re-read: the caller must
   // then wait until the transaction is visible, and call `queue_reread`.
@@ -30,20 +27,18 @@ class RowApplier {
 
   // Writes what is buffered into the open transaction once there is much of it.
   void flush_if_large();
-  // Carries out the queued re-reads. Must precede a commit.
-  void reread();
 
  private:
+  void apply_to_bag(const FollowedTable& bag, const LogEvent& event);
+  void buffer(ChangeSet& changes, const LogEvent& event, bool removes_old);
   bool apply_partial_update(const FollowedTable& table, const LogEvent& event, bool moved);
-  void reread(TableId id, const std::vector<Key>& keys);
 
-  const Rules& rules_;
-  Source& source_;
+  const JobOptions& options_;
+  const LogReader& reader_;
   Replica& replica_;
-  std::function<void(TableId)> check_table_;
-  std::map<TableId, std::vector<Key>> rereads_;
-  std::size_t reread_count_ = 0;
+  Rereads& rereads_;
   std::size_t buffered_bytes_ = 0;
+  bool last_was_insert_ = false;
 };
 
 }  // namespace millrace

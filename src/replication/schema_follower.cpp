@@ -1,7 +1,7 @@
 #include "replication/schema_follower.h"
 
+#include <algorithm>
 #include <utility>
-#include <vector>
 
 #include "replication/table_lifecycle.h"
 #include "replication/table_plan.h"
@@ -15,32 +15,36 @@ std::map<TableName, TablePtr> by_name(const Replica& replica) {
   return tables;
 }
 
-bool looks_the_same(const FollowedTable& stored, const FollowedTable& now) {
-  const auto skipped = [](const FollowedTable& t) { return t.state == TableState::kSkipped; };
-  return stored.schema == now.schema && stored.note == now.note && skipped(stored) == skipped(now);
-}
-
-[[noreturn]] void refuse_change(const FollowedTable& table, std::string_view what) {
-  throw Error(Reason::kSchemaChanged,
-              "the table {} has changed: {} Schema changes are not followed. {}",
-              table.schema.name.qualified(), what, kCopyAgainRemedy);
+bool fell_out_of_log(const FollowedTable& stored, const TableSchema& now) {
+  if (!takes_changes(stored.state)) return false;
+  return now.membership == kNotInLog ||
+         (stored.schema.membership != kNotInLog && stored.schema.membership != now.membership);
 }
 
 }  // namespace
 
+bool SchemaFollower::looks_the_same(const FollowedTable& stored, const SourceTable& now) const {
+  if (stored.state == TableState::kNeedsResync) return true;
+  if (stored.state == TableState::kDropped) return false;
+  if (stored.state == TableState::kSkipped)
+    return !now.obstacle.empty() && stored.note == now.obstacle;
+  Findings findings;
+  return now.obstacle.empty() && !fell_out_of_log(stored, now.schema) && stored.note == now.note &&
+         stored.schema == changes_.project(stored, now.schema, findings);
+}
+
 void SchemaFollower::survey(bool always_wait) {
+  const auto wanted = [&](const TableName& name) { return options_.selection.includes(name); };
+  std::vector<SourceTable> found = source_.list_tables(wanted);
   std::map<TableName, TablePtr> unseen = by_name(replica_);
   differences_.clear();
-  const auto wanted = [&](const TableName& name) { return options_.selection.includes(name); };
-  for (const SourceTable& found : source_.list_tables(wanted)) {
-    FollowedTable now = plan_table(found, options_);
-    const auto stored = unseen.extract(found.schema.name);
-    if (!stored || !looks_the_same(*stored.mapped(), now)) {
-      differences_[found.schema.name] = std::move(now);
-    }
+  for (SourceTable& now : found) {
+    const TableName name = now.schema.name;
+    const auto stored = unseen.extract(name);
+    if (!stored || !looks_the_same(*stored.mapped(), now)) differences_[name] = std::move(now);
   }
   for (const auto& [name, table] : unseen) {
-    if (table->state != TableState::kDropped) differences_[name] = std::nullopt;
+    if (table->state != TableState::kDropped || !wanted(name)) differences_[name] = std::nullopt;
   }
   due_at_.reset();
   if (always_wait || !differences_.empty()) due_at_ = source_.watermark();
@@ -51,57 +55,131 @@ void SchemaFollower::catch_up(const LogPosition& applied) {
   due_at_.reset();
   const std::map<TableName, TablePtr> tables = by_name(replica_);
   std::vector<FollowedTable> newcomers;
-  for (auto& [name, now] : std::exchange(differences_, {})) {
+  for (const auto& [name, now] : std::exchange(differences_, {})) {
     const auto stored = tables.find(name);
-    if (stored != tables.end() && stored->second->has_target) {
-      follow_change(*stored->second, now);
+    if (stored != tables.end() && (stored->second->has_target || !now)) {
+      reconcile(*stored->second, now, "", /*early=*/false);
     } else if (now) {
-      if (stored != tables.end()) now->id = stored->second->id;
-      newcomers.push_back(std::move(*now));
-    } else {
-      FollowedTable gone = *stored->second;
-      gone.state = TableState::kDropped;
-      replica_.put(std::move(gone));
+      newcomers.push_back(plan_table(*now, options_));
+      if (stored != tables.end()) newcomers.back().id = stored->second->id;
     }
   }
   if (!newcomers.empty()) {
     adopt_tables(std::move(newcomers), /*copy=*/true, options_, source_, replica_);
   }
+  // Whoever waits for this survey is owed all that it saw.
+  if (std::exchange(incomplete_, false)) {
+    survey(/*always_wait=*/false);
+    catch_up(applied);
+  }
+}
+
+void SchemaFollower::disregard(TableId id) {
+  incomplete_ = differences_.erase(replica_.table(id)->schema.name) != 0 || incomplete_;
+}
+
+SchemaFollower::Sighting SchemaFollower::look_up(TableId id) {
+  disregard(id);
+  const TableName name = replica_.table(id)->schema.name;
+  std::vector<SourceTable> found =
+      source_.list_tables([&](const TableName& other) { return other == name; });
+  return found.empty() ? Sighting() : std::move(found.front());
+}
+
+bool SchemaFollower::is_followable(const FollowedTable& stored, const Sighting& now) {
+  if (!options_.selection.includes(stored.schema.name)) {
+    changes_.remove(stored);
+  } else if (!now) {
+    changes_.set_aside(stored, TableState::kDropped, "It was dropped or renamed on the source.");
+  } else if (!now->obstacle.empty()) {
+    changes_.set_aside(stored, TableState::kSkipped, now->obstacle);
+  } else {
+    return true;
+  }
+  return false;
+}
+
+void SchemaFollower::reconcile(const FollowedTable& stored, const Sighting& now, std::string why,
+                               bool early) {
+  if (!is_followable(stored, now)) return;
+  SchemaChange change = source_.compare(stored.schema, now->schema);
+  if (stored.state == TableState::kDropped) why = "a table of its name is back";
+  if (stored.state == TableState::kSkipped) why = "it was SKIPPED for a while";
+  if (change.copy_again.empty() && fell_out_of_log(stored, now->schema)) {
+    why = "someone changed the publication, which may have left out some of its changes";
+  }
+  if (!why.empty()) change.copy_again = std::move(why);
+  FollowedTable noted = stored;
+  if (takes_changes(stored.state) || stored.state == TableState::kWaiting) noted.note = now->note;
+  changes_.apply(noted, change, early);
 }
 
 void SchemaFollower::check_table(TableId id) {
-  const TablePtr stored = replica_.table(id);
-  const TableName& name = stored->schema.name;
-  if (!source_.is_current(stored->schema)) {
-    const auto found = source_.list_tables([&](const TableName& other) { return other == name; });
-    differences_.erase(name);
-    follow_change(*stored, found.empty() ? Sighting() : plan_table(found.front(), options_));
+  if (const TablePtr stored = replica_.table(id); !source_.is_current(stored->schema)) {
+    const Sighting now = look_up(id);
+    // What the log still has of a table that is gone belongs in its copy. A survey will mark it.
+    if (now) reconcile(*stored, now, "", /*early=*/true);
   }
-  if (!reader_.fits(id)) refuse_change(*stored, "the log has rows with other columns.");
+  if (replica_.tables().contains(id) && takes_changes(replica_.table(id)->state) &&
+      !reader_.fits(id)) {
+    copy_again(id, "the log has rows whose columns cannot be matched");
+  }
+}
+
+void SchemaFollower::alter(TableId id, const SchemaChange& change) {
+  disregard(id);
+  const TablePtr stored = replica_.table(id);
+  if (change.copy_again.empty()) return changes_.apply(*stored, change, /*early=*/false);
+  // The new copy has the catalog's columns. The statement says only which of them were renamed.
+  const Sighting now = look_up(id);
+  if (!is_followable(*stored, now)) return;
+  SchemaChange present{change.copy_again, now->schema};
+  const auto name_of = &Column::name;
+  if (std::ranges::equal(change.schema.columns, now->schema.columns, {}, name_of, name_of))
+    present.origins = change.origins;
+  changes_.apply(*stored, present, /*early=*/false);
 }
 
 void SchemaFollower::copy_again(TableId id, std::string_view why) {
-  refuse_change(*replica_.table(id), fmt::format("{}.", why));
+  const TablePtr stored = replica_.table(id);
+  if (takes_changes(stored->state))
+    reconcile(*stored, look_up(id), std::string(why), /*early=*/false);
 }
 
-void SchemaFollower::follow_change(const FollowedTable& stored, const Sighting& now) {
-  if (!now) refuse_change(stored, "it was dropped or renamed.");
-  if (now->state == TableState::kSkipped) refuse_change(stored, now->note);
-  const SchemaChange change = source_.compare(stored.schema, now->schema);
-  if (!change.description.empty()) refuse_change(stored, change.description + '.');
-
-  FollowedTable table = stored;
-  table.schema = now->schema;
-  table.note = now->note;
-  if (takes_changes(table.state)) {
-    // It may have been attached with rows in it, which the log does not bring.
-    for (const Partition& partition : change.new_partitions) {
-      table.copies.push_back({.generation = replica_.take_id(), .partition = partition});
-      table.state = TableState::kCopying;
-    }
-    reader_.follow(table.id, table.admitted_schema());
+void SchemaFollower::resync(const std::map<TableId, std::int64_t>& requests) {
+  std::map<TableName, FollowedTable> asked;
+  for (const auto& [id, request] : requests) {
+    if (!replica_.tables().contains(id) || replica_.table(id)->resync_request >= request) continue;
+    FollowedTable table = *replica_.table(id);
+    table.resync_request = request;
+    replica_.put(table);
+    if (table.has_target) asked.emplace(table.schema.name, std::move(table));
   }
-  replica_.put(std::move(table));
+  resync_tables(asked);
+}
+
+void SchemaFollower::resync_all() {
+  std::map<TableName, FollowedTable> asked;
+  for (const auto& [id, table] : replica_.tables()) {
+    if (table->has_target) asked.emplace(table->schema.name, *table);
+  }
+  resync_tables(asked);
+}
+
+void SchemaFollower::resync_tables(const std::map<TableName, FollowedTable>& asked) {
+  if (asked.empty()) return;
+  std::map<TableName, Sighting> found;
+  for (SourceTable& now :
+       source_.list_tables([&](const TableName& name) { return asked.contains(name); })) {
+    const TableName name = now.schema.name;
+    found[name] = std::move(now);
+  }
+  for (const auto& [name, table] : asked) {
+    disregard(table.id);
+    const Sighting& now = found[name];
+    if (is_followable(table, now))
+      changes_.resync(table, source_.compare(table.schema, now->schema));
+  }
 }
 
 }  // namespace millrace

@@ -2,10 +2,10 @@
 
 #include <map>
 #include <optional>
+#include <string>
+#include <vector>
 
-#include "core/job_options.h"
-#include "core/source.h"
-#include "replication/replica.h"
+#include "replication/table_changes.h"
 
 namespace millrace {
 
@@ -15,8 +15,13 @@ namespace millrace {
 // survey finds takes effect only when the log has reached the time of the survey.
 class SchemaFollower {
  public:
-  SchemaFollower(const JobOptions& options, Source& source, LogReader& reader, Replica& replica)
-      : options_(options), source_(source), reader_(reader), replica_(replica) {}
+  SchemaFollower(const JobOptions& options, std::vector<std::string> approved, Source& source,
+                 LogReader& reader, Replica& replica)
+      : options_(options),
+        source_(source),
+        reader_(reader),
+        replica_(replica),
+        changes_(options, std::move(approved), source, reader, replica) {}
 
   // Reads the whole catalog. With `always_wait`, the survey stays pending until the log has caught
   // up with the present even if it found nothing new.
@@ -24,24 +29,38 @@ class SchemaFollower {
   bool survey_pending() const { return due_at_.has_value(); }
   // Acts on the survey if it is due. Between transactions only.
   void catch_up(const LogPosition& applied);
+  // Drops what a pending survey has seen of a table, which is out of date.
+  void disregard(TableId id);
 
   // Brings one table up to date now, because the log or a read has met its new definition.
   // The transaction in hand must be visible.
   void check_table(TableId id);
+  void alter(TableId id, const SchemaChange& change);
   void copy_again(TableId id, std::string_view why);
+  // Copies these again, whatever their size and state. By table, the number of the request.
+  void resync(const std::map<TableId, std::int64_t>& requests);
+  void resync_all();
 
  private:
-  // The table as it would be planned now; nothing if it is gone.
-  using Sighting = std::optional<FollowedTable>;
+  // Nothing if the table is gone.
+  using Sighting = std::optional<SourceTable>;
 
-  void follow_change(const FollowedTable& stored, const Sighting& now);
+  void resync_tables(const std::map<TableName, FollowedTable>& asked);
+  Sighting look_up(TableId id);
+  bool looks_the_same(const FollowedTable& stored, const SourceTable& now) const;
+  // False if the table was set aside instead.
+  bool is_followable(const FollowedTable& stored, const Sighting& now);
+  // `why` forces a new copy.
+  void reconcile(const FollowedTable& stored, const Sighting& now, std::string why, bool early);
 
   const JobOptions& options_;
   Source& source_;
   LogReader& reader_;
   Replica& replica_;
+  TableChanges changes_;
   std::map<TableName, Sighting> differences_;
   std::optional<LogPosition> due_at_;
+  bool incomplete_ = false;  // something that the pending survey saw was disregarded
 };
 
 }  // namespace millrace

@@ -3,18 +3,28 @@
 #include <algorithm>
 #include <utility>
 
+#include "replication/audit.h"
+#include "replication/table_plan.h"
+
 namespace millrace {
 namespace {
 
-void make_target(FollowedTable& table, ExistingTables existing, Replica& replica) {
-  try {
-    replica.transaction().create_table(table, existing);
-    table.has_target = true;
-  } catch (const Error& error) {
-    if (error.reason() != Reason::kDestinationConflict) throw;
-    table.state = TableState::kSkipped;
-    table.note = error.what();
-  }
+void make_target(FollowedTable& table, bool copy, const JobOptions& options, Replica& replica) {
+  std::string obstacle = copy ? oversized_bag(table, options) : "";
+  if (obstacle.empty())
+    obstacle =
+        conflict_of([&] { replica.transaction().create_table(table, options.existing_tables); });
+  table.has_target = obstacle.empty();
+  if (table.has_target) return;
+  table.state = TableState::kSkipped;
+  table.note = std::move(obstacle);
+}
+
+void go_live(FollowedTable& table, Replica& replica) {
+  if (table.shadowed) replica.flush(table).swap_in_shadow(table);
+  table.shadowed = table.chunks_ahead = false;
+  table.state = TableState::kLive;
+  table.snapshot.clear();
 }
 
 }  // namespace
@@ -29,9 +39,9 @@ void adopt_tables(std::vector<FollowedTable> planned, bool copy, const JobOption
   for (std::size_t i = 0; i < planned.size(); ++i) {
     FollowedTable& table = planned[i];
     if (table.id == 0) table.id = replica.take_id();
-    if (table.state != TableState::kSkipped) make_target(table, options.existing_tables, replica);
+    table.estimate = sizes[i];
+    if (table.state != TableState::kSkipped) make_target(table, copy, options, replica);
     if (table.state != TableState::kSkipped) {
-      table.estimate = sizes[i];
       table.whole = copy;
       table.state = copy ? TableState::kWaiting : TableState::kLive;
       if (copy) table.copies = {{.generation = replica.take_id()}};
@@ -40,30 +50,34 @@ void adopt_tables(std::vector<FollowedTable> planned, bool copy, const JobOption
   }
 }
 
-bool admit_copies(Replica& replica, LogReader& reader, TaskControl& control) {
+std::vector<TablePtr> awaiting_admission(const Replica& replica) {
   std::vector<TablePtr> waiting;
   for (const TableId id : replica.loading()) {
-    TablePtr table = replica.table(id);
-    if (table->awaits_admission()) waiting.push_back(std::move(table));
+    if (TablePtr table = replica.table(id); table->awaits_admission())
+      waiting.push_back(std::move(table));
   }
-  if (waiting.empty()) return false;
-  const std::vector<TableId> admitted = reader.admit(waiting, control);
-  for (const TableId id : admitted) {
-    FollowedTable table = *replica.table(id);
-    for (Copy& copy : table.copies) copy.admitted = true;
-    table.state = TableState::kCopying;
-    reader.follow(id, table.schema);
-    replica.put(std::move(table));
-  }
-  return admitted.size() < waiting.size();
+  return waiting;
+}
+
+void mark_admitted(FollowedTable& table) {
+  for (Copy& copy : table.copies) copy.admitted = true;
+  if (table.audit) return;
+  table.state = TableState::kCopying;
+  // It is in the log now, under a membership that the next survey will tell.
+  if (table.copies.front().partition || table.schema.membership.empty()) return;
+  table.schema.membership = kNotInLog;
 }
 
 void finish_copy(const FinishedCopy& finished, Replica& replica) {
+  if (!replica.tables().contains(finished.id.table)) return;
   FollowedTable table = *replica.table(finished.id.table);
   const auto is_it = [&](const Copy& copy) { return copy.generation == finished.id.generation; };
   if (std::erase_if(table.copies, is_it) == 0) return;
   raise_to(table.watermark, finished.watermark);
-  if (table.copies.empty()) table.state = TableState::kCatchingUp;
+  if (table.copies.empty() && table.state == TableState::kCopying) {
+    table.state = TableState::kCatchingUp;
+    table.chunks_ahead = true;
+  }
   replica.put(std::move(table));
 }
 
@@ -71,13 +85,25 @@ void promote_tables(const LogPosition& applied, const Rules& rules, Replica& rep
   const std::set<TableId> loading = replica.loading();
   for (const TableId id : loading) {
     const TablePtr stored = replica.table(id);
-    if (stored->state != TableState::kCatchingUp) continue;
-    if (rules.wait_for_the_watermark && stored->watermark && !applied.covers(*stored->watermark)) {
+    const bool audited = stored->audit && stored->copies.empty();
+    if (stored->state != TableState::kCatchingUp && !audited) continue;
+    if (rules.wait_for_the_watermark && stored->watermark && !applied.covers(*stored->watermark))
       continue;
-    }
     FollowedTable table = *stored;
-    table.state = TableState::kLive;
     table.watermark.reset();
+    if (table.state == TableState::kCatchingUp) go_live(table, replica);
+    if (audited) finish_audit(table, replica);
+    replica.put(std::move(table));
+  }
+}
+
+void end_transitions(const LogPosition& applied, Replica& replica, LogReader& reader) {
+  const std::set<TableId> ids = replica.in_transition();
+  for (const TableId id : ids) {
+    if (!applied.covers(replica.table(id)->transition.value().until)) continue;
+    FollowedTable table = *replica.table(id);
+    table.transition.reset();
+    reader.follow(table);
     replica.put(std::move(table));
   }
 }

@@ -24,12 +24,15 @@ struct FinishedCopy {
 void adopt_tables(std::vector<FollowedTable> planned, bool copy, const JobOptions& options,
                   Source& source, Replica& replica);
 
-// Whether some copy is still not admitted.
-bool admit_copies(Replica& replica, LogReader& reader, TaskControl& control);
+std::vector<TablePtr> awaiting_admission(const Replica& replica);
+void mark_admitted(FollowedTable& table);
 
 void finish_copy(const FinishedCopy& finished, Replica& replica);
 
-// Call between transactions, with no re-read outstanding.
+// Makes tables LIVE, swapping in their shadows, and ends audits. Call between transactions, with no
+// re-read outstanding.
 void promote_tables(const LogPosition& applied, const Rules& rules, Replica& replica);
+
+void end_transitions(const LogPosition& applied, Replica& replica, LogReader& reader);
 
 }  // namespace millrace

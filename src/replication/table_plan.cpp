@@ -21,6 +21,16 @@ void check_collisions(const std::vector<FollowedTable>& tables, Findings& findin
   }
 }
 
+void check_bags(std::vector<FollowedTable>& tables, const JobOptions& options, Source& source,
+                Findings& findings) {
+  for (FollowedTable& table : tables) {
+    if (table.state == TableState::kSkipped || !table.is_bag()) continue;
+    table.estimate = source.estimate({&table.schema}).at(0);
+    if (const std::string why = oversized_bag(table, options); !why.empty())
+      findings.problem("{}", why);
+  }
+}
+
 }  // namespace
 
 FollowedTable plan_table(const SourceTable& found, const JobOptions& options) {
@@ -28,6 +38,7 @@ FollowedTable plan_table(const SourceTable& found, const JobOptions& options) {
   FollowedTable table{.schema = options.selection.project(found.schema, findings),
                       .target = options.selection.target_name(found.schema.name),
                       .note = found.note};
+  options.selection.check_columns(found.schema, findings);
   if (!found.obstacle.empty()) findings.problem("{}", found.obstacle);
   if (!findings.problems().empty()) {
     table.state = TableState::kSkipped;
@@ -36,9 +47,26 @@ FollowedTable plan_table(const SourceTable& found, const JobOptions& options) {
   return table;
 }
 
-std::vector<FollowedTable> check_job(const JobOptions& options, Source& source,
-                                     Destination& destination, Findings& findings) {
-  source.check(findings);
+std::string oversized_bag(const FollowedTable& table, const JobOptions& options) {
+  if (!table.is_bag() || table.estimate.bytes <= options.keyless_max_bytes) return "";
+  return fmt::format(
+      "the table {} has no key and is larger than keyless_max_bytes, and the log must wait "
+      "while such a table is read. Give it a primary key, or raise the limit.",
+      table.schema.name.qualified());
+}
+
+std::string conflict_of(const std::function<void()>& attempt) {
+  try {
+    attempt();
+    return "";
+  } catch (const Error& error) {
+    if (error.reason() != Reason::kDestinationConflict) throw;
+    return error.what();
+  }
+}
+
+std::vector<FollowedTable> check_tables(const JobOptions& options, Source& source,
+                                        Findings& findings) {
   std::vector<TableName> existing;
   const std::vector<SourceTable> found = source.list_tables([&](const TableName& name) {
     existing.push_back(name);
@@ -63,6 +91,14 @@ std::vector<FollowedTable> check_job(const JobOptions& options, Source& source,
     }
   }
   check_collisions(tables, findings);
+  if (options.copies_rows()) check_bags(tables, options, source, findings);
+  return tables;
+}
+
+std::vector<FollowedTable> check_job(const JobOptions& options, Source& source,
+                                     Destination& destination, Findings& findings) {
+  source.check(findings);
+  std::vector<FollowedTable> tables = check_tables(options, source, findings);
   destination.check(tables, options.existing_tables, findings);
   return tables;
 }

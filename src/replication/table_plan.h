@@ -12,6 +12,16 @@ namespace millrace {
 // It has no id yet.
 FollowedTable plan_table(const SourceTable& found, const JobOptions& options);
 
+// Why a table with no key is too large, by its estimate, to be read at once. Empty if it is not.
+std::string oversized_bag(const FollowedTable& table, const JobOptions& options);
+
+// The message of the kDestinationConflict that `attempt` throws; empty if it throws none.
+std::string conflict_of(const std::function<void()>& attempt);
+
+// What CREATE JOB checks of the tables at the source. Changes nothing, and returns them as planned.
+std::vector<FollowedTable> check_tables(const JobOptions& options, Source& source,
+                                        Findings& findings);
+
 // Everything that CREATE JOB checks at either end. Changes nothing, and returns the planned tables.
 std::vector<FollowedTable> check_job(const JobOptions& options, Source& source,
                                      Destination& destination, Findings& findings);

@@ -79,6 +79,8 @@ struct Job {
   Duration retry_delay{};
   std::size_t failed_work = 0;  // the index in Work of what failed last
 
+  std::map<TableId, Audit> audits;      // that a VERIFY is waiting for
+  std::map<TableId, Verdict> verdicts;  // of those
   std::int64_t sync_requested = 0;
   std::int64_t sync_done = 0;
   Instant next_chunk_at;                       // under the rate limit

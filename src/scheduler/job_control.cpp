@@ -30,6 +30,16 @@ void remember(Job& job, TaskReport report, TaskStatus status, UnixMillis now) {
   if (job.history.size() > kTasksKept) job.history.pop_front();
 }
 
+// A log that starts afresh starts where the restart says, not where the job first did.
+std::shared_ptr<const JobSpec> spec_for_session(const Job& job) {
+  const std::optional<std::string>& offset = job.record->restart_at;
+  if (!offset) return job.spec;
+  auto spec = std::make_shared<JobSpec>(*job.spec);
+  spec->options.start = offset->empty() ? StartMode::kInitial : StartMode::kPosition;
+  spec->options.start_position = *offset;
+  return spec;
+}
+
 // Parts the admitted copies into those with work left, in order, and those finished.
 void sort_copies(Job& job) {
   JobSession& session = job.session;
@@ -87,7 +97,8 @@ void JobControl::dispatch(Job& job, Work work, bool yield_log) {
   if (session.id == 0) session.id = ++last_session_;
   last_task_ = std::max(last_task_ + 1, task.started * kTaskIdsPerMillisecond);
   const auto control = session.tasks.emplace(last_task_, std::move(task)).first->second.control;
-  workers_.start({last_task_, job.record->id, session.id, job.spec, std::move(work)}, control);
+  workers_.start({last_task_, job.record->id, session.id, spec_for_session(job), std::move(work)},
+                 control);
 }
 
 void JobControl::yield_log(Job& job) {
@@ -199,7 +210,10 @@ void JobControl::on_setback(Job& job, const Setback& setback) {
 
 void JobControl::on_splits(Job& job, const SplitsOutcome& outcome) {
   for (const auto& [copy, batch] : outcome.batches) {
-    record(job, SplitsCut{copy, batch.splits, batch.progress});
+    // It may have been cut for a table that has been removed since.
+    if (job.record->find_copy(copy) == nullptr) continue;
+    record(job, SplitsCut{copy, batch.splits, batch.progress,
+                          job.record->tables.at(copy.table).summary.auditing});
   }
   if (outcome.setback) on_setback(job, *outcome.setback);
 }
@@ -210,6 +224,7 @@ void JobControl::on_chunk(Job& job, TaskReport report, const CopyChunk& chunk,
   ChunkCopied edit{
       id,           chunk.split,   std::nullopt,          outcome.watermark, outcome.commits,
       outcome.rows, outcome.bytes, clock_.calendar_time()};
+  edit.audit = chunk.table->audit.has_value();
   if (outcome.stopped_at) {
     edit.rest = {{chunk.split.id.number, chunk.split.id.part + 1},
                  {outcome.stopped_at, chunk.split.range.through}};
@@ -245,6 +260,7 @@ void JobControl::on_started(Job& job, const LogOutcome& outcome) {
   for (const auto& [id, table] : job.record->tables) {
     if (!stored.contains(id)) removed.push_back(id);
   }
+  if (job.record->restart_at) record(job, LogRestarted());
   record_progress(job, outcome, std::move(removed));
   if (job.record->status != JobStatus::kRunning) record(job, StatusChanged{JobStatus::kRunning});
   log::info("job {} is running", name_of(job));
@@ -256,7 +272,7 @@ void JobControl::on_log_turn(Job& job, TaskReport report, const LogOutcome& outc
   job.sync_done = std::max(job.sync_done, outcome.sync_done);
   job.caught_up = outcome.caught_up;
   if (outcome.caught_up) job.caught_up_at = clock_.calendar_time();
-  record_progress(job, outcome);
+  record_progress(job, outcome, outcome.removed_tables);
   if (outcome.rows == 0) return;
   report.rows = outcome.rows;
   report.bytes = outcome.bytes;
@@ -266,10 +282,17 @@ void JobControl::on_log_turn(Job& job, TaskReport report, const LogOutcome& outc
 
 void JobControl::record_progress(Job& job, const LogOutcome& outcome,
                                  std::vector<TableId> removed) {
+  const bool list_changed = !outcome.changed_tables.empty() || !removed.empty();
+  for (const TableId id : removed) job.session.tables.erase(id);
   TablesChanged changed{.removed = std::move(removed)};
   for (const TablePtr& table : outcome.changed_tables) {
     job.session.tables[table->id] = table;
     job.session.postponed.erase(table->id);
+    const auto audit = job.audits.find(table->id);
+    if (audit != job.audits.end() && audit->second.request == table->verdict_request) {
+      job.verdicts[table->id] = table->verdict;
+      job.audits.erase(audit);
+    }
     TableSummary summary = TableSummary::of(*table);
     const auto known = job.record->tables.find(table->id);
     if (known != job.record->tables.end() && known->second.summary == summary) continue;
@@ -280,7 +303,7 @@ void JobControl::record_progress(Job& job, const LogOutcome& outcome,
     changed.tables.push_back(std::move(summary));
   }
   if (!changed.tables.empty() || !changed.removed.empty()) record(job, std::move(changed));
-  if (!outcome.changed_tables.empty()) sort_copies(job);
+  if (list_changed) sort_copies(job);
   if (outcome.commits != job.record->commits || outcome.position != job.record->position) {
     record(job, LogApplied{outcome.position, outcome.commits, outcome.rows, outcome.bytes,
                            outcome.last_event_time, clock_.calendar_time()});

@@ -29,7 +29,7 @@ class JobControl {
   void on_chunk(Job& job, TaskReport report, const CopyChunk& chunk, const ChunkOutcome& outcome);
   void on_started(Job& job, const LogOutcome& outcome);
   void on_log_turn(Job& job, TaskReport report, const LogOutcome& outcome);
-  void record_progress(Job& job, const LogOutcome& outcome, std::vector<TableId> removed = {});
+  void record_progress(Job& job, const LogOutcome& outcome, std::vector<TableId> removed);
   void record(const Job& job, decltype(Edit::change) change);
 
   JobStore& store_;

@@ -169,6 +169,56 @@ void Scheduler::drop(JobId id) {
   log::info("job {} dropped", name);
 }
 
+void Scheduler::alter(JobId id, JobDefinition definition, std::optional<std::string> offset) {
+  Job& job = jobs_.at(id);
+  refuse_if_finished(job);
+  store_.commit({id, JobAltered{std::move(definition), std::move(offset)}});
+  control_.end_session(job);
+  job.spec = make_spec_(*job.record);
+  job.retry_at = job.next_chunk_at = {};
+  ++job.sync_requested;
+  log::info("job {} altered", job.record->definition.name);
+}
+
+// From the time, so that none repeats one that a destination has from before a restart.
+std::int64_t Scheduler::next_request() {
+  return last_request_ = std::max(last_request_ + 1, clock_.calendar_time());
+}
+
+void Scheduler::resync(JobId id, std::optional<TableId> table) {
+  Job& job = jobs_.at(id);
+  refuse_if_finished(job);
+  const std::int64_t taken_up = table ? job.record->tables.at(*table).summary.resync_request : 0;
+  store_.commit({id, ResyncRequested{table, std::max(next_request(), taken_up + 1)}});
+  if (!table) control_.end_session(job);
+  ++job.sync_requested;
+  resume(id);
+}
+
+void Scheduler::request_audits(JobId id, const std::vector<TableId>& tables, bool repair) {
+  Job& job = jobs_.at(id);
+  if (!tables.empty()) {
+    refuse_if_finished(job);
+    if (!job.audits.empty() || !job.verdicts.empty()) {
+      throw Error(Reason::kInvalid,
+                  "job {} is being verified already. Try again when that has ended.",
+                  job.record->definition.name);
+    }
+  }
+  job.audits.clear();
+  job.verdicts.clear();
+  for (const TableId table : tables) job.audits[table] = {next_request(), repair};
+  ++job.sync_requested;
+}
+
+void Scheduler::check_goes_on(const Job& job) {
+  const JobRecord& record = *job.record;
+  if (record.stopped()) {
+    throw Error(Reason::kInvalid, "job {} is paused: {}", record.definition.name,
+                record.failure.value().message);
+  }
+}
+
 std::int64_t Scheduler::request_sync(JobId id) { return ++jobs_.at(id).sync_requested; }
 
 bool Scheduler::is_synced(JobId id, std::int64_t ticket) const {
@@ -176,9 +226,10 @@ bool Scheduler::is_synced(JobId id, std::int64_t ticket) const {
   if (job == nullptr) throw Error(Reason::kNotFound, "the job was dropped.");
   const JobRecord& record = *job->record;
   if (record.status == JobStatus::kFinished) return true;
-  if (record.stopped()) {
-    throw Error(Reason::kInvalid, "job {} is paused: {}", record.definition.name,
-                record.failure.value().message);
+  check_goes_on(*job);
+  if (const TableSummary* table = record.needing_resync()) {
+    throw Error(Reason::kInvalid, "the table {} of job {} NEEDS_RESYNC. {}",
+                table->name.qualified(), record.definition.name, table->note);
   }
   return job->sync_done >= ticket && !record.is_loading() &&
          job->spec->options.start != StartMode::kSnapshot;

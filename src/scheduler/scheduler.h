@@ -39,6 +39,15 @@ class Scheduler {
   // Keeps the job from running, in memory only, while a statement works on it.
   void set_suspended(JobId id, bool suspended);
   void drop(JobId id);
+  // With an offset, the log moves there.
+  void alter(JobId id, JobDefinition definition, std::optional<std::string> offset);
+  // Of one table or, with a fresh log, of all. Also resumes the job.
+  void resync(JobId id, std::optional<TableId> table);
+
+  // Each table's verdict appears in the job's `verdicts`. No tables withdraws the request.
+  void request_audits(JobId id, const std::vector<TableId>& tables, bool repair);
+  // Throws if the job will not go on without someone's help.
+  static void check_goes_on(const Job& job);
 
   // Returns a ticket for `is_synced`.
   std::int64_t request_sync(JobId id);
@@ -48,6 +57,7 @@ class Scheduler {
 
  private:
   void add(const JobRecord& record);
+  std::int64_t next_request();
   std::optional<Failure> try_flush();
 
   JobStore& store_;
@@ -57,6 +67,7 @@ class Scheduler {
   std::map<JobId, Job> jobs_;
   std::optional<Failure> store_failure_;
   Instant store_retry_at_;
+  std::int64_t last_request_ = 0;
 };
 
 }  // namespace millrace

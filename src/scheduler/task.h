@@ -20,10 +20,6 @@ using TaskId = std::int64_t;
 // A job's connections, from one start to the next failure or pause.
 using SessionId = std::int64_t;
 
-struct StartJob {
-  std::int64_t known_commits = 0;
-};
-
 struct FetchSplits {
   struct Wanted {
     TablePtr table;

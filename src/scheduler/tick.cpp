@@ -36,11 +36,12 @@ class Planner {
     }
     if (plan_.stalled || job_.suspended || record_.status == JobStatus::kFinished) return plan_;
     if (session_.phase == JobSession::Phase::kIdle && !record_.stopped() && is_due(job_.retry_at)) {
-      plan_.work.push_back(record_.finishing ? Work(ReleaseJob()) : StartJob{record_.commits});
+      plan_.work.push_back(record_.finishing ? Work(ReleaseJob()) : start_job());
       return plan_;
     }
     if (session_.phase == JobSession::Phase::kRunning) {
-      plan_.finish = options_.start == StartMode::kSnapshot && !record_.is_loading();
+      plan_.finish = options_.start == StartMode::kSnapshot && !record_.is_loading() &&
+                     record_.needing_resync() == nullptr;
       if (plan_.finish) return plan_;
       plan_splits();
       plan_round();
@@ -141,8 +142,23 @@ class Planner {
         plan_.work.emplace_back(KeepLogAlive());
       return;
     }
-    plan_.work.emplace_back(ApplyLog{record_.position, session_.finished_copies, pending_sync()});
+    plan_.work.emplace_back(log_turn());
     plan_.yield_log = !chunks.empty() || !session_.had_log_turn;
+  }
+
+  StartJob start_job() const {
+    Restart restart = Restart::kNone;
+    if (record_.restart_at) restart = record_.restart_at->empty() ? Restart::kCopy : Restart::kMove;
+    return {record_.commits, record_.highest_id + 1, restart, record_.approved_changes};
+  }
+
+  ApplyLog log_turn() const {
+    ApplyLog turn{record_.position, session_.finished_copies, pending_sync(), {}, job_.audits};
+    for (const auto& [id, table] : record_.tables) {
+      if (table.resync_requested > table.summary.resync_request)
+        turn.resyncs[id] = table.resync_requested;
+    }
+    return turn;
   }
 
   std::int64_t pending_sync() const {

@@ -50,8 +50,7 @@ class WorkerPool::Session {
 
  private:
   Outcome perform(const StartJob& start, TaskControl& control) {
-    auto log = LogApplier::start(spec_->options, start.known_commits, *source_, *destination_,
-                                 clock_, control);
+    auto log = LogApplier::start(spec_->options, start, *source_, *destination_, clock_, control);
     const std::lock_guard lock(mutex_);
     log_ = std::move(log);
     return log_->report();

@@ -4,6 +4,7 @@
 #include <set>
 #include <utility>
 
+#include "connectors/postgres/partition_bounds.h"
 #include "connectors/postgres/table_facts.h"
 #include "connectors/postgres/type_catalog.h"
 #include "core/text.h"
@@ -40,36 +41,46 @@ struct Publication {
   bool all_tables = false;
   bool via_root = false;
   bool has_generated_columns = false;
+  bool all_changes = true;
+  std::string version;
 };
 
 // Members that older versions lack are read through to_jsonb.
 Publication read_publication(Connection& connection, int version, const LogSettings& log) {
   const TextRows rows = connection.query(
-      fmt::format("SELECT oid, puballtables, pubviaroot, to_jsonb(p) ->> 'pubgencols' = 's' "
+      fmt::format("SELECT oid, puballtables, pubviaroot, to_jsonb(p) ->> 'pubgencols' = 's', "
+                  "pubinsert AND pubupdate AND pubdelete AND pubtruncate, xmin "
                   "FROM pg_publication p WHERE pubname = {}",
                   literal(log.publication)));
   if (rows.empty()) return {.has_generated_columns = log.owns_publication && version >= 180000};
-  return {rows[0].text(0), rows[0].flag(1), rows[0].flag(2), rows[0].flag(3)};
+  return {rows[0].text(0),
+          rows[0].flag(1),
+          rows[0].flag(2),
+          rows[0].flag(3),
+          rows[0].flag(4) || log.owns_publication,
+          rows[0].text(5)};
 }
 
 void read_tables(Connection& connection, const std::string& oids, const Publication& publication,
                  int version, FactsById& tables) {
-  const std::string by_schema = version < 150000
-                                    ? "false"
-                                    : fmt::format(
-                                          "EXISTS (SELECT FROM pg_publication_namespace "
-                                          "WHERE pnpubid = {} AND pnnspid = c.relnamespace)",
-                                          publication.oid);
+  const std::string schema_entry = version < 150000
+                                       ? "NULL::oid"
+                                       : fmt::format(
+                                             "(SELECT oid FROM pg_publication_namespace WHERE "
+                                             "pnpubid = {} AND pnnspid = c.relnamespace)",
+                                             publication.oid);
+  const std::string by_schema = schema_entry + " IS NOT NULL";
   for (const TextRow& row :
        connection.query(fmt::format(R"(
            SELECT c.oid, c.relfilenode, {}, pg_get_userbyid(c.relowner),
                   has_table_privilege(c.oid, 'SELECT') AND has_schema_privilege(c.relnamespace, 'USAGE'),
                   pg_has_role(c.relowner, 'USAGE'), row_security_active(c.oid),
                   r.oid IS NOT NULL OR {},
-                  coalesce(to_jsonb(r) ->> 'prqual', to_jsonb(r) ->> 'prattrs') IS NOT NULL
+                  coalesce(to_jsonb(r) ->> 'prqual', to_jsonb(r) ->> 'prattrs') IS NOT NULL,
+                  concat(r.oid, '/', {})
            FROM pg_class c LEFT JOIN pg_publication_rel r ON r.prrelid = c.oid AND r.prpubid = {}
            WHERE c.oid = ANY ({}))",
-                                    kSignature, by_schema, publication.oid, oids))) {
+                                    kSignature, by_schema, schema_entry, publication.oid, oids))) {
     TableFacts& table = tables.at(row.text(0));
     table.schema.storage = row.text(1);
     table.schema.signature = row.text(2);
@@ -77,9 +88,56 @@ void read_tables(Connection& connection, const std::string& oids, const Publicat
     table.readable = row.flag(4);
     table.owned = row.flag(5);
     table.filtered_by_policy = row.flag(6);
+    table.schema.membership = kNotInLog;
     if (row.flag(7) || publication.all_tables) {
-      table.published = row.flag(8) ? Published::kInPart : Published::kWhole;
+      table.published =
+          row.flag(8) || !publication.all_changes ? Published::kInPart : Published::kWhole;
+      table.schema.membership =
+          fmt::format("{}/{}/{}", publication.oid, publication.version, row.text(9));
     }
+  }
+}
+
+std::vector<std::pair<std::string, std::string>> bounds_in(const std::string& list) {
+  std::vector<std::pair<std::string, std::string>> bounds;
+  for (const std::string_view level : split_unquoted(list, ',')) {
+    if (level.empty()) continue;
+    auto& [column, clause] = bounds.emplace_back();
+    append_from_hex(column, level.substr(0, level.find(':')));
+    append_from_hex(clause, level.substr(level.find(':') + 1));
+  }
+  return bounds;
+}
+
+// Needs the columns. A partitioned table's leaves are its partitions, in the same order.
+void work_out_bounds(TableFacts& table) {
+  for (std::size_t i = 0; i < table.schema.partitions.size(); ++i) {
+    std::vector<Bound> bounds;
+    for (const auto& [name, clause] : table.leaves[i].bounds) {
+      const auto column = table.schema.find_column(name);
+      if (const auto bound = column ? parse_bound(table.schema, *column, clause) : std::nullopt)
+        bounds.push_back(*bound);
+    }
+    if (bounds.size() == table.leaves[i].bounds.size())
+      table.schema.partitions[i].bounds = std::move(bounds);
+  }
+}
+
+// Only tables with storage have the value, so a partitioned one takes it from a partition.
+void read_missing_values(Connection& connection, FactsById& tables) {
+  std::map<std::string, TableSchema*> owners;
+  for (auto& [id, table] : tables) {
+    owners[id] = &table.schema;
+    for (const Partition& partition : table.schema.partitions) owners[partition.id] = &table.schema;
+  }
+  for (const TextRow& row : connection.query(fmt::format(
+           "SELECT attrelid, attname, array_to_string(attmissingval, '') FROM pg_attribute "
+           "WHERE atthasmissing AND NOT attisdropped AND attrelid = ANY ('{{{}}}') ORDER BY "
+           "attrelid DESC",
+           join_each(owners, ",", [](const auto& owner) { return owner.first; })))) {
+    TableSchema& schema = *owners.at(row.text(0));
+    if (const auto column = schema.find_column(row.text(1)))
+      schema.columns[*column].missing_value = row.text(2);
   }
 }
 
@@ -87,9 +145,17 @@ void read_members(Connection& connection, const std::string& oids, const Publica
                   FactsById& tables) {
   const TextRows rows = connection.query(fmt::format(R"(
       WITH RECURSIVE tree AS (
-        SELECT oid AS root, oid AS member, relkind, '' AS version FROM pg_class WHERE oid = ANY ({})
+        SELECT oid AS root, oid AS member, relkind, '' AS version, '' AS bounds FROM pg_class WHERE oid = ANY ({})
         UNION ALL
-        SELECT root, c.oid, c.relkind, version || '/' || i.xmin::text
+        SELECT root, c.oid, c.relkind, version || '/' || i.xmin::text,
+               bounds || ',' || coalesce((
+                 SELECT encode(convert_to(a.attname, 'UTF8'), 'hex')
+                 FROM pg_partitioned_table p
+                 JOIN pg_attribute a ON a.attrelid = p.partrelid AND a.attnum = p.partattrs[0]
+                 JOIN pg_opclass o ON o.oid = p.partclass[0] AND o.opcdefault
+                 LEFT JOIN pg_collation l ON l.oid = p.partcollation[0]
+                 WHERE p.partrelid = member AND p.partnatts = 1 AND l.collisdeterministic IS NOT false), '')
+               || ':' || encode(convert_to(coalesce(pg_get_expr(c.relpartbound, 0), ''), 'UTF8'), 'hex')
         FROM tree JOIN pg_inherits i ON i.inhparent = member JOIN pg_class c ON c.oid = i.inhrelid
         WHERE tree.relkind = 'p')
       SELECT root, member, n.nspname, c.relname, c.relkind, c.relreplident, c.relpersistence = 'p',
@@ -102,7 +168,8 @@ void read_members(Connection& connection, const std::string& oids, const Publica
              EXISTS (SELECT FROM unnest(i.indkey::int2[], i.indcollation::oid[]) k (number, collating)
                      JOIN pg_attribute a ON a.attrelid = c.oid AND a.attnum = k.number
                      JOIN pg_collation o ON o.oid = a.attcollation
-                     WHERE o.oid <> k.collating AND NOT o.collisdeterministic)
+                     WHERE o.oid <> k.collating AND NOT o.collisdeterministic),
+             bounds
       FROM tree JOIN pg_class c ON c.oid = member JOIN pg_namespace n ON n.oid = c.relnamespace
       LEFT JOIN pg_index i ON i.indrelid = c.oid AND i.indisvalid
         AND CASE c.relreplident WHEN 'i' THEN i.indisreplident ELSE i.indisprimary END
@@ -118,6 +185,7 @@ void read_members(Connection& connection, const std::string& oids, const Publica
     for (const std::string_view column : split_unquoted(key, ',')) {
       if (!column.empty()) append_from_hex(member.key.emplace_back(), column);
     }
+    member.bounds = bounds_in(row.text(13));
     const bool is_self = row.text(0) == row.text(1);
     if (is_self) {
       table.self = member;
@@ -185,7 +253,9 @@ std::vector<SourceTable> list_tables(Connection& connection, const Server& serve
   read_tables(connection, oids, publication, version, tables);
   read_members(connection, oids, publication, tables);
   read_columns(connection, oids, publication, tables);
+  read_missing_values(connection, tables);
   connection.query("COMMIT");
+  for (auto& [id, table] : tables) work_out_bounds(table);
 
   std::vector<SourceTable> found;
   found.reserve(ids.size());

@@ -1,8 +1,10 @@
 #include "connectors/postgres/change_decoder.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
+#include "connectors/postgres/column_places.h"
 #include "core/error.h"
 #include "core/text.h"
 
@@ -20,30 +22,14 @@ std::vector<std::uint32_t> oids_of(const TableSchema& schema) {
   return oids;
 }
 
-// By name, since a partition may have its columns in another order. Empty if they are not the same.
-std::vector<std::size_t> place_columns(const TableSchema& schema,
-                                       const std::vector<pgoutput::RelationColumn>& sent) {
-  if (sent.size() != schema.columns.size() + schema.left_out.size()) return {};
-  std::vector<std::size_t> places;
-  for (const Column& column : schema.columns) {
-    const auto found = std::ranges::find(sent, column.name, &pgoutput::RelationColumn::name);
-    const Encoding encoding = Encoding::of(column);
-    if (found == sent.end() || found->type_oid != encoding.type_oid ||
-        found->type_modifier != encoding.type_modifier) {
-      return {};
-    }
-    places.push_back(found - sent.begin());
-  }
-  const auto is_logged = [&](std::size_t column) { return sent[places[column]].in_identity; };
-  return std::ranges::all_of(schema.key, is_logged) ? places : std::vector<std::size_t>();
-}
-
 }  // namespace
 
-void ChangeDecoder::follow(TableId id, const TableSchema& schema) {
+void ChangeDecoder::follow(const FollowedTable& table) {
+  const TableId id = table.id;
+  const TableSchema schema = table.admitted_schema();
   const bool fresh = !tables_.contains(id);
   forget(id);
-  tables_.emplace(id, Table{schema, RowCodec(schema)});
+  tables_.emplace(id, Table{schema, table.schema, table.transition, RowCodec(schema)});
   for (const std::uint32_t oid : oids_of(schema)) {
     owners_[oid] = id;
     if (const auto relation = relations_.find(oid); relation != relations_.end()) {
@@ -71,7 +57,9 @@ bool ChangeDecoder::fits(TableId id) const {
   const std::uint32_t oid = pending_->relations.front();
   const auto owner = owners_.find(oid);
   return owner == owners_.end() || owner->second != id ||
-         !place_columns(tables_.at(id).schema, relations_.at(oid).columns).empty();
+         !place_columns(tables_.at(id).schema, tables_.at(id).transition,
+                        relations_.at(oid).columns)
+              .empty();
 }
 
 ChangeDecoder::Relation& ChangeDecoder::bound_relation(std::uint32_t oid) {
@@ -84,7 +72,8 @@ ChangeDecoder::Relation& ChangeDecoder::bound_relation(std::uint32_t oid) {
   const auto owner = owners_.find(oid);
   relation.table = owner == owners_.end() ? 0 : owner->second;
   if (relation.table == 0) return relation;
-  relation.places = place_columns(tables_.at(relation.table).schema, relation.columns);
+  const Table& table = tables_.at(relation.table);
+  relation.places = place_columns(table.schema, table.transition, relation.columns);
   if (relation.places.empty()) relation.checked = false;
   return relation;
 }
@@ -122,19 +111,23 @@ std::optional<LogEvent> ChangeDecoder::next() {
 }
 
 void ChangeDecoder::queue_truncations() {
-  std::map<TableId, std::vector<std::uint32_t>> emptied;
+  std::map<TableId, std::set<std::string>> emptied;
   for (const std::uint32_t oid : std::exchange(pending_, nullptr)->relations) {
-    if (const TableId id = bound_relation(oid).table; id != 0) emptied[id].push_back(oid);
+    if (const TableId id = bound_relation(oid).table; id != 0)
+      emptied[id].insert(std::to_string(oid));
   }
+  truncations_.clear();
   for (const auto& [id, oids] : emptied) {
-    const TableSchema& schema = tables_.at(id).schema;
-    if (std::ranges::count(oids, oids_of(schema).front()) == 0 &&
-        oids.size() < schema.partitions.size()) {
-      throw Error(Reason::kSchemaChanged,
-                  "a partition of {} was emptied. Schema changes are not followed. {}",
-                  schema.name.qualified(), kCopyAgainRemedy);
+    const Table& table = tables_.at(id);
+    if (oids.contains(table.schema.id) || oids.size() == table.schema.partitions.size()) {
+      queued_.push_back({LogEvent::Kind::kTruncate, id});
+      continue;
     }
-    queued_.push_back({LogEvent::Kind::kTruncate, id});
+    SchemaChange& change = truncations_.emplace_back(SchemaChange::none(table.whole_schema));
+    for (const Partition& partition : table.schema.partitions) {
+      if (oids.contains(partition.id)) change.emptied.push_back(partition);
+    }
+    queued_.push_back({.kind = LogEvent::Kind::kAltered, .table = id, .change = &change});
   }
 }
 
@@ -150,8 +143,13 @@ std::optional<LogEvent> ChangeDecoder::decode_row() {
     return fields.size() == relation.columns.size() || (fields.empty() && !needed);
   };
   const bool is_delete = message.type == MessageType::kDelete;
-  if (relation.places.empty() || !is_whole(message.before, is_delete) ||
-      !is_whole(message.after, !is_delete)) {
+  if (relation.places.empty()) {
+    pending_ = nullptr;
+    return LogEvent{.kind = LogEvent::Kind::kCopyAgain,
+                    .table = relation.table,
+                    .why = "the log has rows whose columns cannot be matched"};
+  }
+  if (!is_whole(message.before, is_delete) || !is_whole(message.after, !is_delete)) {
     throw Error(Reason::kBadLog,
                 "the source's log has a row of {} with other columns than it said.",
                 table.schema.name.qualified());
@@ -166,23 +164,39 @@ std::optional<LogEvent> ChangeDecoder::decode_row() {
     decode_after(table, relation);
     event.after = after_[0];
   }
-  for (const std::size_t column : table.schema.key) {
-    if ((event.before && event.before[column].is_absent()) ||
-        (event.after && event.after[column].is_absent())) {
-      throw Error(Reason::kBadLog, "the source's log has a change to {} without its key. {}",
-                  table.schema.name.qualified(), kCopyAgainRemedy);
-    }
-  }
   pending_ = nullptr;
+  const auto lacks_identity = [&](RowView row) {
+    if (!row || table.schema.key.empty()) return row && row.has_absent();
+    return std::ranges::any_of(table.schema.key, [&](std::size_t i) { return row[i].is_absent(); });
+  };
+  const bool lacks_old_row =
+      table.schema.key.empty() && event.kind != LogEvent::Kind::kInsert && !event.before;
+  if (lacks_old_row || lacks_identity(event.before) || lacks_identity(event.after)) {
+    return LogEvent{.kind = LogEvent::Kind::kCopyAgain,
+                    .table = event.table,
+                    .why = "the log has a change that does not say which row it is of"};
+  }
   return event;
 }
 
+void ChangeDecoder::append_field(Table& table, RowBatch& row, std::size_t column,
+                                 const pgoutput::Field* field) {
+  const std::optional<std::string>& missing = table.schema.columns[column].missing_value;
+  if (field == nullptr ? !missing : field->kind == FieldKind::kNull) return row.append({});
+  if (field != nullptr && field->kind == FieldKind::kUnchanged)
+    return row.append(ValueView::absent());
+  table.codec.append_value(row, column, field != nullptr ? field->text : *missing);
+}
+
 void ChangeDecoder::decode_before(Table& table, const Relation& relation) {
+  const std::vector<std::size_t>& key = table.schema.key;
   before_.reset(relation.places.size());
   for (std::size_t column = 0; column < relation.places.size(); ++column) {
-    const pgoutput::Field& field = pending_->before[relation.places[column]];
-    if (field.kind == FieldKind::kText && std::ranges::count(table.schema.key, column) != 0) {
-      table.codec.append_value(before_, column, field.text);
+    const std::size_t place = relation.places[column];
+    const pgoutput::Field* field = place == kNotSent ? nullptr : &pending_->before[place];
+    if (key.empty() || (field != nullptr && field->kind == FieldKind::kText &&
+                        std::ranges::count(key, column) != 0)) {
+      append_field(table, before_, column, field);
     } else {
       before_.append(ValueView::absent());
     }
@@ -193,18 +207,14 @@ void ChangeDecoder::decode_after(Table& table, const Relation& relation) {
   after_.reset(relation.places.size());
   for (std::size_t column = 0; column < relation.places.size(); ++column) {
     const std::size_t place = relation.places[column];
-    const pgoutput::Field* field = &pending_->after[place];
+    const pgoutput::Field* field = place == kNotSent ? nullptr : &pending_->after[place];
     // A large value that did not change is left out, but the old row has it if it is in the
     // identity.
-    if (field->kind == FieldKind::kUnchanged && !pending_->before.empty() &&
+    if (field != nullptr && field->kind == FieldKind::kUnchanged && !pending_->before.empty() &&
         pending_->before[place].kind == FieldKind::kText) {
       field = &pending_->before[place];
     }
-    if (field->kind == FieldKind::kText) {
-      table.codec.append_value(after_, column, field->text);
-    } else {
-      after_.append(field->kind == FieldKind::kNull ? ValueView() : ValueView::absent());
-    }
+    append_field(table, after_, column, field);
   }
 }
 

@@ -16,7 +16,7 @@ namespace millrace::postgres {
 // Turns pgoutput's messages about relations into events about the job's tables. Does no I/O.
 class ChangeDecoder {
  public:
-  void follow(TableId id, const TableSchema& schema);
+  void follow(const FollowedTable& table);
   void forget(TableId id);
   bool fits(TableId id) const;
 
@@ -27,7 +27,9 @@ class ChangeDecoder {
 
  private:
   struct Table {
-    TableSchema schema;
+    TableSchema schema;  // with the admitted partitions only
+    TableSchema whole_schema;
+    std::optional<Transition> transition;
     RowCodec codec;
   };
 
@@ -43,6 +45,9 @@ class ChangeDecoder {
   void queue_checks(Relation& relation);
   void queue_truncations();
   std::optional<LogEvent> decode_row();
+  // `field` is null if the row is older than the column.
+  static void append_field(Table& table, RowBatch& row, std::size_t column,
+                           const pgoutput::Field* field);
   void decode_before(Table& table, const Relation& relation);
   void decode_after(Table& table, const Relation& relation);
 
@@ -51,6 +56,7 @@ class ChangeDecoder {
   std::unordered_map<std::uint32_t, Relation> relations_;
   const pgoutput::Message* pending_ = nullptr;
   std::deque<LogEvent> queued_;
+  std::deque<SchemaChange> truncations_;  // that queued events point to
   RowBatch before_;
   RowBatch after_;
 };

@@ -5,6 +5,7 @@
 
 #include "connectors/postgres/admission.h"
 #include "connectors/postgres/change_decoder.h"
+#include "connectors/postgres/slot.h"
 #include "connectors/postgres/snapshot.h"
 #include "connectors/postgres/wal_stream.h"
 #include "platform/clock.h"
@@ -20,7 +21,8 @@ class SlotReader final : public LogReader {
         stream_(link, position_.offset),
         admission_(link) {}
 
-  void follow(TableId table, const TableSchema& schema) override { decoder_.follow(table, schema); }
+  void follow(const FollowedTable& table) override { decoder_.follow(table); }
+  void release(const TableSchema& table) override { unpublish(link_, table); }
   void forget(TableId table) override { decoder_.forget(table); }
   bool fits(TableId table) const override { return decoder_.fits(table); }
 
@@ -54,6 +56,10 @@ class SlotReader final : public LogReader {
     snapshot_.emplace(link_.query("SELECT pg_current_snapshot()").at(0).text(0));
     snapshot_taken_ = now;
     return snapshot_->sees(message_.xid);
+  }
+
+  bool is_seen_by(const std::string& snapshot) const override {
+    return Snapshot(snapshot).sees(message_.xid);
   }
 
   std::vector<TableId> admit(const std::vector<TablePtr>& tables, TaskControl& control) override {

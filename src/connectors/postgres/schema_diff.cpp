@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "connectors/postgres/row_codec.h"
 #include "core/text.h"
 
 namespace millrace::postgres {
@@ -12,11 +13,22 @@ bool was_touched(const Column& before, const Column& after) {
   return split_unquoted(before.version, ' ').front() != split_unquoted(after.version, ' ').front();
 }
 
-bool prints_as_before(const Column& before, const Column& after) {
+bool has_same_labels(const Column& before, const Column& after) {
   const auto old_words = split_unquoted(before.version, ' ');
   const auto new_words = split_unquoted(after.version, ' ');
   return std::includes(new_words.begin() + 1, new_words.end(), old_words.begin() + 1,
                        old_words.end());
+}
+
+// Given that the stored bytes are the same.
+bool prints_alike(const Column& before, const Column& after) {
+  const Encoding old = Encoding::of(before);
+  const Encoding now = Encoding::of(after);
+  const auto is_string = [](std::uint32_t oid) {
+    return oid == 25 || oid == 1043;
+  };  // text, varchar
+  return old.shape == now.shape &&
+         (old.type_oid == now.type_oid || (is_string(old.type_oid) && is_string(now.type_oid)));
 }
 
 const Partition* find_partition(const TableSchema& schema, const std::string& id) {
@@ -33,42 +45,73 @@ bool has_new_storage(const TableSchema& before, const TableSchema& after) {
          });
 }
 
-std::string describe_columns(const TableSchema& before, const TableSchema& after) {
-  const bool rewritten = has_new_storage(before, after);
-  const std::vector<const Column*> old_columns = before.source_columns();
-  const std::vector<const Column*> new_columns = after.source_columns();
-  for (std::size_t i = 0; i < old_columns.size(); ++i) {
-    const Column& old = *old_columns[i];
-    if (i == new_columns.size() || new_columns[i]->number != old.number) {
-      return fmt::format("the column {} was dropped", old.name);
+// A rewrite may have computed anything, and the catalog does not keep how.
+std::string doubt_about(const Column* old, const Column& now, bool rewritten, bool followed) {
+  if (!followed) return "";
+  if (old == nullptr)
+    return rewritten ? fmt::format("the column {} was added, and the table rewritten", now.name)
+                     : "";
+  if (rewritten && was_touched(*old, now))
+    return fmt::format("the column {} was altered, and the table rewritten", now.name);
+  if (!prints_alike(*old, now) || !has_same_labels(*old, now))
+    return fmt::format("the type of the column {} was altered", now.name);
+  return "";
+}
+
+void compare_columns(const TableSchema& before, const TableSchema& old, SchemaChange& change) {
+  const TableSchema& after = change.schema;
+  const bool rewritten = has_new_storage(old, after);
+  RowCodec codec(after);
+  for (std::size_t i = 0; i < after.columns.size(); ++i) {
+    const Column& now = after.columns[i];
+    const auto found = std::ranges::find(old.columns, now.number, &Column::number);
+    const Column* was = found == old.columns.end() ? nullptr : &*found;
+    ColumnOrigin& origin = change.origins.emplace_back();
+    if (was != nullptr) origin.was = was->name;
+    if (was == nullptr && now.missing_value) {
+      RowBatch decoded;
+      codec.append_value(decoded, i, *now.missing_value);
+      origin.backfill = Value(decoded.at(0, 0));
     }
-    const Column& now = *new_columns[i];
-    if (now.name != old.name) return fmt::format("the column {} was renamed", old.name);
-    if (now.encoding != old.encoding || !prints_as_before(old, now) ||
-        (rewritten && was_touched(old, now))) {
-      return fmt::format("the type of the column {} was altered", old.name);
+    const bool followed = was == nullptr || before.find_column(was->name);
+    if (change.copy_again.empty()) change.copy_again = doubt_about(was, now, rewritten, followed);
+    // A generated column that the log has only now begun to carry is not new to the rows.
+    if (was == nullptr && now.number < old.columns.back().number) {
+      change.copy_again = fmt::format("the log now has the column {}", now.name);
     }
   }
-  if (new_columns.size() == old_columns.size()) return "";
-  return fmt::format("the column {} was added", new_columns.back()->name);
+}
+
+void compare_partitions(const TableSchema& before, SchemaChange& change) {
+  const auto is_in = [](const TableSchema& schema, const Partition& partition) {
+    const Partition* found = find_partition(schema, partition.id);
+    return found != nullptr && found->version == partition.version;
+  };
+  for (const Partition& old : before.partitions) {
+    if (!is_in(change.schema, old)) change.emptied.push_back(old);
+  }
+  for (const Partition& now : change.schema.partitions) {
+    // A default partition may since have taken rows within the bounds of one that went.
+    if (!is_in(before, now) || (now.bounds.empty() && !change.emptied.empty()))
+      change.to_copy.push_back(now);
+  }
+}
+
+std::vector<int> key_numbers(const TableSchema& schema) {
+  std::vector<int> numbers;
+  numbers.reserve(schema.key.size());
+  for (const std::size_t column : schema.key) numbers.push_back(schema.columns[column].number);
+  return numbers;
 }
 
 }  // namespace
 
 SchemaChange compare_schemas(const TableSchema& before, const TableSchema& after) {
-  if (before.id != after.id) return {"another table took its name"};
-  SchemaChange change{describe_columns(before, after)};
-  if (change.description.empty() && before.key != after.key)
-    change.description = "its key was altered";
-  for (const Partition& old : before.partitions) {
-    const Partition* now = find_partition(after, old.id);
-    if (now != nullptr && now->version == old.version) continue;
-    change.description =
-        fmt::format("its partition {} was dropped, detached or emptied", old.name.table);
-  }
-  for (const Partition& now : after.partitions) {
-    if (find_partition(before, now.id) == nullptr) change.new_partitions.push_back(now);
-  }
+  if (before.id != after.id) return {"another table took its name", after};
+  SchemaChange change{.schema = after};
+  compare_columns(before, before.unprojected(), change);
+  compare_partitions(before, change);
+  if (key_numbers(before) != key_numbers(after)) change.copy_again = "its key was altered";
   return change;
 }
 

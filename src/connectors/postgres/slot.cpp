@@ -5,6 +5,7 @@
 
 #include "core/text.h"
 #include "platform/clock.h"
+#include "platform/log.h"
 
 namespace millrace::postgres {
 namespace {
@@ -26,6 +27,17 @@ void create_publication(Link& link) {
   const bool generated = link.server.facts().version >= kPublishesGeneratedColumnsFrom;
   link.query(fmt::format("CREATE PUBLICATION {}{}", quote(link.log.publication),
                          generated ? " WITH (publish_generated_columns = stored)" : ""));
+}
+
+void restore_publication(Link& link) {
+  const TextRows found = link.query(
+      "SELECT pubinsert AND pubupdate AND pubdelete AND pubtruncate "
+      "FROM pg_publication WHERE pubname = " +
+      literal(link.log.publication));
+  if (found.empty()) return create_publication(link);
+  if (found.front().flag(0)) return;
+  link.query(fmt::format("ALTER PUBLICATION {} SET (publish = 'insert, update, delete, truncate')",
+                         quote(link.log.publication)));
 }
 
 // The server waits for every transaction that has written and is still open.
@@ -147,6 +159,7 @@ void await_free_slot(Link& link, bool evict) {
 
 bool publish(Link& link, const std::vector<const TableSchema*>& tables) {
   if (!link.log.owns_publication) return false;
+  restore_publication(link);
   std::set<std::string> published;
   for (const TextRow& row :
        link.query("SELECT prrelid FROM pg_publication_rel JOIN pg_publication p ON p.oid = prpubid "
@@ -171,11 +184,29 @@ bool publish(Link& link, const std::vector<const TableSchema*>& tables) {
   return !missing.empty();
 }
 
+void unpublish(Link& link, const TableSchema& table) {
+  if (!link.log.owns_publication) return;
+  for (const TextRow& row :
+       link.query(fmt::format("SELECT prrelid::regclass FROM pg_publication_rel JOIN "
+                              "pg_publication p ON p.oid = prpubid "
+                              "WHERE pubname = {} AND prrelid = {}",
+                              literal(link.log.publication), literal(table.id)))) {
+    try {
+      link.query(fmt::format("ALTER PUBLICATION {} DROP TABLE ONLY {}", quote(link.log.publication),
+                             row.text(0)));
+    } catch (const Error& error) {
+      if (error.reason() == Reason::kSourceUnreachable || error.reason() == Reason::kCanceled)
+        throw;
+      log::warning("{} stays in the publication {}: {}", table.name.qualified(),
+                   link.log.publication, error.what());
+    }
+  }
+}
+
 LogPosition start_log(Link& link, const std::vector<const TableSchema*>& tables,
                       TaskControl& control) {
   const LogSettings& log = link.log;
   // The publication comes first: the log is decoded with the catalog as it was at each change.
-  if (log.owns_publication && !has_publication(link)) create_publication(link);
   try {
     publish(link, tables);
   } catch (const Error& error) {

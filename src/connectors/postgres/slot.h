@@ -27,6 +27,9 @@ void await_free_slot(Link& link, bool evict);
 // Adds those of the tables that our own publication lacks. Returns whether there were any.
 bool publish(Link& link, const std::vector<const TableSchema*>& tables);
 
+// Takes it out of our own publication, unless it is locked.
+void unpublish(Link& link, const TableSchema& table);
+
 // Source has the contracts of these.
 LogPosition start_log(Link& link, const std::vector<const TableSchema*>& tables,
                       TaskControl& control);

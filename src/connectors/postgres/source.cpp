@@ -90,11 +90,18 @@ class PostgresSource final : public Source {
                                   rows);
     });
   }
-  LogPosition read_rows(const TableSchema& schema, const std::vector<Key>& keys, RowBatch& rows,
+  LogPosition read_rows(const TableSchema& schema, const std::vector<std::size_t>& columns,
+                        const std::vector<Key>& values, RowBatch& rows,
                         const std::function<void()>& drain) override {
     return blame_table(*this, schema, [&] {
-      return postgres::read_rows(*link_.copying.take(), link_.watermarks, schema, keys, rows,
-                                 drain);
+      return postgres::read_rows(*link_.copying.take(), link_.watermarks, schema, columns, values,
+                                 rows, drain);
+    });
+  }
+  WholeRead read_whole(const TableSchema& schema, RowBatch& rows,
+                       const std::function<void()>& drain) override {
+    return blame_table(*this, schema, [&] {
+      return postgres::read_whole(*link_.copying.take(), link_.watermarks, schema, rows, drain);
     });
   }
 

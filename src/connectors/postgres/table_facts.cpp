@@ -12,7 +12,7 @@ constexpr int kChecksGeneratedColumnsFrom = 180000;
 
 bool logs_key(const Member& member, const std::vector<std::string>& key) {
   if (member.identity == 'f') return true;
-  return member.identity != 'n' && !member.deferrable &&
+  return member.identity != 'n' && !member.deferrable && !key.empty() &&
          std::ranges::all_of(key, [&](const std::string& column) {
            return std::ranges::count(member.key, column) != 0;
          });
@@ -21,13 +21,8 @@ bool logs_key(const Member& member, const std::vector<std::string>& key) {
 std::string obstacle_in_key(const TableFacts& facts, const Server& server) {
   const Member& self = facts.self;
   const std::string name = self.name.qualified();
-  if (self.key.empty() || self.deferrable) {
-    return fmt::format(
-        "the table {} has {}, and following a table by REPLICA IDENTITY FULL alone is not "
-        "supported. "
-        "Give it a primary key that is not deferrable, or put it in exclude_tables.",
-        name, self.key.empty() ? "no key" : "a deferrable key");
-  }
+  if (facts.schema.columns.empty())
+    return fmt::format("the table {} has no column. Put it in exclude_tables.", name);
   if (self.keys_may_tie) {
     return fmt::format(
         "the key index of {} has another collation than its columns, whose own is not "
@@ -47,6 +42,13 @@ std::string obstacle_in_key(const TableFacts& facts, const Server& server) {
           "{} is {}, so its changes are not in the log. Change that, or put {} in "
           "exclude_tables.",
           member.name.qualified(), member.logged ? "foreign" : "UNLOGGED", name);
+    }
+    if (self.key.empty() && !logs_key(member, self.key)) {
+      return fmt::format(
+          "the table {} has {}, so the log cannot say which row changed. Give it a primary key, "
+          "run "
+          "ALTER TABLE {} REPLICA IDENTITY FULL, or put it in exclude_tables.",
+          name, self.deferrable ? "a deferrable key" : "no key", sql_name(member.name));
     }
     if (!logs_key(member, self.key)) {
       return fmt::format(
@@ -88,11 +90,12 @@ std::string obstacle_in_publication(const TableFacts& facts, const std::string& 
   const TableName& name = facts.self.name;
   if (facts.published == Published::kInPart) {
     return fmt::format(
-        "the publication {} has a row filter or a column list for {}. Its owner must "
+        "the publication {} leaves out some changes, rows or columns of {}. Its owner must "
         "publish the whole table.",
         log.publication, name.qualified());
   }
-  if (log.owns_publication && facts.schema.partitioned && !facts.self.has_primary_key) {
+  if (log.owns_publication && facts.schema.partitioned &&
+      (!facts.self.has_primary_key || facts.self.deferrable)) {
     return fmt::format(
         "{} is partitioned and has no primary key. A new partition would have no replica identity, "
         "and publishing it would make its updates fail. Add a primary key, or publish the table "
@@ -117,6 +120,8 @@ std::string obstacle_in_publication(const TableFacts& facts, const std::string& 
 SourceTable judge_table(TableFacts facts, const Server& server, const LogSettings& log) {
   const std::string& user = server.endpoint().user;
   SourceTable table;
+  // Such a key need not be unique in the middle of a statement.
+  if (facts.self.deferrable) facts.self.key.clear();
   table.obstacle = obstacle_in_key(facts, server);
   if (table.obstacle.empty()) {
     for (const std::string& column : facts.self.key) {

@@ -17,6 +17,9 @@ struct Member {
   char identity = 'd';  // pg_class.relreplident
   bool logged = true;
   std::vector<std::string> key;  // of its replica identity index, or else its primary key
+  // For each level above it: the column that it is partitioned by, if it is just one and is
+  // compared in the usual way, and the FOR VALUES clause.
+  std::vector<std::pair<std::string, std::string>> bounds;
   bool deferrable = false;
   bool has_primary_key = false;
   bool keys_may_tie = false;  // the columns' collation equates keys that the index tells apart

@@ -43,10 +43,11 @@ std::string row_settings_sql() {
 
 // The lock comes before the snapshot: a read that queued behind a rewrite of the table, with its
 // snapshot already taken, would find no rows and no error.
-void begin_read(Connection& connection, const TableSchema& schema) {
-  const TextRows signature =
-      connection.query(fmt::format("BEGIN READ ONLY; LOCK TABLE {} IN ACCESS SHARE MODE; {}",
-                                   relation_of(schema), signature_sql(schema)));
+void begin_read(Connection& connection, const TableSchema& schema,
+                std::string_view isolation = "READ COMMITTED") {
+  const TextRows signature = connection.query(
+      fmt::format("BEGIN ISOLATION LEVEL {} READ ONLY; LOCK TABLE {} IN ACCESS SHARE MODE; {}",
+                  isolation, relation_of(schema), signature_sql(schema)));
   if (!has_signature(signature, schema)) throw_stale_schema(schema);
   connection.query(row_settings_sql());
 }
@@ -56,6 +57,19 @@ void end_read(Connection& connection, const TableSchema& schema) {
   const TextRows signature =
       connection.query("ROLLBACK;" + (schema.partitioned ? signature_sql(schema) : ""));
   if (schema.partitioned && !has_signature(signature, schema)) throw_stale_schema(schema);
+}
+
+// Ends the read too.
+void copy_in_batches(CopyConnection& connection, const TableSchema& schema, std::string_view where,
+                     RowBatch& rows, const std::function<void()>& drain) {
+  RowCodec codec(schema);
+  connection.start_copy(fmt::format("COPY (SELECT {} FROM {} {}) TO STDOUT", all_columns(schema),
+                                    relation_of(schema), where));
+  while (const auto line = connection.read_message()) {
+    codec.append_copy_line(rows, *line);
+    if (rows.memory_bytes() >= kRereadBytesMax) drain();
+  }
+  end_read(connection, schema);
 }
 
 }  // namespace
@@ -124,20 +138,26 @@ ChunkRead read_chunk(CopyConnection& connection, Watermarks& watermarks, const S
 }
 
 LogPosition read_rows(CopyConnection& connection, Watermarks& watermarks, const TableSchema& schema,
-                      const std::vector<Key>& keys, RowBatch& rows,
-                      const std::function<void()>& drain) {
-  RowCodec codec(schema);
+                      const std::vector<std::size_t>& columns, const std::vector<Key>& values,
+                      RowBatch& rows, const std::function<void()>& drain) {
+  TableSchema matched = schema;
+  matched.key = columns;
+  const RowCodec codec(matched);
   begin_read(connection, schema);
-  connection.start_copy(
-      fmt::format("COPY (SELECT {} FROM {} WHERE ({}) IN (VALUES {})) TO STDOUT",
-                  all_columns(schema), relation_of(schema), key_columns(schema),
-                  join_each(keys, ", ", [&](const Key& key) { return codec.key_literal(key); })));
-  while (const auto line = connection.read_message()) {
-    codec.append_copy_line(rows, *line);
-    if (rows.memory_bytes() >= kRereadBytesMax) drain();
-  }
-  end_read(connection, schema);
+  copy_in_batches(
+      connection, schema,
+      fmt::format("WHERE ({}) IN (VALUES {})", key_columns(matched),
+                  join_each(values, ", ", [&](const Key& key) { return codec.key_literal(key); })),
+      rows, drain);
   return watermarks.take(connection);
+}
+
+WholeRead read_whole(CopyConnection& connection, Watermarks& watermarks, const TableSchema& schema,
+                     RowBatch& rows, const std::function<void()>& drain) {
+  begin_read(connection, schema, "REPEATABLE READ");
+  std::string snapshot = connection.query_row("SELECT pg_catalog.pg_current_snapshot()").text(0);
+  copy_in_batches(connection, schema, "", rows, drain);
+  return {watermarks.take(connection), std::move(snapshot)};
 }
 
 }  // namespace millrace::postgres

@@ -20,7 +20,10 @@ ChunkRead read_chunk(CopyConnection& connection, Watermarks& watermarks, const S
                      const KeyRange& range, const ChunkLimits& limits, RowBatch& rows);
 
 LogPosition read_rows(CopyConnection& connection, Watermarks& watermarks, const TableSchema& schema,
-                      const std::vector<Key>& keys, RowBatch& rows,
-                      const std::function<void()>& drain);
+                      const std::vector<std::size_t>& columns, const std::vector<Key>& values,
+                      RowBatch& rows, const std::function<void()>& drain);
+
+WholeRead read_whole(CopyConnection& connection, Watermarks& watermarks, const TableSchema& schema,
+                     RowBatch& rows, const std::function<void()>& drain);
 
 }  // namespace millrace::postgres

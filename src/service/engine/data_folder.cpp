@@ -6,6 +6,7 @@
 #include "service/engine/connectors.h"
 #include "service/engine/job_statements.h"
 #include "service/engine/status_tables.h"
+#include "service/engine/stream_reader.h"
 
 namespace millrace {
 namespace {
@@ -65,9 +66,33 @@ void DataFolder::drop_database(const std::string& name, bool if_exists) {
   parts_->statements.drop_database(name, if_exists);
 }
 
+void DataFolder::run_table_statement(const std::string& database, const TableStatement& statement,
+                                     const std::stop_token& stop) {
+  millrace::run_table_statement(*parts_->databases, database, statement, stop);
+}
+
+std::shared_ptr<const TableProvider> DataFolder::read_changes(const Properties& arguments,
+                                                              Duration timeout,
+                                                              const std::stop_token& stop) const {
+  return stream::read_changes(arguments, parts_->connectors.spool(), timeout, stop);
+}
+
 Warnings DataFolder::create_job(JobDefinition definition, bool if_not_exists,
                                 const std::stop_token& stop) {
   return parts_->statements.create(std::move(definition), if_not_exists, stop);
+}
+
+Warnings DataFolder::alter_job(const JobDefinition& changes, const std::stop_token& stop) {
+  return parts_->statements.alter(changes, stop);
+}
+
+std::vector<VerifiedTable> DataFolder::verify_job(const std::string& name, const std::string& table,
+                                                  bool repair, const std::stop_token& stop) {
+  return parts_->statements.verify(name, table, repair, stop);
+}
+
+void DataFolder::resync_job(const std::string& name, const std::string& table) {
+  parts_->statements.resync(name, table);
 }
 
 void DataFolder::pause_job(const std::string& name) { parts_->statements.pause(name); }

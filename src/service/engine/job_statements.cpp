@@ -8,6 +8,7 @@
 #include "core/text.h"
 #include "replication/table_plan.h"
 #include "service/engine/connectors.h"
+#include "service/engine/job_alteration.h"
 #include "service/engine/job_status.h"
 
 namespace millrace {
@@ -163,6 +164,62 @@ void JobStatements::await_quiet(JobId id, Duration patience) {
       patience);
 }
 
+std::vector<std::string> JobStatements::alter(const JobDefinition& changes,
+                                              const std::stop_token& stop) {
+  const std::lock_guard lock(alter_mutex_);
+  const auto job = scheduler_.call([&](Scheduler& scheduler) {
+    const Job& found = scheduler.get(changes.name);
+    return std::pair(*found.record, found.spec);
+  });
+  const JobRecord& record = job.first;
+  const Alteration alteration = merge_changes(record.definition, changes);
+  check_text(alteration.definition);
+  Findings findings;
+  const auto spec = make_spec(record.uid, alteration.definition, findings);
+  findings.refuse_on_problems();
+  // What concerns neither end can be changed while they are out of reach.
+  if (!changes.source.empty() || !changes.target.empty())
+    check_alteration(record, *job.second, *spec, connectors_, findings);
+  findings.refuse_on_problems();
+  if (stop.stop_requested()) throw Error(Reason::kCanceled, "the statement was canceled.");
+
+  const auto commit = [&] {
+    scheduler_.call([&](Scheduler& scheduler) {
+      if (scheduler.find(record.id) == nullptr)
+        throw Error(Reason::kNotFound, "the job was dropped.");
+      scheduler.alter(record.id, alteration.definition, alteration.offset);
+    });
+  };
+  if (!alteration.offset) {
+    commit();
+    return findings.warnings();
+  }
+  while_suspended(record.id, [&] {
+    const JobRecord still =
+        scheduler_.call([&](Scheduler& scheduler) { return *scheduler.get(changes.name).record; });
+    check_offset(still, *spec, *alteration.offset, connectors_);
+    commit();
+  });
+  return findings.warnings();
+}
+
+void JobStatements::while_suspended(JobId id, const std::function<void()>& work) {
+  const auto set_suspended = [&](bool suspended) {
+    scheduler_.call([&](Scheduler& scheduler) {
+      if (scheduler.find(id) != nullptr) scheduler.set_suspended(id, suspended);
+    });
+  };
+  set_suspended(true);
+  try {
+    await_quiet(id, kDropPatience);
+    work();
+  } catch (...) {
+    set_suspended(false);
+    throw;
+  }
+  set_suspended(false);
+}
+
 void JobStatements::pause(const std::string& name) {
   const JobId id = scheduler_.call([&](Scheduler& scheduler) {
     const JobId found = scheduler.get(name).record->id;
@@ -181,14 +238,12 @@ std::vector<std::string> JobStatements::drop(const std::string& name, bool if_ex
     const Job& job = scheduler.get(name);
     id = job.record->id;
     finished = job.record->status == JobStatus::kFinished;
-    scheduler.set_suspended(id, true);
     return job.spec;
   });
   if (!spec) return {};
 
   std::vector<std::string> left_behind;
-  try {
-    await_quiet(id, kDropPatience);
+  while_suspended(id, [&] {
     const auto source = connectors_.make_source(*spec);
     const auto destination = connectors_.make_destination(*spec);
     const std::stop_callback on_stop(stop, [&] {
@@ -213,10 +268,7 @@ std::vector<std::string> JobStatements::drop(const std::string& name, bool if_ex
       if (!force || error.reason() == Reason::kCanceled) throw;
     }
     scheduler_.call([&](Scheduler& scheduler) { scheduler.drop(id); });
-  } catch (...) {
-    scheduler_.call([&](Scheduler& scheduler) { scheduler.set_suspended(id, false); });
-    throw;
-  }
+  });
   return left_behind;
 }
 

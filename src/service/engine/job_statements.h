@@ -8,6 +8,7 @@
 
 #include "connectors/sqlite/store.h"
 #include "scheduler/scheduler_thread.h"
+#include "service/engine/data_folder.h"
 
 namespace millrace {
 
@@ -20,6 +21,10 @@ class JobStatements {
 
   std::vector<std::string> create(JobDefinition definition, bool if_not_exists,
                                   const std::stop_token& stop);
+  std::vector<std::string> alter(const JobDefinition& changes, const std::stop_token& stop);
+  std::vector<VerifiedTable> verify(const std::string& name, const std::string& table, bool repair,
+                                    const std::stop_token& stop);
+  void resync(const std::string& name, const std::string& table);
   void pause(const std::string& name);
   std::vector<std::string> drop(const std::string& name, bool if_exists, bool force,
                                 const std::stop_token& stop);
@@ -30,11 +35,14 @@ class JobStatements {
  private:
   JobId add_job(const JobSpec& spec, const std::vector<FollowedTable>& tables);
   void await_start(JobId id, const JobSpec& spec, Instant deadline, Findings& findings);
+  // Keeps the job from running meanwhile.
+  void while_suspended(JobId id, const std::function<void()>& work);
   void await_quiet(JobId id, Duration patience);
 
   SchedulerThread& scheduler_;
   Connectors& connectors_;
   embedded::Store& store_;
+  std::mutex alter_mutex_;      // each ALTER merges into what the last one left
   std::mutex databases_mutex_;  // so that no database is dropped while a job is being given it
 };
 

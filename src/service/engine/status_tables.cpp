@@ -6,6 +6,7 @@
 #include "core/encoding.h"
 #include "core/text.h"
 #include "scheduler/job_control.h"
+#include "service/engine/connectors.h"
 #include "service/engine/job_status.h"
 #include "sql/job_sql.h"
 
@@ -123,7 +124,7 @@ void add_table_row(TableBuilder& row, const Job& job, const TableRecord& table) 
   const TableSummary& summary = table.summary;
   row.text("JobName", job.record->definition.name)
       .text("SourceTable", summary.name.table)
-      .text("TargetTable", summary.target)
+      .text("TargetTable", job.spec ? shown_target(*job.spec, summary.target) : "")
       .text("State", to_string(summary.state))
       .number("ChunksDone", table.chunks_done)
       .number("ChunksKnown", table.chunks_known)

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "connectors/postgres/pgoutput.h"
+#include "core/followed_table.h"
+
+namespace millrace::postgres {
+
+// The place of a column that the rows lack, because they are older than it.
+inline constexpr std::size_t kNotSent = SIZE_MAX;
+
+// Where each followed column stands in rows of this description. Empty if that cannot be told.
+//
+// The log gives names, not numbers, and a partition may have its columns in another order. During a
+// transition a column may go by a former name, unless that name has belonged to two.
+std::vector<std::size_t> place_columns(const TableSchema& schema,
+                                       const std::optional<Transition>& transition,
+                                       const std::vector<pgoutput::RelationColumn>& sent);
+
+}  // namespace millrace::postgres

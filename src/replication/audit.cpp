@@ -1,0 +1,41 @@
+#include "replication/audit.h"
+
+#include <utility>
+
+namespace millrace {
+
+void begin_audit(TableId id, const Audit& audit, Replica& replica) {
+  if (!replica.tables().contains(id)) return;
+  FollowedTable table = *replica.table(id);
+  if (table.state != TableState::kLive || table.audit == audit ||
+      table.verdict_request == audit.request)
+    return;
+  DestinationTransaction& transaction = replica.flush(table);
+  forget_audit(table);
+  table.audit = audit;
+  table.copies = {{.generation = replica.take_id()}};
+  transaction.begin_audit(table);
+  replica.put(std::move(table));
+}
+
+void finish_audit(FollowedTable& table, Replica& replica) {
+  table.verdict = replica.flush(table).finish_audit(table);
+  table.verdict_request = table.audit.value().request;
+  if (table.audit->repair) table.whole = true;
+  forget_audit(table);
+}
+
+void forget_audit(FollowedTable& table) {
+  if (!std::exchange(table.audit, std::nullopt)) return;
+  table.copies.clear();
+  table.snapshot.clear();
+}
+
+FollowedTable audit_twin(const FollowedTable& bag) {
+  FollowedTable twin = bag;
+  twin.audit.reset();
+  twin.shadowed = true;
+  return twin;
+}
+
+}  // namespace millrace

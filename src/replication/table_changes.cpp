@@ -1,0 +1,302 @@
+#include "replication/table_changes.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/text.h"
+#include "replication/audit.h"
+#include "replication/table_plan.h"
+
+namespace millrace {
+namespace {
+
+const Column* source_column(const TableSchema& schema, std::string_view name) {
+  for (const auto* list : {&schema.columns, &schema.left_out}) {
+    const auto found = std::ranges::find(*list, name, &Column::name);
+    if (found != list->end()) return &*found;
+  }
+  return nullptr;
+}
+
+// What happened to the columns, in words.
+struct ColumnChanges {
+  std::vector<std::string> added;
+  std::vector<std::string> others;
+};
+
+ColumnChanges describe_columns(const TableSchema& before, const SchemaChange& change) {
+  ColumnChanges words;
+  if (!change.copy_again.empty()) words.others.push_back(change.copy_again);
+  if (change.origins.empty()) return words;
+  for (std::size_t i = 0; i < change.origins.size(); ++i) {
+    const Column& now = change.schema.columns[i];
+    const Column* old = source_column(before, change.origins[i].was);
+    if (old == nullptr) {
+      words.added.push_back(fmt::format("the column {} was added", now.name));
+    } else if (old->name != now.name) {
+      words.others.push_back(fmt::format("the column {} was renamed to {}", old->name, now.name));
+    } else if (old->own_type.value_or(old->type) != now.type ||
+               (old->encoding != now.encoding && old->source_type != now.source_type)) {
+      words.others.push_back(fmt::format("the column {} became {}", now.name, now.source_type));
+    }
+  }
+  for (const Column* old : before.source_columns()) {
+    if (std::ranges::count(change.origins, old->name, &ColumnOrigin::was) == 0) {
+      words.others.push_back(fmt::format("the column {} was dropped", old->name));
+    }
+  }
+  return words;
+}
+
+// With no word of which column became which, a left-out one may be back under another name.
+bool may_expose_left_out(const TableSchema& before, const TableSchema& after) {
+  const auto is_gone = [&](const Column& column) {
+    return source_column(after, column.name) == nullptr;
+  };
+  const auto is_new = [&](const Column& column) {
+    return source_column(before, column.name) == nullptr;
+  };
+  return std::ranges::any_of(before.left_out, is_gone) &&
+         std::ranges::any_of(after.columns, is_new);
+}
+
+bool is_stored_alike(const TableSchema& before, const TableSchema& after,
+                     const std::vector<ColumnOrigin>& origins) {
+  if (before.columns.size() != after.columns.size()) return false;
+  for (std::size_t i = 0; i < after.columns.size(); ++i) {
+    const Column& now = after.columns[i];
+    if (origins[i].was != now.name || source_column(before, now.name)->type != now.type)
+      return false;
+  }
+  return true;
+}
+
+void begin_transition(const TableSchema& before, const LogPosition& until, FollowedTable& table) {
+  const std::vector<const Column*> columns = before.source_columns();
+  if (!table.transition) table.transition = {.last_old_number = columns.back()->number};
+  table.transition->until = until;
+  for (const Column* column : columns) {
+    const std::pair former(column->name, column->number);
+    if (std::ranges::count(table.transition->former_columns, former) == 0) {
+      table.transition->former_columns.push_back(former);
+    }
+  }
+}
+
+}  // namespace
+
+TableSchema TableChanges::project(const FollowedTable& table, const TableSchema& schema,
+                                  Findings& findings) const {
+  return options_.selection.project(schema, findings, table.known_as, table.ignored_columns);
+}
+
+FollowedTable TableChanges::redefined(const FollowedTable& stored, const SchemaChange& change,
+                                      Findings& findings) const {
+  FollowedTable table = stored;
+  if (!change.origins.empty()) {
+    table.known_as.clear();
+    table.ignored_columns.clear();
+  }
+  for (std::size_t i = 0; i < change.schema.columns.size(); ++i) {
+    const std::string& name = change.schema.columns[i].name;
+    const std::string& was = change.origins.empty() ? name : change.origins[i].was;
+    const bool is_new = source_column(stored.schema, was) == nullptr;
+    if (is_new ? options_.on_schema_change == OnSchemaChange::kIgnore
+               : std::ranges::count(stored.ignored_columns, was) != 0) {
+      if (std::ranges::count(table.ignored_columns, name) == 0)
+        table.ignored_columns.push_back(name);
+    }
+    const auto alias = stored.known_as.find(was);
+    const std::string& first_name = alias != stored.known_as.end() ? alias->second : was;
+    if (!is_new && first_name != name) table.known_as[name] = first_name;
+  }
+  table.schema = project(table, change.schema, findings);
+  return table;
+}
+
+void TableChanges::require_approval(const FollowedTable& stored, std::string_view what) const {
+  // The number keeps an approval from covering a later change of the same kind.
+  const std::string message =
+      fmt::format("{} has changed (change {}): {} Run RESUME JOB to go on.",
+                  stored.schema.name.qualified(), stored.revision + 1, what);
+  if (std::ranges::count(approved_, message) == 0)
+    throw Error(Reason::kSchemaChanged, "{}", message);
+}
+
+void TableChanges::seek_approval(const FollowedTable& stored, const SchemaChange& change,
+                                 const FollowedTable& table) const {
+  if (change.origins.empty() && may_expose_left_out(stored.schema, table.schema)) {
+    return require_approval(stored,
+                            "a column that is left out may have a new name. Set exclude_columns or "
+                            "include_columns with ALTER JOB if it has.");
+  }
+  if (options_.on_schema_change == OnSchemaChange::kEvolve) return;
+  ColumnChanges words = describe_columns(stored.schema, change);
+  if (options_.on_schema_change == OnSchemaChange::kPause) {
+    words.others.insert(words.others.end(), words.added.begin(), words.added.end());
+  }
+  if (words.others.empty()) return;
+  require_approval(stored,
+                   fmt::format("{}. schema_change_behavior stops the job before such a change.",
+                               join(words.others)));
+}
+
+void TableChanges::apply(const FollowedTable& stored, const SchemaChange& change, bool early) {
+  Findings findings;
+  FollowedTable table = redefined(stored, change, findings);
+  if (!findings.problems().empty())
+    return set_aside(stored, TableState::kSkipped, join(findings.problems(), " "));
+  seek_approval(stored, change, table);
+  const ColumnChanges words = describe_columns(stored.schema, change);
+  const bool columns_changed = !words.added.empty() || !words.others.empty();
+  if (columns_changed) ++table.revision;
+
+  const std::string why =
+      change.copy_again.empty() ? change_in_place(stored, change, table) : change.copy_again;
+  if (!why.empty()) return copy_again(stored, std::move(table), why, /*asked=*/false);
+  if (takes_changes(table.state)) {
+    if (early && columns_changed) begin_transition(stored.schema, source_.watermark(), table);
+    reader_.follow(table);
+  }
+  replica_.put(std::move(table));
+}
+
+// Returns why it cannot be done after all. Rows may then have gone that the source has lost.
+std::string TableChanges::change_in_place(const FollowedTable& stored, const SchemaChange& change,
+                                          FollowedTable& table) {
+  std::vector<ColumnOrigin> origins;
+  for (const Column& column : table.schema.columns) {
+    const ColumnOrigin& origin =
+        origins.emplace_back(change.origins.at(change.schema.find_column(column.name).value()));
+    const auto old = stored.schema.find_column(origin.was);
+    if (!old && !origin.was.empty())
+      return fmt::format("the job now follows the column {}", column.name);
+    if (old ? stored.schema.columns[*old].own_type.has_value() != column.own_type.has_value()
+            : column.own_type && !origin.backfill.view().is_null()) {
+      return fmt::format("the column {} is stored in another form", column.name);
+    }
+  }
+  const bool alike = is_stored_alike(stored.schema, table.schema, origins);
+  if (alike && change.emptied.empty() && change.to_copy.empty()) {
+    // Buffered rows are in the old order of columns.
+    if (stored.schema.columns != table.schema.columns) replica_.flush(stored);
+    return "";
+  }
+  if (table.is_bag() && !change.to_copy.empty())
+    return "a partition was added, and the table has no key";
+
+  DestinationTransaction& transaction = replica_.flush(stored);
+  if (stored.audit) transaction.abandon_audit(stored);
+  FollowedTable before = stored;
+  forget_audit(before);
+  forget_audit(table);
+  for (const Partition& partition : change.emptied) {
+    if (partition.bounds.empty() || !transaction.remove_within(before, partition.bounds)) {
+      return fmt::format("the partition {} lost its rows, which its bounds cannot tell apart",
+                         partition.name.table);
+    }
+  }
+  if (!alike && !transaction.alter_table(before, table, origins))
+    return "the destination cannot change its table in place";
+  // A table that is WAITING has all its partitions read in any case.
+  if (takes_changes(table.state)) plan_partition_copies(stored, change, table);
+  return "";
+}
+
+void TableChanges::plan_partition_copies(const FollowedTable& stored, const SchemaChange& change,
+                                         FollowedTable& table) {
+  const auto has = [](const std::vector<Partition>& list, const Partition& partition) {
+    return std::ranges::count(list, partition.id, &Partition::id) != 0;
+  };
+  std::erase_if(table.copies, [&](const Copy& copy) {
+    return copy.partition &&
+           (!has(table.schema.partitions, *copy.partition) || has(change.to_copy, *copy.partition));
+  });
+  const std::vector<Partition> followed = stored.admitted_schema().partitions;
+  for (const Partition& partition : change.to_copy) {
+    table.copies.push_back(
+        {.generation = replica_.take_id(),
+         .partition = partition,
+         .already_followed = has(followed, partition) && !has(change.emptied, partition)});
+  }
+  if (!table.copies.empty()) {
+    table.state = TableState::kCopying;
+  } else if (table.state == TableState::kCopying) {
+    // The chunks of a copy that was given up may have been ahead of the log.
+    table.state = TableState::kCatchingUp;
+    raise_to(table.watermark, source_.watermark());
+  }
+}
+
+void TableChanges::resync(const FollowedTable& stored, const SchemaChange& change) {
+  Findings findings;
+  FollowedTable table = redefined(stored, change, findings);
+  if (!findings.problems().empty())
+    return set_aside(stored, TableState::kSkipped, join(findings.problems(), " "));
+  if (change.origins.empty() && may_expose_left_out(stored.schema, table.schema))
+    seek_approval(stored, change, table);
+  copy_again(stored, std::move(table), "", /*asked=*/true);
+}
+
+// `table`, with nothing under way.
+FollowedTable TableChanges::stopped(const FollowedTable& stored, FollowedTable table) {
+  reader_.forget(stored.id);
+  DestinationTransaction& transaction = replica_.flush(stored);
+  if (stored.audit) transaction.abandon_audit(stored);
+  if (stored.shadowed) transaction.drop_shadow(stored);
+  table.audit.reset();
+  table.copies.clear();
+  table.watermark.reset();
+  table.transition.reset();
+  table.snapshot.clear();
+  table.shadowed = false;
+  return table;
+}
+
+void TableChanges::copy_again(const FollowedTable& stored, FollowedTable table,
+                              std::string_view why, bool asked) {
+  table = stopped(stored, std::move(table));
+  table.estimate = source_.estimate({&table.schema}).at(0);
+  // One that was still being copied whole had leave to be.
+  const bool was_copying = std::ranges::any_of(
+      stored.copies, [&](const Copy& copy) { return !copy.partition && !stored.audit; });
+  std::string obstacle = oversized_bag(table, options_);
+  table.state = obstacle.empty() ? TableState::kWaiting : TableState::kSkipped;
+  if (obstacle.empty() && !asked && !was_copying &&
+      table.estimate.bytes > options_.auto_resync_max_bytes) {
+    table.state = TableState::kNeedsResync;
+    obstacle = fmt::format(
+        "It must be copied again, because {}, and is larger than auto_resync_max_bytes. "
+        "Run RESYNC JOB with TABLE {}.",
+        why, table.schema.name.table);
+  }
+  table.shadowed = obstacle.empty();
+  if (table.shadowed) obstacle = conflict_of([&] { replica_.transaction().create_shadow(table); });
+  if (obstacle.empty()) {
+    table.copies = {{.generation = replica_.take_id()}};
+    table.whole = true;
+    table.history_note = why.empty() ? "" : fmt::format("Copied again because {}.", why);
+    if (!takes_changes(stored.state) && stored.state != TableState::kWaiting) table.note.clear();
+  } else {
+    if (std::exchange(table.shadowed, false)) table.state = TableState::kSkipped;
+    table.note = std::move(obstacle);
+  }
+  replica_.put(std::move(table));
+}
+
+void TableChanges::set_aside(const FollowedTable& stored, TableState state, std::string note) {
+  FollowedTable table = stored.has_target ? stopped(stored, stored) : stored;
+  table.state = state;
+  table.note = std::move(note);
+  table.history_note.clear();
+  if (stored.state != state) reader_.release(stored.schema);
+  replica_.put(std::move(table));
+}
+
+void TableChanges::remove(const FollowedTable& stored) {
+  reader_.forget(stored.id);
+  reader_.release(stored.schema);
+  replica_.remove(stored);
+}
+
+}  // namespace millrace

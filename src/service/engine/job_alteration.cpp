@@ -1,0 +1,143 @@
+#include "service/engine/job_alteration.h"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "core/text.h"
+#include "replication/table_plan.h"
+#include "service/engine/connectors.h"
+
+namespace millrace {
+namespace {
+
+void require_unchanged(std::string_view what, std::string_view before, std::string_view after) {
+  if (before == after) return;
+  throw Error(Reason::kInvalid, "ALTER JOB cannot change {}. Create another job for that.", what);
+}
+
+// The new keys win, also over another spelling of the same thing.
+void merge_properties(Properties& properties, const Properties& changes) {
+  using Twins = std::pair<const char*, const char*>;
+  for (const auto& [one, other] : {Twins("url", "jdbc_url"), Twins("password", "password_file")}) {
+    if (changes.contains(one)) properties.erase(other);
+    if (changes.contains(other)) properties.erase(one);
+  }
+  for (const auto& [key, value] : changes) {
+    const bool clears = value.empty() && key != "password";
+    if (clears) {
+      properties.erase(key);
+    } else {
+      properties[key] = value;
+    }
+  }
+}
+
+std::vector<std::string> problems_of(const JobSpec& spec, Connectors& connectors) {
+  Findings findings;
+  try {
+    check_tables(spec.options, *connectors.make_source(spec), findings);
+  } catch (const Error&) {
+    // That it cannot connect any more may be the very reason for the change.
+    return {};
+  }
+  return findings.problems();
+}
+
+}  // namespace
+
+Alteration merge_changes(JobDefinition definition, JobDefinition changes) {
+  if (!changes.source_kind.empty())
+    require_unchanged("the kind of source", definition.source_kind, changes.source_kind);
+  if (!changes.target_database.empty()) {
+    require_unchanged("the target",
+                      to_lower(definition.target_catalog + '.' + definition.target_database),
+                      to_lower(changes.target_catalog + '.' + changes.target_database));
+  }
+  for (const char* key : {"slot_name", "publication_name", "type", "table"}) {
+    if (!changes.source.contains(key)) continue;
+    const auto old = definition.source.find(key);
+    require_unchanged(key, old == definition.source.end() ? "" : old->second, changes.source[key]);
+  }
+  if (changes.stream && changes.stream != definition.stream) {
+    throw Error(Reason::kInvalid,
+                "ALTER JOB cannot change what a job inserts, only the arguments of its cdc_stream. "
+                "Create another job for that.");
+  }
+  Alteration alteration;
+  if (const auto offset = changes.properties.extract("offset"))
+    alteration.offset = trim(offset.mapped());
+  if (const auto offset = changes.source.extract("offset");
+      offset && offset.mapped() != definition.source["offset"]) {
+    alteration.offset = trim(offset.mapped());
+  }
+  std::erase_if(definition.source,
+                [](const auto& entry) { return entry.first == "offset" && entry.second.empty(); });
+  if (alteration.offset && !alteration.offset->starts_with('{')) {
+    throw Error(Reason::kInvalid,
+                "offset is '{}', but ALTER JOB can only move to a position in JSON. To copy "
+                "again, run RESYNC JOB.",
+                *alteration.offset);
+  }
+  merge_properties(definition.properties, changes.properties);
+  merge_properties(definition.source, changes.source);
+  merge_properties(definition.target, changes.target);
+  alteration.definition = std::move(definition);
+  return alteration;
+}
+
+void check_alteration(const JobRecord& job, const JobSpec& before, const JobSpec& after,
+                      Connectors& connectors, Findings& findings) {
+  require_unchanged("the source's database", before.options.endpoint.database,
+                    after.options.endpoint.database);
+  Findings found;
+  std::vector<FollowedTable> tables =
+      check_tables(after.options, *connectors.make_source(after), found);
+  const std::vector<std::string> known =
+      found.problems().empty() ? found.problems() : problems_of(before, connectors);
+  for (const std::string& problem : found.problems()) {
+    if (std::ranges::count(known, problem) == 0) findings.problem("{}", problem);
+  }
+  for (const std::string& warning : found.warnings()) findings.warning("{}", warning);
+
+  std::map<TableName, const TableSummary*> followed;
+  for (const auto& [id, table] : job.tables) followed[table.summary.name] = &table.summary;
+  for (const FollowedTable& table : tables) {
+    const TableName& name = table.schema.name;
+    if (followed.contains(name) && table.target != followed[name]->target &&
+        table.target != before.options.selection.target_name(name)) {
+      findings.warning("{} keeps the name {} in the destination.", name.qualified(),
+                       followed[name]->target);
+    }
+  }
+  std::erase_if(tables,
+                [&](const FollowedTable& table) { return followed.contains(table.schema.name); });
+  connectors.make_destination(after)->check(tables, after.options.existing_tables, findings);
+}
+
+void check_offset(const JobRecord& job, JobSpec spec, const std::string& offset,
+                  Connectors& connectors) {
+  if (job.is_loading() || !job.position || job.restart_at == "") {
+    throw Error(Reason::kInvalid,
+                "the offset cannot move while tables are being copied. Wait for the job first.");
+  }
+  spec.options.start = StartMode::kPosition;
+  spec.options.start_position = offset;
+  // Only its form: the rest of what CREATE asks of an offset is about a new log.
+  Findings findings;
+  source_connector(spec.definition.source_kind).check_properties(spec, findings);
+  for (const std::string& problem : findings.problems()) {
+    if (problem.starts_with("offset is")) throw Error(Reason::kInvalid, "{}", problem);
+  }
+  try {
+    const auto source = connectors.make_source(spec);
+    TaskControl unwatched;
+    source->open_log(source->start_log({}, unwatched));
+  } catch (const Error& error) {
+    const std::string_view message = error.what();
+    throw Error(Reason::kInvalid, "the job cannot move to the offset {}: {}", offset,
+                trim(message.substr(0, message.find(kCopyAgainRemedy))));
+  }
+}
+
+}  // namespace millrace

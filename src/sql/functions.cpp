@@ -105,6 +105,9 @@ void define_session_functions(sqlite::Connection& connection, const Environment&
   define_function(connection, std::string(kVariableFunction), 1, [&](Arguments arguments) {
     return Value(environment.variables.get(arguments[0].as_string()));
   });
+}
+
+void define_text_functions(sqlite::Connection& connection) {
   define_function(connection, "concat", kAnyArity, concatenate);
 }
 

@@ -20,8 +20,10 @@ inline constexpr int kAnyArity = -1;
 void define_function(sqlite::Connection& connection, const std::string& name, int arity,
                      ScalarFunction function);
 
-// version(), database(), user(), concat() and the like. `environment` must outlive the connection.
+// version(), database(), user() and the like. `environment` must outlive the connection.
 void define_session_functions(sqlite::Connection& connection, const Environment& environment);
+// concat().
+void define_text_functions(sqlite::Connection& connection);
 // decimal_sum() and decimal_cmp().
 void define_decimal_functions(sqlite::Connection& connection);
 // now(), year(), date_format() and the like, all in UTC.

@@ -7,6 +7,7 @@
 #include "core/text.h"
 #include "sql/job_parser.h"
 #include "sql/statement_limits.h"
+#include "sql/table_parser.h"
 #include "sql/token_cursor.h"
 
 namespace millrace::sql {
@@ -49,7 +50,10 @@ Statement parse_create(TokenCursor& in) {
     const bool if_not_exists = in.accept("IF NOT EXISTS");
     return CreateDatabase{in.database_name(), if_not_exists};
   }
-  refuse_unsupported(in, "CREATE ", {"TABLE", "INDEX", "UNIQUE INDEX", "VIEW", "CATALOG", "USER"});
+  if (in.accept("TABLE")) return parse_create_table(in);
+  if (in.accept("INDEX")) return parse_create_index(in, /*unique=*/false);
+  if (in.accept("UNIQUE INDEX")) return parse_create_index(in, /*unique=*/true);
+  refuse_unsupported(in, "CREATE ", {"VIEW", "CATALOG", "USER"});
   in.fail();
 }
 
@@ -59,8 +63,9 @@ Statement parse_drop(TokenCursor& in) {
     const bool if_exists = in.accept("IF EXISTS");
     return DropDatabase{in.database_name(), if_exists};
   }
-  if (in.accept_unlisted("TABLE")) throw_read_only("DROP TABLE");
-  refuse_unsupported(in, "DROP ", {"INDEX", "VIEW", "CATALOG", "USER"});
+  if (in.accept("TABLE")) return parse_drop_table(in);
+  if (in.accept("INDEX")) return parse_drop_index(in);
+  refuse_unsupported(in, "DROP ", {"VIEW", "CATALOG", "USER"});
   in.fail();
 }
 

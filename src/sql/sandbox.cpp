@@ -52,6 +52,7 @@ sqlite::Connection open_sandbox(const Translation& query, const Environment& env
   }
   for (const ProvidedTable* table : query.provided) register_virtual_table(connection, *table);
   define_session_functions(connection, environment);
+  define_text_functions(connection);
   define_decimal_functions(connection);
   define_date_functions(connection);
   sqlite3_set_authorizer(connection.handle(), authorize, nullptr);

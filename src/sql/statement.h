@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/job_definition.h"
+#include "core/schema.h"
 #include "core/time.h"
 
 // Statements as plain data.
@@ -77,6 +78,39 @@ struct DropDatabase {
   ObjectName name;
   bool if_exists = false;
 };
+struct IndexPart {
+  std::string column;
+  bool descending = false;
+};
+struct CreateIndex {
+  std::string name;
+  ObjectName table;
+  std::vector<IndexPart> parts;
+  bool unique = false;
+  bool if_not_exists = false;
+};
+struct DropIndex {
+  std::string name;
+  ObjectName table;  // may give only the database
+  bool if_exists = false;
+};
+struct ColumnDefinition {
+  std::string name;
+  ColumnType type;
+  bool nullable = true;
+  std::string default_value;  // a literal in SQLite's dialect; empty if there is none
+};
+struct CreateTable {
+  ObjectName name;
+  std::vector<ColumnDefinition> columns;
+  std::vector<std::string> key;
+  std::vector<CreateIndex> indexes;
+  bool if_not_exists = false;
+};
+struct DropTable {
+  ObjectName name;
+  bool if_exists = false;
+};
 struct Use {
   ObjectName name;
 };
@@ -120,10 +154,10 @@ struct Query {
   std::string text;
 };
 
-using Statement =
-    std::variant<NoOperation, CreateJob, AlterJob, VerifyJob, ResyncJob, PauseJob, ResumeJob,
-                 DropJob, WaitForJob, ShowJobs, ShowJob, ShowCreateJob, CreateDatabase,
-                 DropDatabase, Use, ShowDatabases, ShowTables, ShowColumns, ShowCreateTable, Set,
-                 ShowVariables, ShowWarnings, Kill, Query>;
+using Statement = std::variant<NoOperation, CreateJob, AlterJob, VerifyJob, ResyncJob, PauseJob,
+                               ResumeJob, DropJob, WaitForJob, ShowJobs, ShowJob, ShowCreateJob,
+                               CreateDatabase, DropDatabase, CreateTable, DropTable, CreateIndex,
+                               DropIndex, Use, ShowDatabases, ShowTables, ShowColumns,
+                               ShowCreateTable, Set, ShowVariables, ShowWarnings, Kill, Query>;
 
 }  // namespace millrace::sql

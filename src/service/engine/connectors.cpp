@@ -7,6 +7,8 @@
 #include "connectors/postgres/source.h"
 #include "connectors/sqlite/destination.h"
 #include "core/text.h"
+#include "service/engine/stream_destination.h"
+#include "service/engine/stream_options.h"
 
 namespace millrace {
 
@@ -21,12 +23,21 @@ const SourceConnector& source_connector(std::string_view kind) {
 
 std::shared_ptr<const JobSpec> make_spec(std::string uid, JobDefinition definition,
                                          Findings& findings) {
+  if (definition.stream && definition.source_kind.empty()) {
+    throw Error(Reason::kInvalid, R"(cdc_stream needs "type" = "postgres" or "mysql".)");
+  }
   const SourceConnector& connector = source_connector(definition.source_kind);
-  JobOptions options = parse_job_options(definition, connector.syntax, findings);
+  JobOptions options = parse_job_options(
+      definition.stream ? stream::mirror_job(uid, definition, findings) : definition,
+      connector.syntax, findings);
   auto spec = std::make_shared<const JobSpec>(
       JobSpec{std::move(uid), std::move(definition), std::move(options)});
   connector.check_properties(*spec, findings);
   return spec;
+}
+
+std::string shown_target(const JobSpec& job, const std::string& target) {
+  return job.definition.stream ? job.definition.stream->table : target;
 }
 
 std::unique_ptr<Source> ConnectorRegistry::make_source(const JobSpec& job) {
@@ -34,6 +45,7 @@ std::unique_ptr<Source> ConnectorRegistry::make_source(const JobSpec& job) {
 }
 
 std::unique_ptr<Destination> ConnectorRegistry::make_destination(const JobSpec& job) {
+  if (job.definition.stream) return stream::make_destination(store_, job);
   return embedded::make_destination(store_, job);
 }
 

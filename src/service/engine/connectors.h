@@ -15,6 +15,9 @@ const SourceConnector& source_connector(std::string_view kind);
 std::shared_ptr<const JobSpec> make_spec(std::string uid, JobDefinition definition,
                                          Findings& findings);
 
+// The name that users know for a followed table's `target`: a cdc_stream job's is hidden.
+std::string shown_target(const JobSpec& job, const std::string& target);
+
 // The one place that knows every kind of source and destination.
 class ConnectorRegistry final : public Connectors {
  public:
@@ -23,6 +26,7 @@ class ConnectorRegistry final : public Connectors {
 
   std::unique_ptr<Source> make_source(const JobSpec& job) override;
   std::unique_ptr<Destination> make_destination(const JobSpec& job) override;
+  const std::filesystem::path& spool() const { return spool_; }
 
  private:
   std::shared_ptr<embedded::Store> store_;

@@ -10,6 +10,7 @@
 #include "sql/parser.h"
 #include "sql/query.h"
 #include "sql/script.h"
+#include "sql/stream_parser.h"
 
 namespace millrace {
 namespace {
@@ -22,6 +23,15 @@ sql::Namespace names_in(const DataFolder& folder) {
         {"", "tasks", status.tasks},
         {"", "job_tables", status.job_tables},
         {"__internal_schema", "streaming_job_meta", status.streaming_job_meta}}});
+}
+
+sql::Environment with_streams(sql::Environment environment, const sql::StreamQuery& query,
+                              const DataFolder& folder, const std::stop_token& stop) {
+  const Duration timeout = environment.variables.query_timeout();
+  for (const auto& [name, arguments] : query.calls) {
+    environment.names.provided.push_back({"", name, folder.read_changes(arguments, timeout, stop)});
+  }
+  return environment;
 }
 
 // A SHOW's filter as a WHERE clause. LIKE tests `column`.
@@ -42,7 +52,10 @@ struct StatementRunner {
   void operator()(const sql::NoOperation& /*statement*/) const {}
   void operator()(const sql::Kill& statement) const { client.kill(statement); }
   void operator()(const sql::Query& statement) const {
-    sql::run_query(statement.text, parameters, environment, sink, stop);
+    const sql::StreamQuery query = sql::extract_stream_calls(statement.text);
+    if (query.calls.empty()) return sql::run_query(query.text, parameters, environment, sink, stop);
+    sql::run_query(query.text, parameters, with_streams(environment, query, folder, stop), sink,
+                   stop);
   }
 
   void operator()(const sql::CreateJob& statement) const {
@@ -99,6 +112,10 @@ struct StatementRunner {
       environment.current_database.clear();
     }
   }
+  void operator()(const sql::CreateTable& statement) const { define(statement.name, statement); }
+  void operator()(const sql::DropTable& statement) const { define(statement.name, statement); }
+  void operator()(const sql::CreateIndex& statement) const { define(statement.table, statement); }
+  void operator()(const sql::DropIndex& statement) const { define(statement.table, statement); }
   void operator()(const sql::Use& statement) const {
     environment.current_database = environment.resolve(statement.name).name;
   }
@@ -153,6 +170,11 @@ struct StatementRunner {
     sql::run_query("SELECT (" + expression + ')', {}, without_row_limit(), first, stop);
     return first.value;
   }
+  void define(const sql::ObjectName& table, const TableStatement& statement) const {
+    const std::string database = environment.resolve(table).name;
+    refuse_system_database(database);
+    folder.run_table_statement(database, statement, stop);
+  }
   void settle_target(JobDefinition& job) const {
     if (equals_ignoring_case(job.target_catalog, sql::kEmbeddedCatalog)) job.target_catalog.clear();
     if (job.target_database.empty()) job.target_database = environment.resolve({}).name;
@@ -201,7 +223,8 @@ class FolderSession final : public sql::Session {
     const sql::Statement statement = sql::parse(text);
     const auto* query = std::get_if<sql::Query>(&statement);
     if (query == nullptr) return {};
-    return sql::describe_query(query->text, environment_);
+    const sql::StreamQuery streams = sql::extract_stream_calls(query->text);
+    return sql::describe_query(streams.text, with_streams(environment_, streams, *folder_, {}));
   }
 
   void use(const std::string& database) override {

@@ -1,0 +1,77 @@
+#include "service/engine/stream_state.h"
+
+#include "core/text.h"
+#include "service/engine/embedded_ddl.h"
+#include "service/engine/stream_options.h"
+#include "service/engine/stream_target.h"
+#include "sql/stream_parser.h"
+
+namespace millrace::stream {
+namespace {
+
+std::string state_name(const JobSpec& job) { return "_millrace_stream_" + job.uid; }
+
+// The target is listed where every job looks for a table's owner, but under an identity of its
+// own, so that it is not read back as one of the job's followed tables.
+std::string owner_id(const JobSpec& job) { return job.uid + "/target"; }
+
+// All that decides what the target holds. It has no secret.
+std::string statement_of(const JobSpec& job) {
+  const Properties& arguments = job.definition.source;
+  const auto table = arguments.find("table");
+  return sql::stream_insert_sql(
+      {.stream = job.definition.stream},
+      fmt::format("({}, {})", table == arguments.end() ? "" : table->second,
+                  includes_delete_sign(arguments)));
+}
+
+}  // namespace
+
+void store_state(sqlite::Connection& connection, const JobSpec& job,
+                 const std::vector<std::string>& inputs) {
+  connection.execute(
+      fmt::format("DROP TABLE IF EXISTS {0}; CREATE TABLE {0} (kind, value)", state_name(job)));
+  auto add = connection.prepare(fmt::format("INSERT INTO {} VALUES (?, ?)", state_name(job)));
+  add.with(std::string_view("statement"), statement_of(job)).run();
+  for (const std::string& input : inputs) add.with(std::string_view("input"), input).run();
+  connection.prepare("REPLACE INTO _millrace_jobs (job, name, epoch) VALUES (?, ?, 0)")
+      .with(owner_id(job), job.definition.name)
+      .run();
+  connection
+      .prepare("REPLACE INTO _millrace_tables (job, id, target, definition) VALUES (?, 0, ?, '')")
+      .with(owner_id(job), job.definition.stream.value().table)
+      .run();
+}
+
+void drop_state(sqlite::Connection& connection, const JobSpec& job) {
+  for (const std::string& table : {mirror_name(job.uid), keys_name(job.uid), state_name(job)}) {
+    connection.execute("DROP TABLE IF EXISTS " + table);
+  }
+  for (const char* table : {"_millrace_jobs", "_millrace_tables"}) {
+    connection.prepare(fmt::format("DELETE FROM {} WHERE job = ?", table))
+        .with(owner_id(job))
+        .run();
+  }
+}
+
+bool has_state(sqlite::Connection& connection, const JobSpec& job) {
+  return has_table(connection, state_name(job));
+}
+
+std::vector<std::string> stored_inputs(sqlite::Connection& connection, const JobSpec& job) {
+  std::vector<std::string> inputs;
+  auto rows = connection.prepare(
+      fmt::format("SELECT value FROM {} WHERE kind = 'input' ORDER BY rowid", state_name(job)));
+  while (rows.step()) inputs.push_back(rows.text(0));
+  return inputs;
+}
+
+bool is_stored_statement(sqlite::Connection& connection, const JobSpec& job) {
+  return connection
+      .prepare(
+          fmt::format("SELECT 1 FROM {} WHERE kind = 'statement' AND value = ?", state_name(job)))
+      .with(statement_of(job))
+      .step();
+}
+
+}  // namespace millrace::stream

@@ -1,0 +1,211 @@
+#include "service/engine/stream_target.h"
+
+#include <sqlite3.h>
+
+#include <algorithm>
+
+#include "core/text.h"
+
+namespace millrace::stream {
+namespace {
+
+using Names = std::vector<std::string>;
+
+Names numbered(std::string_view prefix, std::size_t count) {
+  Names names(count);
+  for (std::size_t i = 0; i < count; ++i) names[i] = fmt::format("{}{}", prefix, i);
+  return names;
+}
+
+template <typename Columns>
+Names quoted_names(const Columns& columns) {
+  Names names;
+  names.reserve(columns.size());
+  for (const auto& column : columns) names.push_back(quote(column.name));
+  return names;
+}
+
+template <typename Result, typename Items>
+Result picked(const Items& items, const std::vector<std::size_t>& indexes) {
+  Result result;
+  result.reserve(indexes.size());
+  for (const std::size_t index : indexes) result.emplace_back(items[index]);
+  return result;
+}
+
+std::string matching(const Names& names) {
+  return join_each(names, " AND ", [](const std::string& name) { return name + " IS ?"; });
+}
+
+std::string marks(std::size_t count) { return join(Names(count, "?")); }
+
+}  // namespace
+
+std::string keys_name(const std::string& uid) { return "_millrace_keys_" + uid; }
+
+std::vector<ValueView> views_of(const std::vector<Value>& values) {
+  std::vector<ValueView> views(values.size());
+  std::ranges::transform(values, views.begin(), &Value::view);
+  return views;
+}
+
+Target::Target(embedded::Database::Turn& turn, const JobSpec& job, const FollowedTable& mirror,
+               Plan& plan)
+    : turn_(turn),
+      mirror_(mirror),
+      plan_(plan),
+      table_(quote(job.definition.stream.value().table)),
+      keys_(keys_name(job.uid)) {
+  const Names source = quoted_names(mirror.schema.columns);
+  const std::string from = " FROM " + quote(mirror.target) + " WHERE ";
+  read_mirror_sql_ =
+      "SELECT " + join(source) + from + matching(picked<Names>(source, mirror.schema.key));
+  mirror_has_sql_ = "SELECT 1" + from + matching(source);
+
+  const Names columns = quoted_names(plan.columns());
+  write_sql_ = fmt::format("INSERT INTO {} AS stored ({}) VALUES ({})", table_, join(columns),
+                           marks(columns.size()));
+  if (!is_keyed()) return;
+  const auto key = picked<Names>(columns, plan.key());
+  Names others = columns;
+  std::erase_if(others, [&](const auto& name) { return std::ranges::count(key, name) != 0; });
+  const auto assignment = [](const std::string& name) { return name + " = excluded." + name; };
+  write_sql_ +=
+      fmt::format(" ON CONFLICT ({}) DO {}", join(key),
+                  others.empty() ? "NOTHING" : "UPDATE SET " + join_each(others, ", ", assignment));
+  delete_sql_ = fmt::format("DELETE FROM {} WHERE {}", table_, matching(key));
+
+  const Names from_key = numbered("s", mirror.schema.key.size());
+  const Names to_key = numbered("t", key.size());
+  add_key_sql_ =
+      fmt::format("INSERT INTO {} VALUES ({})", keys_, marks(from_key.size() + to_key.size()));
+  take_key_sql_ =
+      fmt::format("DELETE FROM {} WHERE {} RETURNING {}", keys_, matching(from_key), join(to_key));
+  find_heir_sql_ = fmt::format("SELECT {} FROM {} WHERE {} ORDER BY rowid DESC LIMIT 1",
+                               join(from_key), keys_, matching(to_key));
+}
+
+std::string Target::mirror_columns() const { return join(quoted_names(mirror_.schema.columns)); }
+
+void Target::create_if_missing() {
+  std::string elements = join_each(plan_.columns(), ", ", [](const Plan::TargetColumn& column) {
+    return quote(column.name) + ' ' + column.declared_type;
+  });
+  if (is_keyed()) {
+    elements +=
+        ", PRIMARY KEY (" + join(picked<Names>(quoted_names(plan_.columns()), plan_.key())) + ')';
+  }
+  turn_.connection().execute(fmt::format("CREATE TABLE IF NOT EXISTS {} ({})", table_, elements));
+}
+
+sqlite::Statement& Target::bound(const std::string& sql, Row values) {
+  sqlite::Statement& statement = turn_.cached(sql);
+  statement.reset();
+  for (int i = 0; i < std::ssize(values); ++i) statement.bind(i + 1, values[i]);
+  return statement;
+}
+
+std::vector<Value> Target::first_row(const std::string& sql, const Key& values) {
+  sqlite::Statement& statement = bound(sql, views_of(values));
+  if (!statement.step()) return {};
+  std::vector<Value> row(sqlite3_column_count(statement.handle()));
+  for (int i = 0; i < std::ssize(row); ++i) row[i] = Value(statement.column(i));
+  statement.reset();
+  return row;
+}
+
+std::vector<Value> Target::read_mirror(const Key& source_key) {
+  return first_row(read_mirror_sql_, source_key);
+}
+
+bool Target::mirror_has(Row row) {
+  sqlite::Statement& statement = bound(mirror_has_sql_, row);
+  const bool found = statement.step();
+  statement.reset();
+  return found;
+}
+
+// Writes what the row gives, if anything, and returns that.
+Target::Row Target::derive(Row row) {
+  try {
+    const Row output = plan_.derive(row);
+    if (output.empty()) return output;
+    if (std::ranges::any_of(plan_.key(), [&](std::size_t i) { return output[i].is_null(); })) {
+      throw Error(Reason::kValueNotStorable, "the primary key would be NULL.");
+    }
+    bound(write_sql_, output).run();
+    return output;
+  } catch (const Error& error) {
+    if (policy_of(error.reason()).passing) throw;
+    const auto part = [&](std::size_t i) { return to_display(row[i]); };
+    throw Error(error.reason(), "the row of {} with the key ({}) cannot go into {}: {}",
+                mirror_.schema.name.qualified(), join_each(mirror_.schema.key, ", ", part), table_,
+                error.what());
+  }
+}
+
+void Target::put(Row row) {
+  const Row output = derive(row);
+  if (!is_keyed() || (plan_.keeps_key() && !output.empty())) return;
+  Key entry = picked<Key>(row, mirror_.schema.key);
+  if (output.empty()) return retract(entry);
+  const Key old_key = first_row(take_key_sql_, entry);
+  const Key new_key = picked<Key>(output, plan_.key());
+  entry.insert(entry.end(), new_key.begin(), new_key.end());
+  bound(add_key_sql_, views_of(entry)).run();
+  if (!old_key.empty() && old_key != new_key) settle(old_key);
+}
+
+void Target::retract(const Key& source_key) {
+  if (!plan_.keeps_key()) {
+    if (const Key key = first_row(take_key_sql_, source_key); !key.empty()) settle(key);
+    return;
+  }
+  const std::vector<std::size_t>& parts = mirror_.schema.key;
+  std::vector<ValueView> key;
+  key.reserve(plan_.key().size());
+  for (const std::size_t column : plan_.key()) {
+    const auto part = std::ranges::find(parts, plan_.columns()[column].copies.value());
+    key.push_back(source_key[part - parts.begin()].view());
+  }
+  bound(delete_sql_, key).run();
+}
+
+// The mirror may be ahead by the rest of a batch. An heir that it has changed is then still to be
+// put or retracted, which settles the key again.
+void Target::settle(const Key& target_key) {
+  bound(delete_sql_, views_of(target_key)).run();
+  const Key heir = first_row(find_heir_sql_, target_key);
+  if (heir.empty()) return;
+  if (const std::vector<Value> row = read_mirror(heir); !row.empty()) derive(views_of(row));
+}
+
+void Target::put_all(const std::string& query) {
+  sqlite::Statement rows = turn_.connection().prepare(query);
+  std::vector<ValueView> row(mirror_.schema.columns.size());
+  while (rows.step()) {
+    for (int i = 0; i < std::ssize(row); ++i) row[i] = rows.column(i);
+    put(row);
+  }
+}
+
+void Target::rebuild(bool clear) {
+  sqlite::Connection& connection = turn_.connection();
+  if (clear) connection.execute("DELETE FROM " + table_);
+  connection.execute("DROP TABLE IF EXISTS " + keys_);
+  if (!plan_.keeps_key()) {
+    const std::string from_key = join(numbered("s", mirror_.schema.key.size()));
+    Names to_key = numbered("t", plan_.key().size());
+    const std::string to_names = join(to_key);
+    // With the target's types, so that keys are equal here exactly when they are there.
+    for (std::size_t i = 0; i < to_key.size(); ++i) {
+      to_key[i] += ' ' + plan_.columns()[plan_.key()[i]].declared_type;
+    }
+    connection.execute(fmt::format(
+        "CREATE TABLE {0} ({1}, {2}, UNIQUE ({1})); CREATE INDEX {0}_target ON {0} ({3})", keys_,
+        from_key, join(to_key), to_names));
+  }
+  put_all(fmt::format("SELECT {} FROM {}", mirror_columns(), quote(mirror_.target)));
+}
+
+}  // namespace millrace::stream

@@ -1,0 +1,289 @@
+#include "service/engine/stream_transaction.h"
+
+#include <algorithm>
+#include <unordered_set>
+#include <utility>
+
+#include "connectors/sqlite/transaction.h"
+#include "core/text.h"
+#include "platform/sqlite_types.h"
+#include "service/engine/embedded_ddl.h"
+#include "service/engine/stream_state.h"
+#include "service/engine/stream_target.h"
+
+namespace millrace::stream {
+namespace {
+
+// The mirror as it was before a swap or a repair. It lasts for part of one transaction.
+constexpr std::string_view kFormerRows = "_millrace_former_rows";
+
+std::vector<ValueView> stored_row(const TableSchema& schema, RowView row) {
+  std::vector<ValueView> values(schema.columns.size());
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    values[i] = sqlite::stored_value(schema.columns[i].type.kind, row[i]);
+  }
+  return values;
+}
+
+Key stored_key(const TableSchema& schema, RowView row) {
+  Key key;
+  key.reserve(schema.key.size());
+  for (const std::size_t i : schema.key) {
+    key.emplace_back(sqlite::stored_value(schema.columns[i].type.kind, row[i]));
+  }
+  return key;
+}
+
+std::uint64_t key_hash(const TableSchema& schema, RowView row) {
+  constexpr std::uint64_t kMultiplier = 1'000'003;
+  std::uint64_t hash = 0;
+  for (const std::size_t i : schema.key) hash = hash * kMultiplier + row[i].hash();
+  return hash;
+}
+
+bool retypes(const FollowedTable& before, const FollowedTable& after,
+             const std::vector<ColumnOrigin>& origins) {
+  for (std::size_t i = 0; i < origins.size(); ++i) {
+    const auto was = before.schema.find_column(origins[i].was);
+    if (was && sqlite::declared_type(before.schema.columns[*was].type) !=
+                   sqlite::declared_type(after.schema.columns[i].type)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+// While the table is shadowed the target is left alone; it catches up at the swap.
+class DerivingTransaction final : public DestinationTransaction {
+ public:
+  DerivingTransaction(std::unique_ptr<DestinationTransaction> mirror, const JobSpec& job,
+                      std::optional<Plan>& plan)
+      : mirror_(std::move(mirror)),
+        turn_(dynamic_cast<embedded::EmbeddedTransaction&>(*mirror_).turn()),
+        job_(job),
+        plan_(plan) {}
+
+  void create_table(const FollowedTable& table, ExistingTables existing) override {
+    try {
+      check_target(&connection(), job_, table, existing);
+    } catch (const Error& error) {
+      if (policy_of(error.reason()).passing) throw;
+      throw Error(Reason::kDestinationConflict, "{}", error.what());
+    }
+    mirror_->create_table(table, ExistingTables::kReplace);
+    store_state(connection(), job_, Plan::find_inputs(job_.definition, table));
+    plan_.reset();
+    Target target = target_of(table);
+    target.create_if_missing();
+    if (existing == ExistingTables::kReplace) {
+      connection().execute("DELETE FROM " + quote(job_.definition.stream.value().table));
+    }
+    if (target.is_keyed()) target.rebuild(/*clear=*/false);
+  }
+
+  void create_shadow(const FollowedTable& table) override {
+    plan_for(table);
+    mirror_->create_shadow(table);
+  }
+
+  void swap_in_shadow(const FollowedTable& table) override {
+    rewrite(table, [&] {
+      mirror_->swap_in_shadow(table);
+      return true;
+    });
+  }
+
+  bool alter_table(const FollowedTable& before, const FollowedTable& after,
+                   const std::vector<ColumnOrigin>& origins) override {
+    Target target = target_of(after);
+    if (!mirror_->alter_table(before, after, origins)) return false;
+    // An expression may give something else for the same value in another type.
+    if (!after.shadowed && target.is_keyed() && retypes(before, after, origins)) {
+      target.rebuild(after.whole);
+    }
+    return true;
+  }
+
+  void forget_table(const FollowedTable& table) override {
+    mirror_->forget_table(table);
+    if (table.has_target) drop_state(connection(), job_);
+  }
+
+  void truncate(const FollowedTable& table) override {
+    mirror_->truncate(table);
+    if (table.shadowed) return;
+    if (Target target = target_of(table); target.is_keyed()) target.rebuild(/*clear=*/true);
+  }
+
+  bool remove_within(const FollowedTable& table, const std::vector<Bound>& bounds) override {
+    if (table.shadowed) return mirror_->remove_within(table, bounds);
+    Target target = target_of(table);
+    // The bounds mean nothing to the target's rows that the mirror never had.
+    if ((target.is_keyed() && !table.whole) || !mirror_->remove_within(table, bounds)) return false;
+    if (target.is_keyed()) target.rebuild(/*clear=*/true);
+    return true;
+  }
+
+  void upsert(const FollowedTable& table, const RowSelection& rows) override {
+    if (table.shadowed) return mirror_->upsert(table, rows);
+    Target target = target_of(table);
+    std::vector<std::uint32_t> run;
+    std::unordered_set<std::uint64_t> keys;
+    for (const std::uint32_t index : rows.indexes) {
+      const std::uint64_t key = key_hash(table.schema, rows.rows[index]);
+      if (!keys.insert(key).second) {
+        upsert_distinct(table, {rows.rows, run}, target);
+        run.clear();
+        keys = std::unordered_set<std::uint64_t>{key};
+      }
+      run.push_back(index);
+    }
+    upsert_distinct(table, {rows.rows, run}, target);
+  }
+
+  void remove(const FollowedTable& table, const RowSelection& rows) override {
+    mirror_->remove(table, rows);
+    if (table.shadowed) return;
+    Target target = target_of(table);
+    if (!target.is_keyed()) return;
+    for (const std::uint32_t index : rows.indexes) {
+      target.retract(stored_key(table.schema, rows.rows[index]));
+    }
+  }
+
+  void update(const FollowedTable& table, RowView before, RowView after) override {
+    if (table.shadowed) return mirror_->update(table, before, after);
+    Target target = target_of(table);
+    const Key old_key = stored_key(table.schema, before);
+    const Key new_key = stored_key(table.schema, after);
+    const std::vector<Value> old_row = target.read_mirror(old_key);
+    const std::vector<Value> overwritten =
+        old_key == new_key ? old_row : target.read_mirror(new_key);
+    mirror_->update(table, before, after);
+    if (target.is_keyed() && old_key != new_key) target.retract(old_key);
+    if (old_row.empty()) return;
+    const std::vector<Value> row = target.read_mirror(new_key);
+    const bool counts = target.is_keyed() || table.state == TableState::kLive || row != overwritten;
+    if (counts && !row.empty()) target.put(views_of(row));
+  }
+
+  Verdict finish_audit(const FollowedTable& table) override {
+    if (!table.audit || !table.audit->repair) return mirror_->finish_audit(table);
+    Verdict verdict;
+    rewrite(table, [&] {
+      verdict = mirror_->finish_audit(table);
+      return verdict.missing + verdict.extra + verdict.different > 0;
+    });
+    return verdict;
+  }
+
+  void drop_shadow(const FollowedTable& table) override { mirror_->drop_shadow(table); }
+  bool contains(const FollowedTable& table, RowView row) override {
+    return mirror_->contains(table, row);
+  }
+  void find_rows(const FollowedTable& table, RowView pattern,
+                 const std::function<void(const RowBatch&)>& take) override {
+    mirror_->find_rows(table, pattern, take);
+  }
+  void begin_audit(const FollowedTable& table) override { mirror_->begin_audit(table); }
+  void audit_rows(const FollowedTable& table, const RowSelection& rows) override {
+    mirror_->audit_rows(table, rows);
+  }
+  void abandon_audit(const FollowedTable& table) override { mirror_->abandon_audit(table); }
+  std::map<TableId, std::string> take_notes() override { return mirror_->take_notes(); }
+  void store_table(const FollowedTable& table) override { mirror_->store_table(table); }
+  void store_position(const LogPosition& position, std::int64_t next_id) override {
+    mirror_->store_position(position, next_id);
+  }
+  void raise_watermark(const LogPosition& watermark) override {
+    mirror_->raise_watermark(watermark);
+  }
+  void forget_watermark() override { mirror_->forget_watermark(); }
+  std::int64_t commit() override { return mirror_->commit(); }
+
+ private:
+  sqlite::Connection& connection() { return turn_.connection(); }
+
+  Plan& plan_for(const FollowedTable& table) {
+    if (plan_ && plan_->is_for(table)) return *plan_;
+    return plan_.emplace(job_.definition, table, stored_inputs(connection(), job_), &connection());
+  }
+  Target target_of(const FollowedTable& table) { return {turn_, job_, table, plan_for(table)}; }
+
+  void upsert_distinct(const FollowedTable& table, const RowSelection& rows, Target& target) {
+    if (target.is_keyed()) mirror_->upsert(table, rows);
+    // Until the table is LIVE, a chunk and the log may each bring the same version of a row.
+    const bool may_repeat = !target.is_keyed() && table.state != TableState::kLive;
+    for (const std::uint32_t index : rows.indexes) {
+      const std::vector<ValueView> row = stored_row(table.schema, rows.rows[index]);
+      if (!may_repeat || !target.mirror_has(row)) target.put(row);
+    }
+    if (!target.is_keyed()) mirror_->upsert(table, rows);
+  }
+
+  // Follows a change to any of the mirror's rows. `change` says whether there was one.
+  void rewrite(const FollowedTable& table, const std::function<bool()>& change) {
+    Target target = target_of(table);
+    if (target.is_keyed()) {
+      if (change()) target.rebuild(/*clear=*/true);
+      return;
+    }
+    connection().execute(
+        fmt::format("CREATE TABLE {} AS SELECT * FROM {}", kFormerRows, quote(table.target)));
+    if (change()) {
+      target.put_all(fmt::format("SELECT {} FROM {} AS present WHERE NOT ({})",
+                                 target.mirror_columns(), quote(table.target), was_there(table)));
+    }
+    connection().execute(fmt::format("DROP TABLE {}", kFormerRows));
+  }
+
+  // The condition that a row named `present` is among the former ones, in the columns of both.
+  std::string was_there(const FollowedTable& table) {
+    std::vector<std::string> shared;
+    auto names = connection().prepare("SELECT name FROM pragma_table_info(?)");
+    for (names.with(kFormerRows); names.step();) {
+      if (table.schema.find_column(names.text(0))) shared.push_back(quote(names.text(0)));
+    }
+    if (shared.empty()) return "0";
+    connection().execute(
+        fmt::format("CREATE INDEX {0}_all ON {0} ({1})", kFormerRows, join(shared)));
+    const auto same = [](const std::string& name) {
+      return fmt::format("former.{0} IS present.{0}", name);
+    };
+    return fmt::format("EXISTS (SELECT 1 FROM {} AS former WHERE {})", kFormerRows,
+                       join_each(shared, " AND ", same));
+  }
+
+  std::unique_ptr<DestinationTransaction> mirror_;
+  embedded::Database::Turn& turn_;
+  const JobSpec& job_;
+  std::optional<Plan>& plan_;
+};
+
+}  // namespace
+
+void check_target(sqlite::Connection* connection, const JobSpec& job, const FollowedTable& mirror,
+                  ExistingTables existing) {
+  const Plan plan(job.definition, mirror, Plan::find_inputs(job.definition, mirror), connection);
+  const std::string& table = job.definition.stream.value().table;
+  if (connection == nullptr || has_state(*connection, job)) return;
+  if (const std::string writer = writer_of(*connection, table); !writer.empty()) {
+    throw Error(Reason::kInvalid,
+                "job {} already writes the table {}. Drop that job, or choose another table.",
+                writer, table);
+  }
+  if (existing == ExistingTables::kRefuse && has_table(*connection, table) &&
+      connection->query_integer(fmt::format("SELECT 1 FROM {} LIMIT 1", quote(table))) != 0) {
+    throw Error(Reason::kInvalid,
+                R"(the table {} already holds rows. Give cdc_stream "existing_tables" = "replace" )"
+                R"(or "merge".)",
+                table);
+  }
+}
+
+std::unique_ptr<DestinationTransaction> derive_from(std::unique_ptr<DestinationTransaction> mirror,
+                                                    const JobSpec& job, std::optional<Plan>& plan) {
+  return std::make_unique<DerivingTransaction>(std::move(mirror), job, plan);
+}
+
+}  // namespace millrace::stream

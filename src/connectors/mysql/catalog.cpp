@@ -5,6 +5,11 @@
 #include <set>
 #include <utility>
 
+#include "connectors/mysql/ancestry_reader.h"
+#include "connectors/mysql/column_definition.h"
+#include "connectors/mysql/partitions.h"
+#include "connectors/mysql/values/encoding.h"
+
 namespace millrace::mysql_source {
 namespace {
 
@@ -13,6 +18,8 @@ constexpr std::size_t kNamedTablesMax = 20;
 
 struct TableFacts {
   SourceTable table;
+  TableDetails details;
+  bool partitioned = false;
   std::set<std::string>
       key_columns;  // the server marks those of the key that it identifies rows by
 };
@@ -85,31 +92,61 @@ void read_keys(QueryConnection& connection, const std::string& database, FactsBy
     if (!schema.key.empty() ||
         std::set(columns.begin(), columns.end()) != found->second.key_columns)
       continue;
+    found->second.details.key_index = index.second.empty() ? TableDetails::kPrimary : index.second;
     for (const std::string& column : columns)
       schema.key.push_back(schema.find_column(column).value());
   }
 }
 
+// A table whose key our values cannot stand for is followed as a bag of rows.
 void judge_key(SourceTable& table) {
-  const std::string name = table.schema.name.qualified();
-  if (table.schema.key.empty()) {
-    set_obstacle(
-        table,
-        fmt::format("the table {} has no key. Give it a primary key, or put it in exclude_tables.",
-                    name));
+  if (!table.obstacle.empty()) return;
+  TableSchema& schema = table.schema;
+  for (const std::size_t index : schema.key) {
+    const Column& column = schema.columns[index];
+    const std::string why = ColumnCodec::key_obstacle(column);
+    if (why.empty()) continue;
+    table.note = fmt::format("followed as a table without a key, because of the column {}: {}",
+                             column.name, why);
+    return schema.key.clear();
   }
-  for (const std::size_t index : table.schema.key) {
-    if (!table.obstacle.empty()) return;
-    const Column& column = table.schema.columns[index];
-    if (const std::string why = ColumnCodec::key_obstacle(column); !why.empty()) {
-      table.obstacle =
-          fmt::format("the key column {} of {} cannot be followed: {}", column.name, name, why);
+}
+
+void read_partitions(QueryConnection& connection, bool mariadb, TableFacts& facts) {
+  TableSchema& schema = facts.table.schema;
+  Partitioning& partitioning = facts.details.partitioning;
+  for (const TextRow& row : connection.query(fmt::format(
+           "SELECT partition_name, partition_method, partition_expression, partition_description "
+           "FROM information_schema.partitions WHERE table_schema = {} AND table_name = {} "
+           "AND partition_name IS NOT NULL ORDER BY partition_ordinal_position",
+           literal(schema.name.schema), literal(schema.name.table)))) {
+    if (schema.partitions.empty()) partitioning = describe_partitioning(row.text(1), row.text(2));
+    // MariaDB shows a DEFAULT partition as the list of 0.
+    const bool may_be_default = mariadb && row.text(1) == "LIST" && row.text(3) == "0";
+    // There is a row for each subpartition.
+    if (partitioning.values.try_emplace(row.text(0), may_be_default ? "" : row.text(3)).second) {
+      schema.partitions.push_back(make_partition(schema.name, row.text(0)));
     }
   }
 }
 
+std::vector<std::string> key_names(const TableSchema& schema) {
+  std::vector<std::string> names;
+  names.reserve(schema.key.size());
+  for (const std::size_t index : schema.key) names.push_back(schema.columns[index].name);
+  return names;
+}
+
+bool decodes_alike(const Column& a, const Column& b) {
+  if (a.encoding.empty() || b.encoding.empty()) return false;
+  Encoding encoding = Encoding::parse(a.encoding);
+  encoding.collation = Encoding::parse(b.encoding).collation;
+  return encoding.to_string() == b.encoding;
+}
+
 void list_database(QueryConnection& connection, bool mariadb, const std::string& database,
-                   const TableFilter& wanted, std::vector<SourceTable>& found) {
+                   const TableFilter& wanted, AncestryReader& ancestries,
+                   std::vector<SourceTable>& found) {
   FactsByName tables;
   for (const TextRow& row : connection.query("SHOW FULL TABLES FROM " + sql_name(database))) {
     const TableName name{database, row.text(0)};
@@ -119,14 +156,15 @@ void list_database(QueryConnection& connection, bool mariadb, const std::string&
   }
   if (tables.empty()) return;
   for (const TextRow& row :
-       connection.query("SELECT table_name, table_type, engine, table_collation "
+       connection.query("SELECT table_name, table_type, engine, table_collation, create_options "
                         "FROM information_schema.tables " +
                         where_tables(database, tables))) {
     const auto entry = tables.find(row.text(0));
     if (entry == tables.end()) continue;
     SourceTable& table = entry->second.table;
     const std::string engine = to_lower(row.text(2));
-    table.schema.storage = row.text(3);
+    entry->second.details.defaults = resolve({.collation = row.text(3)}, {});
+    entry->second.partitioned = row.text(4).find("partitioned") != std::string::npos;
     if (row.text(1) == "SYSTEM VERSIONED" || engine == "blackhole" || engine == "federated" ||
         engine == "mrg_myisam") {
       table.obstacle = fmt::format(
@@ -144,6 +182,11 @@ void list_database(QueryConnection& connection, bool mariadb, const std::string&
                       facts.table.schema.name.qualified(), sql_name(facts.table.schema.name)));
     }
     judge_key(facts.table);
+    if (facts.table.obstacle.empty()) {
+      if (facts.partitioned) read_partitions(connection, mariadb, facts);
+      facts.details.ancestry = ancestries.read(facts.table.schema.name);
+      facts.details.store_in(facts.table.schema);
+    }
     found.push_back(std::move(facts.table));
   }
 }
@@ -151,15 +194,16 @@ void list_database(QueryConnection& connection, bool mariadb, const std::string&
 }  // namespace
 
 std::vector<SourceTable> list_tables(Link& link, const TableFilter& wanted) {
-  const bool mariadb = link.facts().mariadb;
+  const ServerFacts facts = link.facts();
   const auto connection = link.catalog.take();
+  AncestryReader ancestries(*connection, facts);
   std::vector<SourceTable> found;
   for (const TextRow& row : connection->query("SHOW DATABASES")) {
     const std::string database = row.text(0);
     const bool is_servers_own =
         database == "information_schema" || database == "performance_schema";
     if (is_servers_own || !link.selection.reaches_into(database)) continue;
-    list_database(*connection, mariadb, database, wanted, found);
+    list_database(*connection, facts.mariadb, database, wanted, ancestries, found);
   }
   return found;
 }
@@ -183,10 +227,20 @@ std::vector<TableSize> estimate_sizes(QueryConnection& connection,
 }
 
 bool has_same_columns(const TableSchema& a, const TableSchema& b) {
-  return std::ranges::equal(a.source_columns(), b.source_columns(),
-                            [](const Column* x, const Column* y) {
-                              return x->name == y->name && x->encoding == y->encoding;
-                            });
+  const std::vector<std::string> key = key_names(a);
+  return std::ranges::equal(
+      a.source_columns(), b.source_columns(), [&](const Column* x, const Column* y) {
+        return x->name == y->name &&
+               (x->encoding == y->encoding ||
+                (std::ranges::count(key, x->name) == 0 && decodes_alike(*x, *y)));
+      });
+}
+
+// The log has every change that was made with it on, so this finds only the others.
+SchemaChange compare_schemas(const TableSchema& before, const TableSchema& after) {
+  if (!has_same_columns(before, after)) return {"its columns were altered", after};
+  if (key_names(before) != key_names(after)) return {"its key was altered", after};
+  return SchemaChange::none(after);
 }
 
 bool is_current(QueryConnection& connection, const ServerFacts& facts, const TableSchema& schema) {
@@ -196,7 +250,8 @@ bool is_current(QueryConnection& connection, const ServerFacts& facts, const Tab
   read_columns(connection, facts.mariadb, schema.name.schema, tables);
   std::set<std::string> key_columns;
   for (const std::size_t index : schema.key) key_columns.insert(schema.columns[index].name);
-  return has_same_columns(schema, now.table.schema) && key_columns == now.key_columns;
+  return has_same_columns(schema, now.table.schema) &&
+         (schema.key.empty() || key_columns == now.key_columns);
 }
 
 }  // namespace millrace::mysql_source

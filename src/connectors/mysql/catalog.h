@@ -13,7 +13,10 @@ std::vector<TableSize> estimate_sizes(QueryConnection& connection,
                                       const std::vector<const TableSchema*>& tables);
 bool is_current(QueryConnection& connection, const ServerFacts& facts, const TableSchema& schema);
 
+SchemaChange compare_schemas(const TableSchema& before, const TableSchema& after);
+
 // Whether rows of one are rows of the other: the same columns, which decode alike.
+// Collations count only in the key of `a`.
 bool has_same_columns(const TableSchema& a, const TableSchema& b);
 
 }  // namespace millrace::mysql_source

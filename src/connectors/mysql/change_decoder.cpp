@@ -10,6 +10,7 @@ namespace {
 
 // The server gives a table a new id each time that it opens it.
 constexpr std::size_t kTableMapsMax = 20'000;
+constexpr std::string_view kOtherColumns = "the binlog has rows with other columns";
 
 bool is_ascii(std::string_view text) {
   return std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; });
@@ -17,8 +18,18 @@ bool is_ascii(std::string_view text) {
 
 }  // namespace
 
-TableName ChangeDecoder::folded(TableName name) const {
-  return folds_names_ ? TableName{to_lower(name.schema), to_lower(name.table)} : std::move(name);
+ChangeDecoder::ChangeDecoder(Spool& spool, Charsets& charsets, const ServerFacts& facts)
+    : spool_(spool),
+      charsets_(charsets),
+      context_{facts.mariadb, facts.folds_names, facts.logs_cascades,
+               [this](const TableName& name) {
+                 const RowDecoder* table = find(name);
+                 return table != nullptr ? &table->schema() : nullptr;
+               }} {}
+
+bool ChangeDecoder::wants(const TableName& name) const {
+  const TableName ours = folded(name);
+  return tables_.contains(ours) || ancestors_.contains(ours);
 }
 
 RowDecoder* ChangeDecoder::find(const TableName& name) {
@@ -30,31 +41,66 @@ void ChangeDecoder::unbind() {
   for (auto& [id, mapped] : mapped_) mapped.bound = false;
 }
 
-void ChangeDecoder::follow(TableId id, const TableSchema& schema) {
-  const bool walking_it = walking_ != nullptr && walking_->table->id() == id;
-  Mapped* walking = walking_;
-  forget(id);
-  const TableName& name = names_[id] = folded(schema.name);
-  RowDecoder& table = tables_.try_emplace(name, id, schema, charsets_).first->second;
-  unbind();
-  if (walking_it && table.fits(walking->map.columns)) {
-    walking_ = walking;
-    walking_->table = &table;
-  } else if (walking_it) {
-    copy_again(table, "the binlog has rows with other columns");
+void ChangeDecoder::bind(Mapped& mapped) {
+  if (std::exchange(mapped.bound, true)) return;
+  mapped.table = find(mapped.map.name);
+  mapped.fits = mapped.table != nullptr && mapped.table->fits(mapped.map.columns);
+  mapped.watches.clear();
+  const TableName parent = folded(mapped.map.name);
+  if (!ancestors_.contains(parent)) return;
+  const auto is_followed = [&](const TableName& name) { return tables_.contains(name); };
+  for (const auto& [name, ancestry] : ancestries_) {
+    const RowDecoder& table = tables_.at(name);
+    for (const ForeignKey& key : ancestry.keys) {
+      if (key.parent != parent) continue;
+      CascadeWatch watch({table.id(), name, table.schema(), ancestry}, key, mapped.map.columns,
+                         is_followed, charsets_);
+      if (watch.matters()) mapped.watches.push_back(std::move(watch));
+    }
   }
+}
+
+void ChangeDecoder::follow(const FollowedTable& table) {
+  forget(table.id);
+  const TableName name = folded(table.schema.name);
+  if (const RowDecoder* namesake = find(name)) forget(namesake->id());
+  names_[table.id] = name;
+  // Rows do not say which partition they are of, so none is left out.
+  tables_.try_emplace(name, table.id, table.schema, charsets_);
+  if (!table.schema.cascades.empty()) {
+    const Ancestry& ancestry = ancestries_[name] = TableDetails::of(table.schema).ancestry;
+    for (const auto& [ancestor, columns] : ancestry.columns) ancestors_.insert(ancestor);
+  }
+  const auto is_of_partition = [](const Copy& copy) { return copy.partition.has_value(); };
+  if (std::ranges::any_of(table.copies, is_of_partition)) copying_partitions_.insert(table.id);
+  unbind();
 }
 
 void ChangeDecoder::forget(TableId id) {
   const auto name = names_.extract(id);
   if (!name) return;
-  if (walking_ != nullptr && walking_->table->id() == id) walking_ = nullptr;
+  if (const auto ancestry = ancestries_.extract(name.mapped())) {
+    for (const auto& [ancestor, columns] : ancestry.mapped().columns) {
+      ancestors_.erase(ancestors_.find(ancestor));
+    }
+  }
+  copying_partitions_.erase(id);
   tables_.erase(name.mapped());
   unbind();
 }
 
 void ChangeDecoder::copy_again(const RowDecoder& table, std::string_view why) {
-  queued_.push_back({.kind = LogEvent::Kind::kCopyAgain, .table = table.id(), .why = why});
+  queued_.push_back({{.kind = LogEvent::Kind::kCopyAgain, .table = table.id(), .why = why}});
+}
+
+void ChangeDecoder::altered(const RowDecoder& table, SchemaChange change) {
+  if (change.copy_again.empty() && copying_partitions_.contains(table.id()) &&
+      change.schema.partitions != table.schema().partitions) {
+    change.copy_again = "its partitions changed while one of them was being copied";
+  }
+  auto kept = std::make_unique<SchemaChange>(std::move(change));
+  const LogEvent event{.kind = LogEvent::Kind::kAltered, .table = table.id(), .change = kept.get()};
+  queued_.push_back({event, nullptr, std::move(kept)});
 }
 
 void ChangeDecoder::lose_all(std::string_view why) {
@@ -65,12 +111,15 @@ void ChangeDecoder::lose_all(std::string_view why) {
 std::optional<LogEvent> ChangeDecoder::next() {
   for (;;) {
     while (!queued_.empty()) {
-      const LogEvent event = queued_.front();
+      if (given_.rows) spare_rows_ = std::move(given_.rows);
+      given_ = std::move(queued_.front());
       queued_.pop_front();
-      if (names_.contains(event.table)) return event;
+      if (names_.contains(given_.event.table)) return given_.event;
     }
-    if (walking_ != nullptr && rows_.next())
-      return walking_->table->decode(rows_, walking_->map.columns);
+    if (walking_ != nullptr && rows_.next()) {
+      if (std::optional<LogEvent> event = take_row(*walking_)) return event;
+      continue;
+    }
     walking_ = nullptr;
     const std::optional<Spool::Entry> entry = spool_.next();
     if (!entry) break;
@@ -84,6 +133,24 @@ std::optional<LogEvent> ChangeDecoder::next() {
   }
   if (mapped_.size() > kTableMapsMax) mapped_.clear();
   return std::nullopt;
+}
+
+// Gives the row's own event, and queues what cascades from it.
+std::optional<LogEvent> ChangeDecoder::take_row(Mapped& mapped) {
+  if (!mapped.bound) {
+    bind(mapped);
+    if (mapped.table != nullptr && !mapped.fits) copy_again(*mapped.table, kOtherColumns);
+  }
+  if (rows_.checks_foreign_keys() && rows_.action() != RowsEvent::Action::kInsert) {
+    for (CascadeWatch& watch : mapped.watches) {
+      if (!spare_rows_) spare_rows_ = std::make_unique<RowBatch>();
+      if (const auto event = watch.see(rows_, *spare_rows_)) {
+        queued_.push_back({*event, std::exchange(spare_rows_, nullptr)});
+      }
+    }
+  }
+  if (!mapped.fits) return std::nullopt;
+  return mapped.table->decode(rows_, mapped.map.columns);
 }
 
 void ChangeDecoder::take_table_map(std::string_view body) {
@@ -104,12 +171,9 @@ void ChangeDecoder::take_rows(const Spool::Entry& entry) {
     throw Error(Reason::kBadLog, "the binlog has rows without a table map.");
   }
   Mapped& mapped = found->second;
-  if (!std::exchange(mapped.bound, true)) {
-    mapped.table = find(mapped.map.name);
-    mapped.fits = mapped.table != nullptr && mapped.table->fits(mapped.map.columns);
-  }
-  if (mapped.table == nullptr) return;
-  if (!mapped.fits) return copy_again(*mapped.table, "the binlog has rows with other columns");
+  bind(mapped);
+  if (mapped.table != nullptr && !mapped.fits) copy_again(*mapped.table, kOtherColumns);
+  if (!mapped.fits && mapped.watches.empty()) return;
   rows_.open(entry.type, entry.body, mapped.map.columns);
   walking_ = &mapped;
 }
@@ -119,7 +183,7 @@ void ChangeDecoder::take_statement(const Query& query) {
   const StatementEffect effect = effect_of(query);
   if (effect.kind == Kind::kNone) return;
   // Names in another character set cannot be matched with ours.
-  const bool unreadable = !query.client_sent_utf8 && !is_ascii(query.text);
+  const bool unreadable = !is_readable(query);
   for (const auto& [name, table] : tables_) {
     const bool in_database =
         std::ranges::any_of(effect.databases, [&, &ours = name](const std::string& database) {
@@ -131,17 +195,31 @@ void ChangeDecoder::take_statement(const Query& query) {
                             : "a statement may have replaced it");
     }
   }
-  for (const TableName& name : effect.tables) {
-    const RowDecoder* table = find(name);
-    if (table == nullptr) continue;
-    if (effect.kind == Kind::kTruncate && !query.failed) {
-      queued_.push_back({.kind = LogEvent::Kind::kTruncate, .table = table->id()});
-    } else if (effect.kind == Kind::kIndex) {
-      queued_.push_back({.kind = LogEvent::Kind::kCheckTable, .table = table->id()});
-    } else {
-      copy_again(*table, effect.kind == Kind::kAlter ? "it was altered"
-                                                     : "it was dropped, renamed or replaced");
+  for (const TableName& name : effect.tables) take_effect(query, effect, name);
+  for (const auto& [name, ancestry] : ancestries_) {
+    const auto is_it = [&, &ours = name](const TableName& other) { return folded(other) == ours; };
+    if (std::ranges::any_of(effect.tables, is_it)) continue;
+    const RowDecoder& table = tables_.at(name);
+    if (auto change = replay_on_ancestors(table.schema(), query, effect, context_)) {
+      altered(table, std::move(*change));
     }
+  }
+}
+
+// `name` is one of the effect's own tables.
+void ChangeDecoder::take_effect(const Query& query, const StatementEffect& effect,
+                                const TableName& name) {
+  using Kind = StatementEffect::Kind;
+  const RowDecoder* table = find(name);
+  if (table == nullptr) return;
+  if (effect.kind == Kind::kTruncate && !query.failed) {
+    queued_.push_back({{.kind = LogEvent::Kind::kTruncate, .table = table->id()}});
+  } else if (effect.kind == Kind::kIndex) {
+    queued_.push_back({{.kind = LogEvent::Kind::kCheckTable, .table = table->id()}});
+  } else if (effect.kind == Kind::kAlter && &name == &effect.tables.front()) {
+    altered(*table, replay_alter(table->schema(), query, effect, context_));
+  } else {
+    copy_again(*table, "it was dropped, renamed or replaced");
   }
 }
 

@@ -3,25 +3,30 @@
 #include <cstdint>
 #include <deque>
 #include <map>
+#include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <unordered_map>
 
+#include "connectors/mysql/alter_replay.h"
 #include "connectors/mysql/binlog/spool.h"
 #include "connectors/mysql/binlog/statement.h"
+#include "connectors/mysql/cascade_watch.h"
 #include "connectors/mysql/row_decoder.h"
+#include "connectors/mysql/server.h"
 
 namespace millrace::mysql_source {
 
 // Turns the spool of a committed transaction into events about the job's tables.
 class ChangeDecoder {
  public:
-  ChangeDecoder(Spool& spool, Charsets& charsets, bool folds_names)
-      : spool_(spool), charsets_(charsets), folds_names_(folds_names) {}
+  ChangeDecoder(Spool& spool, Charsets& charsets, const ServerFacts& facts);
 
-  void follow(TableId id, const TableSchema& schema);
+  void follow(const FollowedTable& table);
   void forget(TableId id);
-  bool wants(const TableName& name) const { return tables_.contains(folded(name)); }
+  // Whether the table's rows may concern a followed one.
+  bool wants(const TableName& name) const;
 
   // Says that every table has changes that the spool lacks.
   void lose_all(std::string_view why);
@@ -32,28 +37,44 @@ class ChangeDecoder {
   struct Mapped {
     std::string body;  // of the table map
     TableMap map;
-    bool bound = false;  // the two below are up to date
+    bool bound = false;  // the three below are up to date
     RowDecoder* table = nullptr;
     bool fits = false;
+    std::vector<CascadeWatch> watches;
+  };
+  // An event, with what it points to.
+  struct Queued {
+    LogEvent event;
+    std::unique_ptr<RowBatch> rows;
+    std::unique_ptr<SchemaChange> change;
   };
 
-  TableName folded(TableName name) const;
+  TableName folded(const TableName& name) const { return fold_name(name, context_.folds_names); }
   RowDecoder* find(const TableName& name);
+  std::optional<LogEvent> take_row(Mapped& mapped);
   void take_table_map(std::string_view body);
   void take_rows(const Spool::Entry& entry);
   void take_statement(const Query& query);
+  void take_effect(const Query& query, const StatementEffect& effect, const TableName& name);
   void copy_again(const RowDecoder& table, std::string_view why);
+  void altered(const RowDecoder& table, SchemaChange change);
+  void bind(Mapped& mapped);
   void unbind();
 
   Spool& spool_;
   Charsets& charsets_;
-  bool folds_names_;
+  ReplayContext context_;
   std::map<TableName, RowDecoder> tables_;
   std::map<TableId, TableName> names_;
+  std::map<TableName, Ancestry> ancestries_;  // of the followed tables that cascades reach
+  std::multiset<TableName> ancestors_;
+  std::set<TableId> copying_partitions_;
   std::unordered_map<std::uint64_t, Mapped> mapped_;  // by the log's table id
   RowsEvent rows_;
   Mapped* walking_ = nullptr;  // the table of rows_, while it has rows left
-  std::deque<LogEvent> queued_;
+  std::deque<Queued> queued_;
+  Queued given_;
+  std::unique_ptr<RowBatch> spare_rows_;
   std::string lost_;
 };
 

@@ -7,6 +7,7 @@
 #include "connectors/mysql/binlog_stream.h"
 #include "connectors/mysql/change_decoder.h"
 #include "connectors/mysql/positions.h"
+#include "connectors/mysql/snapshot.h"
 
 namespace millrace::mysql_source {
 namespace {
@@ -28,7 +29,7 @@ class BinlogReader final : public LogReader {
       : link_(link),
         facts_(link.facts()),
         spool_(link.spool),
-        decoder_(spool_, link.charsets, facts_.folds_names),
+        decoder_(spool_, link.charsets, facts_),
         stream_(link, position),
         assembler_(stream_.start(), spool_,
                    [this](const TableName& name) { return decoder_.wants(name); }),
@@ -36,7 +37,7 @@ class BinlogReader final : public LogReader {
     remove_stray_spools(link.spool, position);
   }
 
-  void follow(TableId table, const TableSchema& schema) override { decoder_.follow(table, schema); }
+  void follow(const FollowedTable& table) override { decoder_.follow(table); }
   void forget(TableId table) override { decoder_.forget(table); }
   // Rows that do not fit are reported as a need to copy again.
   bool fits(TableId /*table*/) const override { return true; }
@@ -64,6 +65,10 @@ class BinlogReader final : public LogReader {
     LogPosition only_it{.gtids = GtidSet()};
     only_it.gtids->add(start.origin, start.number, start.number);
     return is_visible(only_it);
+  }
+
+  bool is_seen_by(const std::string& snapshot) const override {
+    return snapshot_saw(snapshot, assembler_.transaction().start, assembler_.position());
   }
 
   std::vector<TableId> admit(const std::vector<TablePtr>& tables, TaskControl& control) override {

@@ -8,11 +8,11 @@ namespace millrace::mysql_source {
 RowDecoder::RowDecoder(TableId id, TableSchema schema, Charsets& charsets)
     : id_(id),
       schema_(std::move(schema)),
-      in_key_(schema_.columns.size()),
+      identifies_(schema_.columns.size(), schema_.key.empty()),
       before_(schema_.columns.size()),
       after_(schema_.columns.size()) {
   for (const Column& column : schema_.columns) codecs_.emplace_back(column, charsets);
-  for (const std::size_t column : schema_.key) in_key_[column] = true;
+  for (const std::size_t column : schema_.key) identifies_[column] = true;
 }
 
 bool RowDecoder::fits(const std::vector<LoggedType>& logged) const {
@@ -52,7 +52,8 @@ LogEvent RowDecoder::decode(const RowsEvent& rows, const std::vector<LoggedType>
     const std::size_t place = place_of(column);
     const LoggedValue& before = rows.before()[place];
     const LoggedValue& after = rows.after()[place];
-    before_.append(in_key_[column] ? decode(column, logged[place], before) : ValueView::absent());
+    before_.append(identifies_[column] ? decode(column, logged[place], before)
+                                       : ValueView::absent());
     if (!event.after) continue;
     if (after.kind == LoggedValue::Kind::kJsonDiff && before.kind == LoggedValue::Kind::kValue) {
       ByteReader old_value(before.bytes);
@@ -64,16 +65,21 @@ LogEvent RowDecoder::decode(const RowsEvent& rows, const std::vector<LoggedType>
       event.must_reread = event.must_reread || after.kind == LoggedValue::Kind::kJsonDiff;
     }
   }
-  const auto lacks_key = [&](RowView row) {
-    return row && std::ranges::any_of(schema_.key,
-                                      [&](std::size_t column) { return row[column].is_absent(); });
+  const std::string_view lack = lack_of(event);
+  if (lack.empty()) return event;
+  return {.kind = LogEvent::Kind::kCopyAgain, .table = id_, .why = lack};
+}
+
+std::string_view RowDecoder::lack_of(const LogEvent& event) const {
+  const auto lacks = [&](RowView row) {
+    if (!row) return false;
+    if (schema_.key.empty()) return row.has_absent();
+    return std::ranges::any_of(schema_.key,
+                               [&](std::size_t column) { return row[column].is_absent(); });
   };
-  if (lacks_key(event.before) || lacks_key(event.after)) {
-    return {.kind = LogEvent::Kind::kCopyAgain,
-            .table = id_,
-            .why = "a minimal row image lacks its key"};
-  }
-  return event;
+  if (!lacks(event.before) && !lacks(event.after)) return {};
+  return schema_.key.empty() ? "it has no key, and a row image lacks columns"
+                             : "a minimal row image lacks its key";
 }
 
 }  // namespace millrace::mysql_source

@@ -23,12 +23,13 @@ class RowDecoder {
 
  private:
   ValueView decode(std::size_t column, const LoggedType& logged, const LoggedValue& value);
+  std::string_view lack_of(const LogEvent& event) const;
   std::size_t place_of(std::size_t column) const { return schema_.columns[column].number - 1; }
 
   TableId id_;
   TableSchema schema_;
   std::vector<ColumnCodec> codecs_;
-  std::vector<bool> in_key_;
+  std::vector<bool> identifies_;  // the key's columns, or all in a bag
   RowBatch before_;
   RowBatch after_;
 };

@@ -51,6 +51,10 @@ ServerFacts read_facts(QueryConnection& connection) {
                                          : "SELECT @@server_uuid, @@gtid_mode = 'ON'");
   facts.identity = own.text(0);
   facts.has_gtids = own.flag(1);
+  if (!facts.mariadb && facts.version >= 90600) {
+    const TextRows native = connection.query("SHOW VARIABLES LIKE 'innodb_native_foreign_keys'");
+    facts.logs_cascades = !native.empty() && native.front().text(1) == "OFF";
+  }
   return facts;
 }
 

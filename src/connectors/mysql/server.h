@@ -21,6 +21,7 @@ struct ServerFacts {
   bool has_gtids = false;  // every transaction gets one
   bool folds_names = false;
   UnixMillis clock_ahead = 0;  // of ours
+  bool logs_cascades = false;  // the binlog has the rows that foreign keys change
 };
 
 // An error that the server or the client library reported, for callers that expect some.

@@ -30,10 +30,8 @@ class MySqlSource final : public Source {
     const ServerFacts facts = link_.facts();
     return mysql_source::is_current(*link_.catalog.take(), facts, schema);
   }
-  // The log has every change that was made with it on, so this finds only the others.
   SchemaChange compare(const TableSchema& before, const TableSchema& after) const override {
-    if (!has_same_columns(before, after)) return {"its columns were altered"};
-    return {before.key == after.key ? "" : "its key was altered"};
+    return compare_schemas(before, after);
   }
 
   LogPosition start_log(const std::vector<const TableSchema*>& /*tables*/,
@@ -69,24 +67,30 @@ class MySqlSource final : public Source {
   }
 
   std::optional<IntegerKeys> integer_keys(const Scan& scan) override {
-    return blame_table(*this, scan.schema,
-                       [&] { return TableReader(link_, scan.schema).integer_keys(); });
+    return blame_table(*this, scan.schema, [&] { return TableReader(link_, scan).integer_keys(); });
   }
   std::optional<Key> nth_key(const Scan& scan, const std::optional<Key>& after,
                              std::int64_t count) override {
     return blame_table(*this, scan.schema,
-                       [&] { return TableReader(link_, scan.schema).nth_key(after, count); });
+                       [&] { return TableReader(link_, scan).nth_key(after, count); });
   }
   ChunkRead read_chunk(const Scan& scan, const KeyRange& range, const ChunkLimits& limits,
                        RowBatch& rows) override {
-    return blame_table(*this, scan.schema, [&] {
-      return TableReader(link_, scan.schema).read_chunk(range, limits, rows);
+    return blame_table(*this, scan.schema,
+                       [&] { return TableReader(link_, scan).read_chunk(range, limits, rows); });
+  }
+  LogPosition read_rows(const TableSchema& schema, const std::vector<std::size_t>& columns,
+                        const std::vector<Key>& values, RowBatch& rows,
+                        const std::function<void()>& drain) override {
+    return blame_table(*this, schema, [&] {
+      return TableReader(link_, {schema, std::nullopt}).read_rows(columns, values, rows, drain);
     });
   }
-  LogPosition read_rows(const TableSchema& schema, const std::vector<Key>& keys, RowBatch& rows,
-                        const std::function<void()>& drain) override {
-    return blame_table(*this, schema,
-                       [&] { return TableReader(link_, schema).read_rows(keys, rows, drain); });
+  WholeRead read_whole(const TableSchema& schema, RowBatch& rows,
+                       const std::function<void()>& drain) override {
+    return blame_table(*this, schema, [&] {
+      return TableReader(link_, {schema, std::nullopt}).read_whole(rows, drain);
+    });
   }
 
  private:

@@ -2,11 +2,16 @@
 
 #include "connectors/mysql/catalog.h"
 #include "connectors/mysql/positions.h"
+#include "connectors/mysql/snapshot.h"
 
 namespace millrace::mysql_source {
 
-TableReader::TableReader(Link& link, const TableSchema& schema) : link_(link), schema_(schema) {
-  for (const Column& column : schema.columns) codecs_.emplace_back(column, link.charsets);
+TableReader::TableReader(Link& link, const Scan& scan)
+    : link_(link),
+      schema_(scan.schema),
+      from_(sql_name(schema_.name) +
+            (scan.partition ? " PARTITION (" + sql_name(scan.partition->id) + ") t" : " t")) {
+  for (const Column& column : schema_.columns) codecs_.emplace_back(column, link.charsets);
 }
 
 std::string TableReader::name_of(std::size_t column) const {
@@ -42,7 +47,7 @@ std::string TableReader::compare_key(const Key& key, std::string_view strictly,
 }
 
 std::string TableReader::from_where(const KeyRange& range) const {
-  std::string sql = fmt::format("FROM {} t WHERE TRUE", sql_name(schema_.name));
+  std::string sql = fmt::format("FROM {} WHERE TRUE", from_);
   if (range.after) sql += " AND " + compare_key(*range.after, ">", ">");
   if (range.through) sql += " AND " + compare_key(*range.through, "<", "<=");
   return sql;
@@ -81,11 +86,15 @@ std::optional<Key> TableReader::nth_key(const std::optional<Key>& after, std::in
   return key;
 }
 
-// The first query takes the lock that keeps the definition as it is, and no snapshot yet.
 void TableReader::begin_read(WireConnection& connection) {
   link_.barrier.pass(connection, schema_.name);
   connection.query("START TRANSACTION READ ONLY");
-  connection.query(fmt::format("SELECT 1 FROM {} LIMIT 0", sql_name(schema_.name)));
+  hold_definition(connection);
+}
+
+// The query takes the lock that keeps the definition as it is, and no snapshot yet.
+void TableReader::hold_definition(WireConnection& connection) {
+  connection.query(fmt::format("SELECT 1 FROM {} t LIMIT 0", sql_name(schema_.name)));
   if (!is_current(connection, link_.server.facts(), schema_)) throw_stale_schema(schema_);
 }
 
@@ -120,25 +129,77 @@ ChunkRead TableReader::read_chunk(const KeyRange& range, const ChunkLimits& limi
   return read;
 }
 
-LogPosition TableReader::read_rows(const std::vector<Key>& keys, RowBatch& rows,
+void TableReader::stream_rows(WireConnection& connection, const std::string& condition,
+                              RowBatch& rows, const std::function<void()>& drain) {
+  connection.stream(fmt::format("{} {} AND ({})", select_all(), from_where({}), condition),
+                    [&](WireConnection::Fields fields) {
+                      append_row(fields, rows);
+                      if (rows.memory_bytes() >= kRereadBytesMax) drain();
+                      return true;
+                    });
+}
+
+LogPosition TableReader::read_rows(const std::vector<std::size_t>& columns,
+                                   const std::vector<Key>& values, RowBatch& rows,
                                    const std::function<void()>& drain) {
-  const auto is_key = [&](const Key& key) {
+  const auto has_value = [&](const Key& value) {
     std::size_t part = 0;
-    return join_each(schema_.key, " AND ", [&](std::size_t column) {
-      return fmt::format("{} = {}", name_of(column), codecs_[column].literal(key[part++].view()));
+    return join_each(columns, " AND ", [&](std::size_t column) {
+      const ValueView wanted = value[part++].view();
+      return fmt::format("{} {} {}", name_of(column), wanted.is_null() ? "IS" : "=",
+                         codecs_[column].literal(wanted));
     });
   };
   const auto connection = link_.copying.take();
   begin_read(*connection);
-  connection->stream(
-      fmt::format("{} {} AND ({})", select_all(), from_where({}), join_each(keys, " OR ", is_key)),
-      [&](WireConnection::Fields fields) {
-        append_row(fields, rows);
-        if (rows.memory_bytes() >= kRereadBytesMax) drain();
-        return true;
-      });
+  if (!values.empty()) stream_rows(*connection, join_each(values, " OR ", has_value), rows, drain);
   connection->query("COMMIT");
   return log_end(*connection, link_.server.facts());
+}
+
+// Starts a transaction, and returns its exact place among the table's changes.
+LogPosition TableReader::begin_snapshot(WireConnection& connection) {
+  const ServerFacts facts = link_.server.facts();
+  const std::string start = "START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY";
+  if (facts.mariadb) {
+    link_.barrier.pass(connection, schema_.name);
+    connection.query(start);
+    hold_definition(connection);
+    LogPosition position = visible_position(connection, facts);
+    position.gtids =
+        GtidSet::parse(connection
+                           .query_row(fmt::format("SELECT BINLOG_GTID_POS({}, {})",
+                                                  literal(position.file), position.offset))
+                           .text(0));
+    return position;
+  }
+  // While the lock is held, no transaction that writes the table is under way.
+  const auto locker = link_.copying.take();
+  locker->query(fmt::format("LOCK TABLES {} READ", sql_name(schema_.name)));
+  connection.query(start);
+  LogPosition position = log_end(*locker, facts);
+  locker->query("UNLOCK TABLES");
+  hold_definition(connection);
+  return position;
+}
+
+WholeRead TableReader::read_whole(RowBatch& rows, const std::function<void()>& drain) {
+  const auto connection = link_.copying.take();
+  const TextRows engine = connection->query(fmt::format(
+      "SELECT engine FROM information_schema.tables WHERE table_schema = {} AND table_name = {}",
+      literal(schema_.name.schema), literal(schema_.name.table)));
+  const bool has_snapshots = !engine.empty() && engine.front().text(0) == "InnoDB";
+  LogPosition position;
+  if (has_snapshots) {
+    position = begin_snapshot(*connection);
+  } else {
+    connection->query(fmt::format("LOCK TABLES {} READ", from_));
+    hold_definition(*connection);
+    position = log_end(*connection, link_.server.facts());
+  }
+  stream_rows(*connection, "TRUE", rows, drain);
+  connection->query(has_snapshots ? "COMMIT" : "UNLOCK TABLES");
+  return {position, snapshot_at(position)};
 }
 
 }  // namespace millrace::mysql_source

@@ -25,6 +25,7 @@ class Outline {
       read_drop();
     } else if (in_.accept("RENAME")) {
       if (in_.accept_any({"TABLE", "TABLES"})) take_tables(Effect::kReplace);
+      effect_.renames = true;
     } else if (in_.accept("REPAIR")) {
       skip_past("TABLE");
       take_tables(Effect::kReplace);

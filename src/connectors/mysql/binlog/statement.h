@@ -24,6 +24,7 @@ struct StatementEffect {
   Kind kind = Kind::kNone;
   std::vector<TableName> tables;
   std::vector<std::string> databases;
+  bool renames = false;           // a kReplace whose `tables` are pairs of an old and a new name
   std::optional<Tokens> clauses;  // points into the query
 };
 

@@ -85,8 +85,10 @@ class TextCodec final : public TypeCodec {
   }
 
   std::string literal(ValueView value) const override {
-    return fmt::format("CONVERT(_utf8mb4 X'{}' USING {}) COLLATE {}", to_hex(value.as_string()),
-                       encoding().charset, quote(encoding().collation, '`'));
+    const std::string& collation = encoding().collation;
+    return fmt::format("CONVERT(_utf8mb4 X'{}' USING {}){}", to_hex(value.as_string()),
+                       encoding().charset,
+                       collation.empty() ? "" : " COLLATE " + quote(collation, '`'));
   }
 
  private:

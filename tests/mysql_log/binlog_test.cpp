@@ -1,0 +1,86 @@
+#include <gmock/gmock.h>
+#include <unistd.h>
+
+#include "connectors/mysql/binlog/spool.h"
+#include "connectors/mysql/binlog/statement.h"
+#include "connectors/mysql/snapshot.h"
+#include "core/text.h"
+
+namespace millrace::mysql_source {
+namespace {
+
+TEST(StatementOutline, NamesWhatIsTouched) {
+  using enum StatementEffect::Kind;
+  for (const auto& [text, kind, names] :
+       std::vector<std::tuple<std::string, StatementEffect::Kind, std::string>>{
+           {"/* why */ truncate `a``b`", kTruncate, "d.a`b"},
+           {"/*!40000 ALTER TABLE o.t DISABLE KEYS */", kAlter, "o.t"},
+           {"ALTER TABLE t RENAME COLUMN a TO b, RENAME TO u", kAlter, "d.t d.u"},
+           {"ALTER TABLE t EXCHANGE PARTITION p WITH TABLE u", kAlter, "d.t d.u"},
+           {"ALTER IGNORE TABLE t ADD UNIQUE (a)", kReplace, "d.t"},
+           {"RENAME TABLE t TO old, ghost TO t", kReplace, "d.t d.old d.ghost d.t"},
+           {"DROP TABLE IF EXISTS a, o.b", kReplace, "d.a o.b"},
+           {"DROP DATABASE o", kReplace, "o"},
+           {"CREATE UNIQUE INDEX i ON t (a)", kIndex, "d.t"},
+           {"INSERT INTO o.t VALUES (1)", kWrite, "o"},
+           {"DROP TEMPORARY TABLE t", kNone, ""},
+           {"CREATE TABLE t (a int)", kNone, ""}}) {
+    const Query query{"d", text};
+    const StatementEffect effect = effect_of(query);
+    EXPECT_EQ(effect.kind, kind) << text;
+    EXPECT_EQ(
+        join_each(effect.tables, " ", std::mem_fn(&TableName::qualified)) + join(effect.databases),
+        names);
+  }
+}
+
+const std::string kOrigin = "3e11fa47-71ca-11e1-9e33-c80aa9429562";
+
+GtidSet gtids(const std::string& text) { return GtidSet::parse(text).value(); }
+
+TEST(Gtids, JoinCompareAndEncode) {
+  const GtidSet set = gtids(kOrigin + ":4-5:1-3:9");
+  EXPECT_EQ(set.to_string(), kOrigin + ":1-5:9");
+  EXPECT_TRUE(set.contains(gtids(kOrigin + ":2-4:9")));
+  EXPECT_FALSE(set.contains(gtids(kOrigin + ":5-6")));
+  EXPECT_EQ(decode_gtids(encode_gtids(set)), set);
+  EXPECT_TRUE(gtids("0-1-9,1-2-3").contains(gtids("0-2-8")));
+  EXPECT_FALSE(gtids("0-1-9").contains(gtids("0-2-9")));
+  for (const std::string& bad : {kOrigin + ":0", kOrigin + ":3-2", std::string("0-1")}) {
+    EXPECT_FALSE(GtidSet::parse(bad)) << bad;
+  }
+}
+
+TEST(Snapshot, GoesByPlaceOnItsServerAndByGtidOnAnother) {
+  const std::string snapshot = snapshot_at(
+      {.server = "a", .offset = 500, .file = "bin.000002", .gtids = gtids(kOrigin + ":1-5,0-1-9")});
+  EXPECT_TRUE(snapshot_saw(snapshot, {}, {.server = "a", .offset = 500, .file = "bin.000002"}));
+  EXPECT_FALSE(snapshot_saw(snapshot, {}, {.server = "a", .offset = 4, .file = "bin.000003"}));
+  EXPECT_TRUE(snapshot_saw(snapshot, {.origin = kOrigin, .number = 5}, {.server = "b"}));
+  EXPECT_FALSE(snapshot_saw(snapshot, {.origin = kOrigin, .number = 6}, {.server = "b"}));
+  EXPECT_TRUE(snapshot_saw(snapshot, {.number = 9, .mariadb = true}, {.server = "b"}));
+  EXPECT_FALSE(snapshot_saw(snapshot, {.number = 10, .mariadb = true}, {.server = "b"}));
+}
+
+TEST(Spooling, RollsBackAndKeepsInMemoryAndOnDisk) {
+  const std::filesystem::path folder = testing::TempDir() + "spool-" + std::to_string(::getpid());
+  for (const std::size_t size : {std::size_t{10}, std::size_t{5} << 20U}) {
+    Spool spool(folder);
+    const std::string body(size, 'k');
+    spool.append(EventType::kTableMap, body);
+    const std::uint64_t savepoint = spool.size();
+    spool.append(EventType::kWriteRows, std::string(size, 'u'));
+    spool.truncate(savepoint);
+    spool.append(EventType::kQuery, "last");
+    Spool later(folder);
+    ASSERT_TRUE(later.load(spool.keep()));
+    EXPECT_TRUE(later.next().value().body == body);
+    EXPECT_EQ(later.next().value().body, "last");
+    EXPECT_FALSE(later.next());
+    EXPECT_FALSE(later.load("missing"));
+  }
+  std::filesystem::remove_all(folder);
+}
+
+}  // namespace
+}  // namespace millrace::mysql_source

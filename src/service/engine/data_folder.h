@@ -12,6 +12,7 @@
 #include "core/job_definition.h"
 #include "core/table_provider.h"
 #include "core/time.h"
+#include "service/engine/embedded_ddl.h"
 
 namespace millrace {
 
@@ -45,6 +46,11 @@ class DataFolder {
   void create_database(const std::string& name, bool if_not_exists);
   // Refused while a job writes to it.
   void drop_database(const std::string& name, bool if_exists);
+  void run_table_statement(const std::string& database, const TableStatement& statement,
+                           const std::stop_token& stop);
+  // What cdc_stream gives a query.
+  std::shared_ptr<const TableProvider> read_changes(const Properties& arguments, Duration timeout,
+                                                    const std::stop_token& stop) const;
 
   Warnings create_job(JobDefinition definition, bool if_not_exists, const std::stop_token& stop);
   // `changes` names the job, and has only what the statement gave: the rest is empty.

@@ -4,6 +4,8 @@
 #include <set>
 #include <utility>
 
+#include "simulation/model/unmodelled.h"
+
 namespace millrace::simulation {
 namespace {
 
@@ -37,6 +39,19 @@ class ModelTransaction final : public DestinationTransaction {
     if (draft_.rows.try_emplace(table.target).second) return;
     network_.world.violate(table.target + " was created twice");
   }
+  void create_shadow(const FollowedTable& /*table*/) override { throw_unmodelled("shadows"); }
+  void swap_in_shadow(const FollowedTable& /*table*/) override { throw_unmodelled("shadows"); }
+  void drop_shadow(const FollowedTable& /*table*/) override { throw_unmodelled("shadows"); }
+  bool alter_table(const FollowedTable& /*before*/, const FollowedTable& /*after*/,
+                   const std::vector<ColumnOrigin>& /*origins*/) override {
+    throw_unmodelled("schema changes");
+  }
+  void forget_table(const FollowedTable& /*table*/) override { throw_unmodelled("schema changes"); }
+
+  bool remove_within(const FollowedTable& /*table*/,
+                     const std::vector<Bound>& /*bounds*/) override {
+    throw_unmodelled("partitions");
+  }
   void truncate(const FollowedTable& table) override { open("truncate", table).clear(); }
 
   void upsert(const FollowedTable& table, const RowSelection& rows) override {
@@ -64,6 +79,17 @@ class ModelTransaction final : public DestinationTransaction {
   bool contains(const FollowedTable& table, RowView row) override {
     return open("contains", table).contains(key_of(table, row));
   }
+  void find_rows(const FollowedTable& /*table*/, RowView /*pattern*/,
+                 const std::function<void(const RowBatch&)>& /*take*/) override {
+    throw_unmodelled("foreign keys");
+  }
+
+  void begin_audit(const FollowedTable& /*table*/) override { throw_unmodelled("audits"); }
+  void audit_rows(const FollowedTable& /*table*/, const RowSelection& /*rows*/) override {
+    throw_unmodelled("audits");
+  }
+  Verdict finish_audit(const FollowedTable& /*table*/) override { throw_unmodelled("audits"); }
+  void abandon_audit(const FollowedTable& /*table*/) override { throw_unmodelled("audits"); }
 
   std::map<TableId, std::string> take_notes() override { return {}; }
   void store_table(const FollowedTable& table) override {
@@ -77,6 +103,7 @@ class ModelTransaction final : public DestinationTransaction {
   void raise_watermark(const LogPosition& watermark) override {
     raise_to(draft_.progress.watermark, watermark);
   }
+  void forget_watermark() override { draft_.progress.watermark.reset(); }
 
   std::int64_t commit() override {
     link_.call("commit");

@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "simulation/model/model_source.h"
+#include "simulation/model/unmodelled.h"
 
 namespace millrace::simulation {
 namespace {
@@ -16,8 +17,8 @@ class ModelLog final : public LogReader {
     require_kept();
   }
 
-  void follow(TableId table, const TableSchema& schema) override {
-    followed_[schema.name.table] = table;
+  void follow(const FollowedTable& table) override {
+    followed_[table.schema.name.table] = table.id;
   }
   void forget(TableId table) override {
     std::erase_if(followed_, [&](const auto& entry) { return entry.second == table; });
@@ -45,6 +46,7 @@ class ModelLog final : public LogReader {
     link_.call("is_visible", kEventLatency);
     return server_.is_visible(offset_);
   }
+  bool is_seen_by(const std::string& /*snapshot*/) const override { throw_unmodelled("bags"); }
   bool fits(TableId /*table*/) const override { return true; }
 
   // It answers for the log before the first request. The rest is the caller's duty.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "simulation/model/unmodelled.h"
+
 namespace millrace::simulation {
 namespace {
 
@@ -36,7 +38,8 @@ class ModelSource final : public Source {
     return server_.tables().at(schema.name.table).schema == schema;
   }
   SchemaChange compare(const TableSchema& before, const TableSchema& after) const override {
-    return {before == after ? "" : "its definition differs"};
+    if (before != after) throw_unmodelled("schema changes");
+    return SchemaChange::none(after);
   }
 
   LogPosition start_log(const std::vector<const TableSchema*>& /*tables*/,
@@ -94,16 +97,22 @@ class ModelSource final : public Source {
     link_.call("the chunk arrives");
     return read;
   }
-  LogPosition read_rows(const TableSchema& schema, const std::vector<Key>& keys, RowBatch& rows,
+  LogPosition read_rows(const TableSchema& schema, const std::vector<std::size_t>& columns,
+                        const std::vector<Key>& values, RowBatch& rows,
                         const std::function<void()>& drain) override {
+    if (columns != schema.key) throw_unmodelled("foreign keys");
     const std::vector<Row> found = select("read_rows", schema, {});
     LogPosition watermark = server_.watermark();
     for (const Row& row : found) {
-      if (std::ranges::count(keys, Key{row[kKey]}) == 0) continue;
+      if (std::ranges::count(values, Key{row[kKey]}) == 0) continue;
       append_to(rows, row);
       if (network_.world.random.one_in(3)) drain();
     }
     return watermark;
+  }
+  WholeRead read_whole(const TableSchema& /*schema*/, RowBatch& /*rows*/,
+                       const std::function<void()>& /*drain*/) override {
+    throw_unmodelled("bags");
   }
 
  private:

@@ -27,7 +27,7 @@ endif()
 
 # What differs between versions: the catalog, the log's messages and what a publication can do.
 set(version_sensitive basic types partitions transactions writes_during_copy generated_columns
-    replica_identity given_slot slot_lost)
+    replica_identity given_slot slot_lost change_in_place)
 list(TRANSFORM version_sensitive PREPEND "PostgresScenario.Plays/")
 list(APPEND version_sensitive "PostgresValues.*")
 list(JOIN version_sensitive ":" version_sensitive)
@@ -39,7 +39,7 @@ endforeach()
 
 # Likewise: the statements that show the log, its events, the types and the default for GTIDs.
 set(version_sensitive basic compressed_transactions partial_json xa gtid_gaps gtid_tags
-    hidden_columns generated_primary_key refused_rights)
+    hidden_columns generated_primary_key refused_rights change_in_place change_cascade)
 list(TRANSFORM version_sensitive PREPEND "MysqlScenario.Plays/")
 list(APPEND version_sensitive "MysqlValues.*" "MysqlOffset.*" "MysqlFailover.CarriesOnAt*")
 list(JOIN version_sensitive ":" version_sensitive)

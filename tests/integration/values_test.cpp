@@ -2,13 +2,13 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
-#include <cstdlib>
 #include <span>
 
 #include "core/text.h"
 #include "support/mysql_server.h"
 #include "support/postgres_server.h"
 #include "support/random_values.h"
+#include "support/seed.h"
 #include "support/testbed.h"
 
 namespace millrace::harness {
@@ -16,13 +16,6 @@ namespace {
 
 constexpr std::size_t kColumnsPerTable = 12;
 constexpr int kRandomRows = 100;
-
-std::uint64_t announced_seed() {
-  const char* given = std::getenv("MILLRACE_SEED");
-  const std::uint64_t seed = given != nullptr ? std::stoull(given) : std::random_device()();
-  fmt::print("MILLRACE_SEED={} repeats these values.\n", seed);
-  return seed;
-}
 
 // Two tables that get the same rows: one before the job is created, and one after.
 class Twins {

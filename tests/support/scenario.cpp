@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "core/text.h"
 #include "support/failure.h"
 #include "support/pattern.h"
 #include "support/scenario_file.h"
@@ -80,6 +81,8 @@ class Player {
  public:
   explicit Player(SourceServer& source) : bed_(source) {
     values_ = {{"db", kSourceDatabase}, {"login", property_list(source.login())}};
+    values_["stream"] =
+        property_list({{"type", to_lower(source.family())}}) + ", " + values_["login"];
   }
 
   ~Player() {

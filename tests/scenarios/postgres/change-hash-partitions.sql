@@ -1,0 +1,9 @@
+-- No bounds say which rows a hash partition held.
+CREATE TABLE p (id int PRIMARY KEY) PARTITION BY HASH (id);
+CREATE TABLE p0 PARTITION OF p FOR VALUES WITH (MODULUS 2, REMAINDER 0);
+CREATE TABLE p1 PARTITION OF p FOR VALUES WITH (MODULUS 2, REMAINDER 1);
+INSERT INTO p SELECT g FROM generate_series(1, 20) g;
+--! job
+--! equal
+TRUNCATE p0;
+--! equal

@@ -1,0 +1,11 @@
+-- A SELECT that is not row by row, or does not fit, is refused and leaves nothing behind.
+CREATE TABLE t (id int PRIMARY KEY, v int);
+--! sql CREATE DATABASE replica ;; CREATE TABLE replica.sink (id int PRIMARY KEY, v int)
+--! fails CREATE JOB j ON STREAMING DO INSERT INTO replica.sink SELECT id, sum(v) FROM cdc_stream({stream}, 'table' = 't') => (?i)aggregate|row by row
+--! fails CREATE JOB j ON STREAMING DO INSERT INTO replica.sink SELECT a.id, b.v FROM cdc_stream({stream}, 'table' = 't') a JOIN replica.sink b ON a.id = b.id => (?i)join|row by row
+--! fails CREATE JOB j ON STREAMING DO INSERT INTO replica.sink SELECT id, v FROM cdc_stream({stream}, 'table' = 't') LIMIT 1 => (?i)limit|row by row
+--! fails CREATE JOB j ON STREAMING DO INSERT INTO replica.sink SELECT id, absent FROM cdc_stream({stream}, 'table' = 't') => absent
+--! fails CREATE JOB j ON STREAMING DO INSERT INTO replica.sink SELECT id, v FROM cdc_stream({stream}, 'table' = 'absent') => absent
+--! fails CREATE JOB j ON STREAMING DO INSERT INTO replica.sink SELECT id, v, v FROM cdc_stream({stream}, 'table' = 't') => (?i)column|value
+--! sql SELECT count(*) FROM jobs() => 0
+--! source SELECT (SELECT count(*) FROM pg_replication_slots), count(*) FROM pg_publication => 0\|0

@@ -1,0 +1,16 @@
+-- Users make and drop tables and indexes, but cannot drop a table from under its job.
+CREATE TABLE t (id int PRIMARY KEY, v int);
+--! job
+--! equal
+--! sql CREATE TABLE replica.mine (id int PRIMARY KEY, price decimal(10,2))
+--! fails CREATE TABLE replica.mine (id int) => exists
+--! sql CREATE TABLE IF NOT EXISTS replica.mine (id int) ;; SHOW TABLES FROM replica => mine; t
+--! sql CREATE INDEX by_v ON replica.t (v)
+--! fails CREATE INDEX by_absent ON replica.t (absent) => absent
+--! replica SELECT name FROM sqlite_master WHERE name LIKE 'by%' => by_v
+--! sql DROP INDEX by_v ON replica.t
+--! replica SELECT count(*) FROM sqlite_master WHERE name LIKE 'by%' => 0
+--! fails DROP TABLE replica.t => (?i)job|read-only
+--! sql DROP TABLE replica.mine ;; DROP TABLE IF EXISTS replica.mine ;; SHOW TABLES FROM replica => t
+--! sql DROP JOB j ;; DROP TABLE replica.t
+--! replica SELECT count(*) FROM sqlite_master WHERE name = 't' => 0

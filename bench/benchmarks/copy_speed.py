@@ -44,10 +44,17 @@ def race(lab: Lab, peer_name: str) -> Iterator[Figure]:
     yield Figure("peak memory", [max(peaks)], "MB", at_most=MEMORY_TARGET_MEGABYTES)
 
 
-def run(lab: Lab) -> Iterator[Figure]:
+def load_sales(lab: Lab) -> int:
+    """Gives the number of rows."""
+    rows = lab.scaled(2_000_000)
     lab.source.load(f"""{TABLE};
         INSERT INTO sales
         SELECT n, n % 800, n % 50000 * 0.01, date '2025-01-01' + n * interval '7 s',
                encode(sha384(int4send(n)), 'hex')
-        FROM generate_series(1, {lab.scaled(2_000_000)}) n""")
+        FROM generate_series(1, {rows}) n""")
+    return rows
+
+
+def run(lab: Lab) -> Iterator[Figure]:
+    load_sales(lab)
     yield from race(lab, "psql | sqlite3 .import")

@@ -98,6 +98,9 @@ struct FollowedTable {
   std::vector<Copy> copies;  // those not finished
   // The table is not LIVE before the applied position covers this.
   std::optional<LogPosition> watermark;
+  // The same for rows that were read again. These hold up neither a swap nor a verdict, since under
+  // steady writes there may always be some.
+  std::optional<LogPosition> reread_watermark;
   bool has_target = false;  // the destination's table exists and is this job's
   bool whole = true;        // false if it was never copied, so that older rows may be missing
 

@@ -85,8 +85,8 @@ MILLRACE_JSON_STRUCT(Verdict, rows_checked, missing, extra, different, sample_ke
 MILLRACE_JSON_STRUCT(Audit, request, repair)
 MILLRACE_JSON_STRUCT(Transition, until, former_columns, last_old_number)
 MILLRACE_JSON_STRUCT(FollowedTable, id, schema, target, state, note, destination_note, estimate,
-                     copies, watermark, has_target, whole, chunks_ahead, shadowed, snapshot,
-                     rows_read_at_once, transition, revision, known_as, ignored_columns,
+                     copies, watermark, reread_watermark, has_target, whole, chunks_ahead, shadowed,
+                     snapshot, rows_read_at_once, transition, revision, known_as, ignored_columns,
                      history_note, resync_request, audit, verdict_request, verdict)
 MILLRACE_JSON_STRUCT(KeyRange, after, through)
 MILLRACE_JSON_STRUCT(SplitId, number, part)

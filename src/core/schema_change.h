@@ -10,7 +10,7 @@ namespace millrace {
 // Where a column's values come from, in the rows that are already copied.
 struct ColumnOrigin {
   std::string was;  // the column's name before; empty if it is new
-  Value backfill;   // if it is new: what the old rows have in it
+  Value backfill;   // if it is new: what the old rows have in it; absent if that is not known
   bool operator==(const ColumnOrigin&) const = default;
 };
 

@@ -72,6 +72,10 @@ TableSelection::TableSelection(const JobDefinition& definition, std::string_view
   if (const auto given = definition.source.find("schema"); given != definition.source.end()) {
     for (const std::string_view item : list_items(given->second)) schemas_.emplace_back(item);
   }
+  const auto is_star = [](const std::string& item) { return trim(item).ends_with('*'); };
+  if (definition.stream && std::ranges::none_of(definition.stream->select_list, is_star)) {
+    expressions_ = to_lower(join(definition.stream->select_list) + ' ' + definition.stream->where);
+  }
   if (schemas_.empty()) schemas_.push_back(NamePattern::exactly(default_schema));
   for (const auto& [key, value] : definition.source) {
     if (is_table_property(key)) read_setting(key, value, findings);
@@ -123,6 +127,12 @@ bool TableSelection::spans_schemas() const {
   return std::ranges::any_of(used, [&](const NamePattern& schema) {
     return !schema.is_plain() || schema != used.front();
   });
+}
+
+// Errs towards yes.
+bool TableSelection::may_be_used(const std::string& column) const {
+  return !expressions_ || column.find_first_of("\"`") != std::string::npos ||
+         expressions_->find(to_lower(column)) != std::string::npos;
 }
 
 bool TableSelection::includes(const TableName& name) const {
@@ -197,7 +207,9 @@ TableSchema TableSelection::project(TableSchema schema, Findings& findings,
   for (std::size_t index = 0; index < all.size(); ++index) {
     Column& column = all[index];
     const auto key_part = std::ranges::find(key, index);
-    if ((included && !lists(included, column.name)) || lists(excluded, column.name) ||
+    const bool unused = !key.empty() && key_part == key.end() && !may_be_used(column.name) &&
+                        !(known_as.contains(column.name) && may_be_used(known_as.at(column.name)));
+    if (unused || (included && !lists(included, column.name)) || lists(excluded, column.name) ||
         std::ranges::count(also_left_out, column.name) != 0) {
       if (key_part == key.end()) {
         schema.left_out.push_back(std::move(column));

@@ -56,6 +56,7 @@ class TableSelection {
   void read_setting(const std::string& key, const std::string& value, Findings& findings);
   bool matches(const TablePattern& pattern, const TableName& name) const;
   bool spans_schemas() const;
+  bool may_be_used(const std::string& column) const;
   std::optional<std::vector<NamePattern>> columns_of(std::string_view setting,
                                                      const TableSchema& schema,
                                                      Findings& findings) const;
@@ -64,6 +65,8 @@ class TableSelection {
   std::vector<TablePattern> included_;
   std::vector<TablePattern> excluded_;
   std::vector<Setting> settings_;
+  // The expressions of a cdc_stream, in lower case, unless it selects every column.
+  std::optional<std::string> expressions_;
   std::string target_pattern_ = "{table}";
 };
 

@@ -8,8 +8,8 @@
 // passed the last chunk is truly wrong.
 namespace millrace {
 
-// Does nothing unless the table is LIVE and has neither this audit nor its verdict.
-void begin_audit(TableId id, const Audit& audit, Replica& replica);
+// Gives up the audits that are not in `wanted`, and begins those that are.
+void direct_audits(const std::map<TableId, Audit>& wanted, Replica& replica);
 
 // Needs the log to have passed the audit's watermark.
 void finish_audit(FollowedTable& table, Replica& replica);

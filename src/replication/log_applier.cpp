@@ -71,7 +71,7 @@ std::unique_ptr<LogApplier> LogApplier::start(const JobOptions& options, const S
   auto applier = std::make_unique<LogApplier>(options, source, clock, std::move(replica), position,
                                               start.approved_changes);
   applier->control_ = &control;
-  if (restart != Restart::kNone) applier->finish_restart(restart);
+  applier->finish_start(restart);
   return applier;
 }
 
@@ -84,7 +84,8 @@ LogApplier::LogApplier(const JobOptions& options, Source& source, Clock& clock,
       replica_(std::move(replica)),
       reader_(source.open_log(position)),
       schemas_(options, std::move(approved_changes), source, *reader_, *replica_),
-      rereads_(source, *replica_, [this](TableId id) { schemas_.check_table(id); }),
+      rereads_(source, *replica_,
+               [this](TableId id) { schemas_.check_table(id, /*may_defer=*/false); }),
       cascades_(*replica_, rereads_,
                 [this](TableId id, std::string_view why) { schemas_.copy_again(id, why); }),
       rows_(options, *reader_, *replica_, rereads_) {
@@ -94,10 +95,11 @@ LogApplier::LogApplier(const JobOptions& options, Source& source, Clock& clock,
   }
 }
 
-void LogApplier::finish_restart(Restart restart) {
+void LogApplier::finish_start(Restart restart) {
+  schemas_.apply_selection();
   if (restart == Restart::kCopy) schemas_.resync_all();
-  replica_->transaction().forget_watermark();
-  commit();
+  if (restart != Restart::kNone) replica_->transaction().forget_watermark();
+  if (replica_->has_uncommitted()) commit();
 }
 
 void LogApplier::still_working() {
@@ -145,7 +147,7 @@ void LogApplier::begin_turn(const ApplyLog& turn) {
   if (turn.acknowledge) reader_->acknowledge(*turn.acknowledge);
   for (const FinishedCopy& finished : turn.finished) finish_copy(finished, *replica_);
   schemas_.resync(turn.resyncs);
-  for (const auto& [id, audit] : turn.audits) begin_audit(id, audit, *replica_);
+  direct_audits(turn.audits, *replica_);
   // One at a time: if each put off the last, a job that lags would fulfil none.
   if (turn.sync_request > sync_begun_ && !syncing_) {
     syncing_ = true;
@@ -242,9 +244,9 @@ void LogApplier::apply_event(const LogEvent& event) {
     case Kind::kCheckTable:
       wait_until_visible();
       // It leaves no trace that a replay of this transaction would not find in order.
-      return schemas_.check_table(event.table);
+      return schemas_.check_table(event.table, /*may_defer=*/true);
     case Kind::kAltered:
-      if (!stays_followed_through_rereads(event.table)) break;
+      if (!prepare_to_alter(event.table)) break;
       if (!event.change->copy_again.empty()) wait_until_visible();
       schemas_.alter(event.table, *event.change);
       break;
@@ -264,11 +266,16 @@ void LogApplier::apply_event(const LogEvent& event) {
 }
 
 // Re-reads name columns as they are now, so they must come before a change to the columns.
-bool LogApplier::stays_followed_through_rereads(TableId id) {
+// False if the change no longer concerns the copy.
+bool LogApplier::prepare_to_alter(TableId id) {
   const bool had_written = std::exchange(transaction_wrote_, true);
   rereads_.carry_out();
   transaction_wrote_ = had_written;
-  return takes_changes(replica_->table(id)->state);
+  const TablePtr table = replica_->table(id);
+  // A bag's rows may have been read after the change.
+  const bool already_read =
+      !table->snapshot.empty() && !table->audit && reader_->is_seen_by(table->snapshot);
+  return takes_changes(table->state) && !already_read;
 }
 
 void LogApplier::apply_row(const LogEvent& event) {

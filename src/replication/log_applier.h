@@ -87,10 +87,10 @@ class LogApplier {
   void apply_transaction();
   void apply_event(const LogEvent& event);
   void apply_row(const LogEvent& event);
-  bool stays_followed_through_rereads(TableId id);
+  bool prepare_to_alter(TableId id);
   bool admit_copies();
   void still_working();
-  void finish_restart(Restart restart);
+  void finish_start(Restart restart);
   void wait_until_visible();
   void follow_catalog();
   void commit();

@@ -80,7 +80,7 @@ void Rereads::read(TableId id, const Wanted& wanted) {
     const LogPosition watermark = source_.read_rows(table.schema, columns, values, rows, write);
     write();
     replica_.transaction().raise_watermark(watermark);
-    raise_to(table.watermark, watermark);
+    raise_to(table.reread_watermark, watermark);
   }
   replica_.put(std::move(table));
 }

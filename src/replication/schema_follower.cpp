@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/text.h"
 #include "replication/table_lifecycle.h"
 #include "replication/table_plan.h"
 
@@ -26,11 +27,28 @@ bool fell_out_of_log(const FollowedTable& stored, const TableSchema& now) {
 bool SchemaFollower::looks_the_same(const FollowedTable& stored, const SourceTable& now) const {
   if (stored.state == TableState::kNeedsResync) return true;
   if (stored.state == TableState::kDropped) return false;
-  if (stored.state == TableState::kSkipped)
-    return !now.obstacle.empty() && stored.note == now.obstacle;
   Findings findings;
+  if (stored.state == TableState::kSkipped) {
+    if (!now.obstacle.empty()) return stored.note == now.obstacle;
+    changes_.project(stored, now.schema, findings);
+    return stored.note == join(findings.problems(), " ") ||
+           (now.schema.key.empty() && stored.note == oversized_bag(stored, options_));
+  }
   return now.obstacle.empty() && !fell_out_of_log(stored, now.schema) && stored.note == now.note &&
          stored.schema == changes_.project(stored, now.schema, findings);
+}
+
+void SchemaFollower::apply_selection() {
+  const std::map<TableId, TablePtr> tables = replica_.tables();
+  for (const auto& [id, table] : tables) {
+    Findings findings;
+    if (!options_.selection.includes(table->schema.name)) {
+      changes_.remove(*table);
+    } else if ((takes_changes(table->state) || table->state == TableState::kWaiting) &&
+               changes_.project(*table, table->schema.unprojected(), findings) != table->schema) {
+      changes_.apply(*table, SchemaChange::none(table->schema), /*early=*/false);
+    }
+  }
 }
 
 void SchemaFollower::survey(bool always_wait) {
@@ -108,17 +126,33 @@ void SchemaFollower::reconcile(const FollowedTable& stored, const Sighting& now,
   if (change.copy_again.empty() && fell_out_of_log(stored, now->schema)) {
     why = "someone changed the publication, which may have left out some of its changes";
   }
+  if (early && !change.emptied.empty() && change.copy_again.empty())
+    why = "it lost a partition while the log was behind";
   if (!why.empty()) change.copy_again = std::move(why);
   FollowedTable noted = stored;
   if (takes_changes(stored.state) || stored.state == TableState::kWaiting) noted.note = now->note;
   changes_.apply(noted, change, early);
 }
 
-void SchemaFollower::check_table(TableId id) {
+// Their rows must not go before the log has brought all of them.
+bool SchemaFollower::defer_lost_partitions(const FollowedTable& stored, const TableSchema& now) {
+  const SchemaChange change = source_.compare(stored.schema, now);
+  if (change.emptied.empty() || stored.schema.unprojected().columns != now.columns) return false;
+  survey(/*always_wait=*/true);
+  // Meanwhile it lacks the rows of any partition that is new.
+  FollowedTable behind = stored;
+  if (behind.state == TableState::kLive) behind.state = TableState::kCatchingUp;
+  raise_to(behind.watermark, due_at_.value());
+  replica_.put(std::move(behind));
+  return true;
+}
+
+void SchemaFollower::check_table(TableId id, bool may_defer) {
   if (const TablePtr stored = replica_.table(id); !source_.is_current(stored->schema)) {
     const Sighting now = look_up(id);
     // What the log still has of a table that is gone belongs in its copy. A survey will mark it.
-    if (now) reconcile(*stored, now, "", /*early=*/true);
+    if (now && !(may_defer && defer_lost_partitions(*stored, now->schema)))
+      reconcile(*stored, now, "", /*early=*/true);
   }
   if (replica_.tables().contains(id) && takes_changes(replica_.table(id)->state) &&
       !reader_.fits(id)) {

@@ -23,6 +23,10 @@ class SchemaFollower {
         replica_(replica),
         changes_(options, std::move(approved), source, reader, replica) {}
 
+  // Drops the tables and columns that the job's properties no longer name, before the log can bring
+  // another value of theirs.
+  void apply_selection();
+
   // Reads the whole catalog. With `always_wait`, the survey stays pending until the log has caught
   // up with the present even if it found nothing new.
   void survey(bool always_wait);
@@ -33,8 +37,9 @@ class SchemaFollower {
   void disregard(TableId id);
 
   // Brings one table up to date now, because the log or a read has met its new definition.
-  // The transaction in hand must be visible.
-  void check_table(TableId id);
+  // The transaction in hand must be visible. With `may_defer`, lost partitions are left to a
+  // survey.
+  void check_table(TableId id, bool may_defer);
   void alter(TableId id, const SchemaChange& change);
   void copy_again(TableId id, std::string_view why);
   // Copies these again, whatever their size and state. By table, the number of the request.
@@ -46,6 +51,7 @@ class SchemaFollower {
   using Sighting = std::optional<SourceTable>;
 
   void resync_tables(const std::map<TableName, FollowedTable>& asked);
+  bool defer_lost_partitions(const FollowedTable& stored, const TableSchema& now);
   Sighting look_up(TableId id);
   bool looks_the_same(const FollowedTable& stored, const SourceTable& now) const;
   // False if the table was set aside instead.

@@ -130,7 +130,8 @@ void TableChanges::seek_approval(const FollowedTable& stored, const SchemaChange
                             "a column that is left out may have a new name. Set exclude_columns or "
                             "include_columns with ALTER JOB if it has.");
   }
-  if (options_.on_schema_change == OnSchemaChange::kEvolve) return;
+  if (options_.on_schema_change == OnSchemaChange::kEvolve || stored.state == TableState::kSkipped)
+    return;
   ColumnChanges words = describe_columns(stored.schema, change);
   if (options_.on_schema_change == OnSchemaChange::kPause) {
     words.others.insert(words.others.end(), words.added.begin(), words.added.end());
@@ -168,6 +169,8 @@ std::string TableChanges::change_in_place(const FollowedTable& stored, const Sch
   for (const Column& column : table.schema.columns) {
     const ColumnOrigin& origin =
         origins.emplace_back(change.origins.at(change.schema.find_column(column.name).value()));
+    if (origin.backfill.view().is_absent())
+      return fmt::format("the column {} was added with values that the log lacks", column.name);
     const auto old = stored.schema.find_column(origin.was);
     if (!old && !origin.was.empty())
       return fmt::format("the job now follows the column {}", column.name);
@@ -247,6 +250,7 @@ FollowedTable TableChanges::stopped(const FollowedTable& stored, FollowedTable t
   table.audit.reset();
   table.copies.clear();
   table.watermark.reset();
+  table.reread_watermark.reset();
   table.transition.reset();
   table.snapshot.clear();
   table.shadowed = false;

@@ -20,13 +20,6 @@ void make_target(FollowedTable& table, bool copy, const JobOptions& options, Rep
   table.note = std::move(obstacle);
 }
 
-void go_live(FollowedTable& table, Replica& replica) {
-  if (table.shadowed) replica.flush(table).swap_in_shadow(table);
-  table.shadowed = table.chunks_ahead = false;
-  table.state = TableState::kLive;
-  table.snapshot.clear();
-}
-
 }  // namespace
 
 void adopt_tables(std::vector<FollowedTable> planned, bool copy, const JobOptions& options,
@@ -82,17 +75,25 @@ void finish_copy(const FinishedCopy& finished, Replica& replica) {
 }
 
 void promote_tables(const LogPosition& applied, const Rules& rules, Replica& replica) {
+  const auto has_passed = [&](const std::optional<LogPosition>& watermark) {
+    return !rules.wait_for_the_watermark || !watermark || applied.covers(*watermark);
+  };
   const std::set<TableId> loading = replica.loading();
   for (const TableId id : loading) {
     const TablePtr stored = replica.table(id);
     const bool audited = stored->audit && stored->copies.empty();
-    if (stored->state != TableState::kCatchingUp && !audited) continue;
-    if (rules.wait_for_the_watermark && stored->watermark && !applied.covers(*stored->watermark))
+    if ((stored->state != TableState::kCatchingUp && !audited) || !has_passed(stored->watermark))
       continue;
     FollowedTable table = *stored;
     table.watermark.reset();
-    if (table.state == TableState::kCatchingUp) go_live(table, replica);
+    if (table.shadowed) replica.flush(table).swap_in_shadow(table);
+    table.shadowed = table.chunks_ahead = false;
     if (audited) finish_audit(table, replica);
+    table.snapshot.clear();
+    if (has_passed(table.reread_watermark)) {
+      table.reread_watermark.reset();
+      table.state = TableState::kLive;
+    }
     replica.put(std::move(table));
   }
 }

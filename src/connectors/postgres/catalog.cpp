@@ -22,6 +22,8 @@ constexpr std::string_view kSignature = R"(
       c.relreplident,
       (SELECT string_agg(a.xmin::text, ',' ORDER BY a.attnum) FROM pg_attribute a
        WHERE a.attrelid = c.oid AND a.attnum > 0),
+      (SELECT string_agg(e.xmin::text, ',' ORDER BY e.oid) FROM pg_attribute a
+       JOIN pg_enum e ON e.enumtypid = a.atttypid WHERE a.attrelid = c.oid AND a.attnum > 0),
       (SELECT string_agg(i.indkey::text, ',' ORDER BY i.indisprimary) FROM pg_index i
        WHERE i.indrelid = c.oid AND (i.indisprimary OR i.indisreplident)),
       CASE WHEN c.relkind = 'p' THEN (
@@ -77,13 +79,14 @@ void read_tables(Connection& connection, const std::string& oids, const Publicat
                   pg_has_role(c.relowner, 'USAGE'), row_security_active(c.oid),
                   r.oid IS NOT NULL OR {},
                   coalesce(to_jsonb(r) ->> 'prqual', to_jsonb(r) ->> 'prattrs') IS NOT NULL,
-                  concat(r.oid, '/', {})
+                  concat(r.oid, '/', {}), c.relnatts
            FROM pg_class c LEFT JOIN pg_publication_rel r ON r.prrelid = c.oid AND r.prpubid = {}
            WHERE c.oid = ANY ({}))",
                                     kSignature, by_schema, schema_entry, publication.oid, oids))) {
     TableFacts& table = tables.at(row.text(0));
     table.schema.storage = row.text(1);
     table.schema.signature = row.text(2);
+    table.schema.details = row.text(10);
     table.owner = row.text(3);
     table.readable = row.flag(4);
     table.owned = row.flag(5);
@@ -222,6 +225,7 @@ void read_columns(Connection& connection, const std::string& oids, const Publica
     const auto modifier = static_cast<std::int32_t>(row.integer(5));
     std::string version = row.text(7);
     for (const std::string& word : types.spelling(oid)) version += ' ' + word;
+    for (const std::string& word : types.labels(oid)) version += ' ' + word;
     table.schema.columns.push_back(
         {.name = row.text(1),
          .type = types.column_type(oid, modifier),

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "connectors/postgres/column_places.h"
+#include "connectors/postgres/type_catalog.h"
 #include "core/error.h"
 #include "core/text.h"
 
@@ -22,6 +23,18 @@ std::vector<std::uint32_t> oids_of(const TableSchema& schema) {
   return oids;
 }
 
+auto labels_of(const TableSchema& schema) {
+  std::map<std::size_t, std::set<std::string, std::less<>>> labels;
+  for (std::size_t column = 0; column < schema.columns.size(); ++column) {
+    for (const std::string_view word : split_unquoted(schema.columns[column].version, ' ')) {
+      std::string label;
+      if (word.starts_with(TypeCatalog::kLabelMark) && append_from_hex(label, word.substr(1)))
+        labels[column].insert(std::move(label));
+    }
+  }
+  return labels;
+}
+
 }  // namespace
 
 void ChangeDecoder::follow(const FollowedTable& table) {
@@ -29,7 +42,8 @@ void ChangeDecoder::follow(const FollowedTable& table) {
   const TableSchema schema = table.admitted_schema();
   const bool fresh = !tables_.contains(id);
   forget(id);
-  tables_.emplace(id, Table{schema, table.schema, table.transition, RowCodec(schema)});
+  tables_.emplace(
+      id, Table{schema, table.schema, table.transition, RowCodec(schema), labels_of(schema)});
   for (const std::uint32_t oid : oids_of(schema)) {
     owners_[oid] = id;
     if (const auto relation = relations_.find(oid); relation != relations_.end()) {
@@ -93,6 +107,7 @@ void ChangeDecoder::take(const pgoutput::Message& message) {
     return;
   }
   pending_ = &message;
+  labels_checked_ = false;
   for (const std::uint32_t oid : message.relations) queue_checks(bound_relation(oid));
 }
 
@@ -131,6 +146,14 @@ void ChangeDecoder::queue_truncations() {
   }
 }
 
+bool ChangeDecoder::has_unknown_label(const Table& table, const Relation& relation) const {
+  return std::ranges::any_of(table.labels, [&](const auto& column) {
+    const std::size_t place = relation.places[column.first];
+    return place != kNotSent && pending_->after[place].kind == FieldKind::kText &&
+           !column.second.contains(pending_->after[place].text);
+  });
+}
+
 std::optional<LogEvent> ChangeDecoder::decode_row() {
   const pgoutput::Message& message = *pending_;
   const Relation& relation = bound_relation(message.relations.front());
@@ -153,6 +176,15 @@ std::optional<LogEvent> ChangeDecoder::decode_row() {
     throw Error(Reason::kBadLog,
                 "the source's log has a row of {} with other columns than it said.",
                 table.schema.name.qualified());
+  }
+  // A label that the catalog lacks even now was added and then renamed.
+  if (!is_delete && has_unknown_label(table, relation)) {
+    if (!std::exchange(labels_checked_, true))
+      return LogEvent{LogEvent::Kind::kCheckTable, relation.table};
+    pending_ = nullptr;
+    return LogEvent{.kind = LogEvent::Kind::kCopyAgain,
+                    .table = relation.table,
+                    .why = "an enum label was renamed"};
   }
   LogEvent event{is_delete ? LogEvent::Kind::kDelete : LogEvent::Kind::kUpdate, relation.table};
   if (message.type == MessageType::kInsert) event.kind = LogEvent::Kind::kInsert;

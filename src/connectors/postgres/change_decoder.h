@@ -4,6 +4,8 @@
 #include <deque>
 #include <map>
 #include <optional>
+#include <set>
+#include <string>
 #include <unordered_map>
 #include <vector>
 
@@ -31,6 +33,7 @@ class ChangeDecoder {
     TableSchema whole_schema;
     std::optional<Transition> transition;
     RowCodec codec;
+    std::map<std::size_t, std::set<std::string, std::less<>>> labels;  // of each enum column
   };
 
   struct Relation {
@@ -44,6 +47,7 @@ class ChangeDecoder {
   Relation& bound_relation(std::uint32_t oid);
   void queue_checks(Relation& relation);
   void queue_truncations();
+  bool has_unknown_label(const Table& table, const Relation& relation) const;
   std::optional<LogEvent> decode_row();
   // `field` is null if the row is older than the column.
   static void append_field(Table& table, RowBatch& row, std::size_t column,
@@ -55,6 +59,7 @@ class ChangeDecoder {
   std::unordered_map<std::uint32_t, TableId> owners_;  // by the oid of a table or a partition
   std::unordered_map<std::uint32_t, Relation> relations_;
   const pgoutput::Message* pending_ = nullptr;
+  bool labels_checked_ = false;  // for the pending message
   std::deque<LogEvent> queued_;
   std::deque<SchemaChange> truncations_;  // that queued events point to
   RowBatch before_;

@@ -46,39 +46,50 @@ bool has_new_storage(const TableSchema& before, const TableSchema& after) {
 }
 
 // A rewrite may have computed anything, and the catalog does not keep how.
-std::string doubt_about(const Column* old, const Column& now, bool rewritten, bool followed) {
-  if (!followed) return "";
-  if (old == nullptr)
-    return rewritten ? fmt::format("the column {} was added, and the table rewritten", now.name)
-                     : "";
-  if (rewritten && was_touched(*old, now))
+std::string doubt_about(const Column& old, const Column& now, bool rewritten) {
+  if (rewritten && was_touched(old, now))
     return fmt::format("the column {} was altered, and the table rewritten", now.name);
-  if (!prints_alike(*old, now) || !has_same_labels(*old, now))
+  if (!prints_alike(old, now) || !has_same_labels(old, now))
     return fmt::format("the type of the column {} was altered", now.name);
   return "";
 }
 
-void compare_columns(const TableSchema& before, const TableSchema& old, SchemaChange& change) {
+// TableSchema::details is the highest column number that the table has ever used.
+int numbers_used(const TableSchema& schema) {
+  return parse_number<int>(schema.details).value_or(0);
+}
+
+// What the old rows have in a new column.
+Value backfill_of(const TableSchema& before, const SchemaChange& change, std::size_t column) {
   const TableSchema& after = change.schema;
-  const bool rewritten = has_new_storage(old, after);
-  RowCodec codec(after);
-  for (std::size_t i = 0; i < after.columns.size(); ++i) {
-    const Column& now = after.columns[i];
-    const auto found = std::ranges::find(old.columns, now.number, &Column::number);
-    const Column* was = found == old.columns.end() ? nullptr : &*found;
-    ColumnOrigin& origin = change.origins.emplace_back();
-    if (was != nullptr) origin.was = was->name;
-    if (was == nullptr && now.missing_value) {
-      RowBatch decoded;
-      codec.append_value(decoded, i, *now.missing_value);
-      origin.backfill = Value(decoded.at(0, 0));
+  const Column& now = after.columns[column];
+  const auto is_new = [&](const Column& other) { return other.number > numbers_used(before); };
+  // One that came and went meanwhile may have had this name, and the log cannot tell them apart.
+  const bool had_namesake =
+      std::ranges::count_if(after.columns, is_new) < numbers_used(after) - numbers_used(before);
+  // A table that was attached meanwhile brings its own value.
+  const bool may_be_foreign = now.missing_value && !change.to_copy.empty();
+  if (!is_new(now) || had_namesake || may_be_foreign || has_new_storage(before, after))
+    return Value(ValueView::absent());
+  if (!now.missing_value) return {};
+  RowBatch decoded;
+  RowCodec(after).append_value(decoded, column, *now.missing_value);
+  return Value(decoded.at(0, 0));
+}
+
+void compare_columns(const TableSchema& before, SchemaChange& change) {
+  const TableSchema old = before.unprojected();
+  const bool rewritten = has_new_storage(old, change.schema);
+  for (std::size_t i = 0; i < change.schema.columns.size(); ++i) {
+    const Column& now = change.schema.columns[i];
+    const auto was = std::ranges::find(old.columns, now.number, &Column::number);
+    if (was == old.columns.end()) {
+      change.origins.push_back({"", backfill_of(old, change, i)});
+      continue;
     }
-    const bool followed = was == nullptr || before.find_column(was->name);
-    if (change.copy_again.empty()) change.copy_again = doubt_about(was, now, rewritten, followed);
-    // A generated column that the log has only now begun to carry is not new to the rows.
-    if (was == nullptr && now.number < old.columns.back().number) {
-      change.copy_again = fmt::format("the log now has the column {}", now.name);
-    }
+    change.origins.push_back({was->name});
+    if (change.copy_again.empty() && before.find_column(was->name))
+      change.copy_again = doubt_about(*was, now, rewritten);
   }
 }
 
@@ -109,8 +120,8 @@ std::vector<int> key_numbers(const TableSchema& schema) {
 SchemaChange compare_schemas(const TableSchema& before, const TableSchema& after) {
   if (before.id != after.id) return {"another table took its name", after};
   SchemaChange change{.schema = after};
-  compare_columns(before, before.unprojected(), change);
   compare_partitions(before, change);
+  compare_columns(before, change);
   if (key_numbers(before) != key_numbers(after)) change.copy_again = "its key was altered";
   return change;
 }

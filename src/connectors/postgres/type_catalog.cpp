@@ -49,7 +49,9 @@ constexpr std::string_view kTypesSql = R"(
     SELECT t.oid, CASE WHEN t.typoutput = 'array_out'::regproc THEN 'a' ELSE t.typtype END,
            t.typtypmod, t.typdelim,
            CASE t.typtype
-             WHEN 'e' THEN (SELECT string_agg(e.oid || '/' || e.xmin::text, ' ') FROM pg_enum e
+             WHEN 'e' THEN (SELECT string_agg(e.oid || '/' || e.xmin::text || '/' ||
+                                              encode(convert_to(e.enumlabel, 'UTF8'), 'hex'), ' ')
+                            FROM pg_enum e
                             WHERE e.enumtypid = t.oid)
              WHEN 'c' THEN (SELECT t.oid || string_agg('/' || a.xmin::text, '' ORDER BY a.attnum)
                             FROM pg_attribute a WHERE a.attrelid = t.typrelid AND a.attnum > 0) END,
@@ -107,6 +109,14 @@ Shape TypeCatalog::shape(std::uint32_t oid) const {
   for (const auto& [name, part] : type.parts)
     whole.parts.emplace_back(shape(part)).field_name = name;
   return whole;
+}
+
+std::set<std::string> TypeCatalog::labels(std::uint32_t oid) const {
+  std::set<std::string> words;
+  if (types_.at(oid).kind != 'e') return words;
+  for (const std::string& word : spelling(oid))
+    words.insert(kLabelMark + word.substr(word.rfind('/') + 1));
+  return words;
 }
 
 std::set<std::string> TypeCatalog::spelling(std::uint32_t oid) const {

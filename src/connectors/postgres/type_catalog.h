@@ -21,6 +21,9 @@ class TypeCatalog {
   // One word for each enum label and composite within the type. While all of an earlier set are
   // still there, stored values print as they did.
   std::set<std::string> spelling(std::uint32_t oid) const;
+  // If it is itself an enum: kLabelMark and the hex of each label. These sort after the above.
+  std::set<std::string> labels(std::uint32_t oid) const;
+  static constexpr char kLabelMark = '=';
 
  private:
   struct Type {

@@ -13,7 +13,9 @@ namespace {
 
 void require_unchanged(std::string_view what, std::string_view before, std::string_view after) {
   if (before == after) return;
-  throw Error(Reason::kInvalid, "ALTER JOB cannot change {}. Create another job for that.", what);
+  throw Error(Reason::kInvalid,
+              "ALTER JOB cannot change {} from '{}' to '{}'. Create another job for that.", what,
+              before, after);
 }
 
 // The new keys win, also over another spelling of the same thing.

@@ -54,7 +54,8 @@ bool writes_to(const JobRecord& job, std::string_view database) {
 // The destination knows its tables' owners only once they have started.
 void refuse_clashes(const Scheduler& scheduler, const JobSpec& spec, const JobRecord& record) {
   std::set<std::string> targets;
-  for (const auto& [id, table] : record.tables) targets.insert(to_lower(table.summary.target));
+  for (const auto& [id, table] : record.tables)
+    targets.insert(to_lower(shown_target(spec, table.summary.target)));
   const std::string slot = slot_name(spec);
   for (const auto& [id, other] : scheduler.jobs()) {
     const std::string& name = other.record->definition.name;
@@ -67,14 +68,14 @@ void refuse_clashes(const Scheduler& scheduler, const JobSpec& spec, const JobRe
     }
     if (!writes_to(*other.record, spec.definition.target_database)) continue;
     for (const auto& [table_id, table] : other.record->tables) {
-      if (table.summary.state == TableState::kSkipped ||
-          !targets.contains(to_lower(table.summary.target)))
+      const std::string target = shown_target(*other.spec, table.summary.target);
+      if (table.summary.state == TableState::kSkipped || !targets.contains(to_lower(target)))
         continue;
       throw Error(
           Reason::kInvalid,
           "job {} already writes the table {}. Drop that job, or choose another database or "
           "target name.",
-          name, table.summary.target);
+          name, target);
     }
   }
 }

@@ -195,7 +195,7 @@ void Assembler::take_query(const Event& event) {
   } else if (in.accept("COMMIT")) {
     ended_ = true;
   } else {
-    spool_.append(event.type, event.body);
+    if (!transaction_.start.only_announces) spool_.append(event.type, event.body);
     // Temporary tables are why a rollback is logged at all, and concern no one else.
     if (effect_of(query).kind != StatementEffect::Kind::kNone) statements_end_ = spool_.size();
     ended_ = !has_body_;

@@ -123,7 +123,14 @@ TransactionStart parse_transaction_start(const Event& event) {
     start.mariadb = true;
     start.number = in.little_endian(8);
     start.domain = static_cast<std::uint32_t>(in.little_endian(4));
-    start.has_body = (in.byte() & kStandalone) == 0;
+    constexpr unsigned kHasCommitId = 2;
+    constexpr unsigned kXa = 64 | 128;
+    constexpr unsigned kStartOrRollbackAlter = 2 | 8;
+    const unsigned flags = in.byte();
+    start.has_body = (flags & kStandalone) == 0;
+    if ((flags & kHasCommitId) != 0) in.take(8);
+    start.only_announces =
+        (flags & kXa) == 0 && !in.empty() && (in.byte() & kStartOrRollbackAlter) != 0;
     return start;
   }
   in.byte();  // flags

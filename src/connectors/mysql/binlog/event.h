@@ -84,7 +84,8 @@ struct TransactionStart {
   std::uint32_t domain = 0;
   std::uint64_t number = 0;
   bool mariadb = false;
-  bool has_body = false;  // MariaDB's stands for BEGIN too
+  bool has_body = false;        // MariaDB's stands for BEGIN too
+  bool only_announces = false;  // the start or the rollback of an ALTER in two phases
   UnixMillis commit_time = 0;
 };
 TransactionStart parse_transaction_start(const Event& event);

@@ -12,7 +12,7 @@
 namespace millrace::mysql_source {
 namespace {
 
-::sql::ConnectOptionsMap connect_options(const Server& server) {
+::sql::ConnectOptionsMap connect_options(Server& server) {
   const Endpoint& endpoint = server.endpoint();
   const bool ipv6 = endpoint.host.find(':') != std::string::npos;
   ::sql::ConnectOptionsMap options;
@@ -26,7 +26,7 @@ namespace {
   options["OPT_WRITE_TIMEOUT"] = Server::kSilenceSeconds;
   options["OPT_LOCAL_INFILE"] = 0;
   options["OPT_RECONNECT"] = false;
-  if (endpoint.ssl_mode == SslMode::kDisable) return options;
+  if (!server.uses_tls()) return options;
   options["sslEnforce"] = true;
   options["sslVerify"] = endpoint.ssl_mode == SslMode::kVerifyFull;
   if (endpoint.ssl_mode >= SslMode::kVerifyCa && !endpoint.ssl_rootcert.empty()) {

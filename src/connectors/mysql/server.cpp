@@ -4,6 +4,7 @@
 #include <mysql.h>
 #include <mysqld_error.h>
 
+#include <memory>
 #include <utility>
 
 #include "platform/clock.h"
@@ -91,14 +92,44 @@ std::string Server::password() const {
                                          : read_first_line(endpoint_.password_file);
 }
 
+// Reads the server's greeting and hangs up: with no way of logging in allowed, nothing is sent.
+bool Server::offers_tls() const {
+  interrupter_.check();
+  const std::unique_ptr<MYSQL, decltype(&mysql_close)> probe(mysql_init(nullptr), mysql_close);
+  if (!probe) throw std::bad_alloc();
+  const unsigned protocol = MYSQL_PROTOCOL_TCP;
+  mysql_options(probe.get(), MYSQL_OPT_PROTOCOL, &protocol);
+  mysql_options(probe.get(), MYSQL_OPT_CONNECT_TIMEOUT, &kConnectSeconds);
+  mysql_options(probe.get(), MARIADB_OPT_RESTRICTED_AUTH, "none");
+  mysql_real_connect(probe.get(), endpoint_.host.c_str(), endpoint_.user.c_str(), "", nullptr,
+                     endpoint_.port, nullptr, 0);
+  if (probe->server_capabilities == 0) fail(mysql_errno(probe.get()), mysql_error(probe.get()));
+  return (probe->server_capabilities & CLIENT_SSL) != 0;
+}
+
+// Asked for TLS without full verification, the library settles for plain text and yet takes the
+// connection for encrypted: caching_sha2_password would send the password as it is.
+bool Server::uses_tls() {
+  if (endpoint_.ssl_mode == SslMode::kDisable) return false;
+  if (endpoint_.ssl_mode == SslMode::kVerifyFull) return true;
+  const std::optional<bool> known = offers_tls_;
+  const bool offered = known ? *known : offers_tls();
+  if (!offered && endpoint_.ssl_mode >= SslMode::kRequire) refuse_plain_text();
+  offers_tls_ = offered;
+  return offered;
+}
+
+void Server::refuse_plain_text() const {
+  offers_tls_ = std::nullopt;
+  throw Error(Reason::kSourceDenied,
+              "ssl_mode is {}, but {} does not offer TLS. Give the server a certificate.",
+              to_string(endpoint_.ssl_mode), address());
+}
+
 void Server::set_up(QueryConnection& connection) {
-  // Asked for TLS without full verification, the library still settles for plain text.
   if (endpoint_.ssl_mode >= SslMode::kRequire &&
       connection.query_row("SHOW SESSION STATUS LIKE 'Ssl_cipher'").text(1).empty()) {
-    throw Error(Reason::kSourceDenied,
-                "ssl_mode is {}, but {} does not offer TLS. Give the server a "
-                "certificate.",
-                to_string(endpoint_.ssl_mode), address());
+    refuse_plain_text();
   }
   const ServerFacts found = read_facts(connection);
   connection.query(fmt::format("{}, {} = 0", kSettings,
@@ -121,6 +152,9 @@ void Server::fail(unsigned number, std::string_view message) const {
   interrupter_.check();
   if (message.ends_with('.')) message.remove_suffix(1);
   const auto [reason, remedy] = judge_error(number);
+  if (reason == Reason::kSourceUnreachable || number == ER_ACCESS_DENIED_ERROR) {
+    offers_tls_ = std::nullopt;
+  }
   throw ServerError(
       Error(reason, "MySQL at {}: {} (error {}).{}", address(), message, number, remedy), number);
 }

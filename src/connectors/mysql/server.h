@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <mutex>
 #include <optional>
@@ -46,6 +47,8 @@ class Server {
   std::string password() const;
   Interrupter& interrupter() { return interrupter_; }
 
+  // Whether the next connection is to ask for TLS. Throws if it must and the server has none.
+  bool uses_tls();
   // Refuses plain text where TLS is required, fixes the settings that shape values, and makes sure
   // that the address still leads to the server that the first connection reached.
   void set_up(QueryConnection& connection);
@@ -56,11 +59,14 @@ class Server {
 
  private:
   std::string address() const;
+  bool offers_tls() const;
+  [[noreturn]] void refuse_plain_text() const;
 
   Endpoint endpoint_;
   Interrupter interrupter_;
   mutable std::mutex mutex_;
   std::optional<ServerFacts> facts_;
+  mutable std::atomic<std::optional<bool>> offers_tls_;  // asked again after any lost connection
 };
 
 // Safe whatever the text holds, since our sessions have an empty sql_mode.

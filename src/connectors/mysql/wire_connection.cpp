@@ -8,7 +8,8 @@
 namespace millrace::mysql_source {
 namespace {
 
-void set_options(MYSQL* connection, const Endpoint& endpoint) {
+void set_options(MYSQL* connection, Server& server) {
+  const Endpoint& endpoint = server.endpoint();
   const auto set = [&](mysql_option option, auto value) {
     mysql_options(connection, option, &value);
   };
@@ -21,7 +22,7 @@ void set_options(MYSQL* connection, const Endpoint& endpoint) {
   set(MYSQL_OPT_WRITE_TIMEOUT, Server::kSilenceSeconds);
   set(MYSQL_OPT_LOCAL_INFILE, 0U);
   mysql_options(connection, MYSQL_SET_CHARSET_NAME, "utf8mb4");
-  if (endpoint.ssl_mode == SslMode::kDisable) return;
+  if (!server.uses_tls()) return;
   set(MYSQL_OPT_SSL_ENFORCE, my_bool{1});
   set(MYSQL_OPT_SSL_VERIFY_SERVER_CERT,
       static_cast<my_bool>(endpoint.ssl_mode == SslMode::kVerifyFull));
@@ -37,7 +38,7 @@ void WireConnection::Closer::operator()(st_mysql* connection) const { mysql_clos
 WireConnection::WireConnection(Server& server) : server_(server), connection_(mysql_init(nullptr)) {
   if (!connection_) throw std::bad_alloc();
   const Endpoint& endpoint = server_.endpoint();
-  set_options(connection_.get(), endpoint);
+  set_options(connection_.get(), server_);
   if (mysql_real_connect(connection_.get(), endpoint.host.c_str(), endpoint.user.c_str(),
                          server_.password().c_str(), nullptr, endpoint.port, nullptr,
                          0) == nullptr) {

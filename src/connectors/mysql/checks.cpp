@@ -64,6 +64,17 @@ void check_server_id(Link& link, const ServerFacts& facts, Findings& findings) {
   }
 }
 
+// The server checks the right before it looks at the position, or at whether it has a binlog.
+void check_right_to_dump(Link& link, Findings& findings) {
+  try {
+    probe_binlog(link, {.offset = kFirstEventOffset});
+  } catch (const Error& error) {
+    if (error.reason() == Reason::kSourceUnreachable || error.reason() == Reason::kCanceled) throw;
+    if (error.reason() == Reason::kSourceDenied)
+      report_missing_right(link, "REPLICATION SLAVE", "*.*", findings);
+  }
+}
+
 void check_start(Link& link, Findings& findings) {
   try {
     const LogPosition position = start_position(link);
@@ -71,8 +82,6 @@ void check_start(Link& link, Findings& findings) {
     probe_binlog(link, position);
   } catch (const Error& error) {
     if (error.reason() == Reason::kSourceUnreachable || error.reason() == Reason::kCanceled) throw;
-    if (error.reason() == Reason::kSourceDenied)
-      return report_missing_right(link, "REPLICATION SLAVE", "*.*", findings);
     const std::string_view message = error.what();
     findings.problem("the job cannot start at its offset: {}",
                      trim(message.substr(0, message.find(kCopyAgainRemedy))));
@@ -124,6 +133,7 @@ void check_server(Link& link, Findings& findings) {
     if (error.reason() != Reason::kSourceDenied) throw;
     report_missing_right(link, "REPLICATION CLIENT", "*.*", findings);
   }
+  check_right_to_dump(link, findings);
   if (findings.problems().size() == earlier_problems) check_start(link, findings);
   check_database_rights(link, findings);
   check_server_id(link, facts, findings);

@@ -68,7 +68,11 @@ bool GtidSet::parse_mariadb(std::string_view text) {
 std::string GtidSet::to_string() const {
   std::vector<std::string> items;
   for (const auto& [origin, intervals] : origins_) {
-    std::string& item = items.emplace_back(origin);
+    // As the server prints them, a UUID's tags follow it in one item.
+    const std::string uuid = origin.substr(0, origin.find(':'));
+    if (items.empty() || !items.back().starts_with(uuid + ':')) items.push_back(uuid);
+    std::string& item = items.back();
+    item += origin.substr(uuid.size());
     for (const auto& [first, last] : intervals) {
       item += first == last ? fmt::format(":{}", first) : fmt::format(":{}-{}", first, last);
     }

@@ -15,6 +15,7 @@ struct TableFacts {
   SourceTable table;
   std::set<std::string>
       key_columns;  // the server marks those of the key that it identifies rows by
+  std::map<std::string, std::string> column_obstacles;  // which count only if it is followed
 };
 using FactsByName = std::map<std::string, TableFacts>;
 
@@ -50,9 +51,19 @@ void add_column(QueryConnection& connection, bool mariadb, const TextRow& row, T
   const std::string obstacle = describe_type(
       type, column,
       labels_sql.empty() ? QueryRows() : Link::as_strings(connection.query(labels_sql)));
-  if (!obstacle.empty()) {
-    set_obstacle(facts.table, fmt::format("the column {} of {} cannot be followed: {}", column.name,
-                                          schema.name.qualified(), obstacle));
+  if (obstacle.empty()) return;
+  const std::string message = fmt::format("the column {} of {} cannot be followed: {}.",
+                                          column.name, schema.name.qualified(), obstacle);
+  if (!can_skip_in_log(type)) set_obstacle(facts.table, message);
+  facts.column_obstacles[column.name] = message + " Or leave it out with exclude_columns.";
+}
+
+void judge_columns(const TableSelection& selection, TableFacts& facts) {
+  if (facts.column_obstacles.empty()) return;
+  Findings reported_by_the_plan;
+  const TableSchema followed = selection.project(facts.table.schema, reported_by_the_plan);
+  for (const auto& [column, obstacle] : facts.column_obstacles) {
+    if (followed.find_column(column)) set_obstacle(facts.table, obstacle);
   }
 }
 
@@ -109,7 +120,8 @@ void judge_key(SourceTable& table) {
 }
 
 void list_database(QueryConnection& connection, bool mariadb, const std::string& database,
-                   const TableFilter& wanted, std::vector<SourceTable>& found) {
+                   const TableFilter& wanted, const TableSelection& selection,
+                   std::vector<SourceTable>& found) {
   FactsByName tables;
   for (const TextRow& row : connection.query("SHOW FULL TABLES FROM " + sql_name(database))) {
     const TableName name{database, row.text(0)};
@@ -143,6 +155,7 @@ void list_database(QueryConnection& connection, bool mariadb, const std::string&
           fmt::format("the account may not read {}. Run GRANT SELECT ON {} for it.",
                       facts.table.schema.name.qualified(), sql_name(facts.table.schema.name)));
     }
+    judge_columns(selection, facts);
     judge_key(facts.table);
     found.push_back(std::move(facts.table));
   }
@@ -159,7 +172,7 @@ std::vector<SourceTable> list_tables(Link& link, const TableFilter& wanted) {
     const bool is_servers_own =
         database == "information_schema" || database == "performance_schema";
     if (is_servers_own || !link.selection.reaches_into(database)) continue;
-    list_database(*connection, mariadb, database, wanted, found);
+    list_database(*connection, mariadb, database, wanted, link.selection, found);
   }
   return found;
 }

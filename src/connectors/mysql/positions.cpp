@@ -108,6 +108,14 @@ LogPosition start_position(Link& link) {
     position = {.server = facts.identity,
                 .offset = kFirstEventOffset,
                 .file = binlog_files(link).at(0).name};
+  } else if (facts.has_gtids && !facts.mariadb) {
+    // The server cannot tell at which offset the visible GTIDs end, only that it is no earlier
+    // than the file that it was writing before.
+    const auto connection = link.catalog.take();
+    position = {.server = facts.identity,
+                .offset = kFirstEventOffset,
+                .file = log_end(*connection, facts).file};
+    position.gtids = visible_position(*connection, facts).gtids;
   } else {
     position = (facts.has_gtids ? visible_position : log_end)(*link.catalog.take(), facts);
   }
@@ -119,13 +127,18 @@ void check_history(Link& link, const LogPosition& position) {
   if (position.gtids && facts.has_gtids) {
     // A promoted MariaDB replica has also what it applied without logging it.
     const auto connection = link.catalog.take();
+    // Places in one server's binlog are compared by file and offset, so those must not go back.
+    if (position.server == facts.identity && !log_end(*connection, facts).covers(position)) {
+      throw_diverged(fmt::format("the job has read {} up to {}, which the server lacks",
+                                 position.file, position.offset));
+    }
     const auto has = [&](std::string_view name) {
       return gtids_variable(*connection, name).contains(*position.gtids);
     };
     if (facts.mariadb ? has("gtid_binlog_pos") || has("gtid_current_pos") : has("gtid_executed"))
       return;
     // We may have read a transaction that the server has logged and not yet committed.
-    if (position.server != facts.identity || !log_end(*connection, facts).covers(position)) {
+    if (position.server != facts.identity) {
       throw_diverged(fmt::format("the job has read {}, not all of which the server has",
                                  position.gtids->to_string()));
     }

@@ -43,7 +43,12 @@ class BinlogReader final : public LogReader {
 
   LogEvent next(Duration patience) override {
     if (!in_transaction_) return assemble(patience);
-    if (const std::optional<LogEvent> event = decoder_.next()) return *event;
+    if (std::optional<LogEvent> event = decoder_.next()) {
+      // What MariaDB leaves out of an update may have changed all the same: a virtual column, or
+      // one that a REPLACE has put back to its default.
+      if (facts_.mariadb && event->after && event->after.has_absent()) event->must_reread = true;
+      return *event;
+    }
     in_transaction_ = false;
     position_ = assembler_.position();
     for (std::string& name : assembler_.take_settled())
@@ -109,7 +114,7 @@ class BinlogReader final : public LogReader {
       const std::optional<std::string_view> event = stream_.read(patience);
       if (!event) break;
       if (take(*event)) return begin();
-      if (assembler_.in_transaction()) continue;
+      if (assembler_.in_transaction() || assembler_.is_before_start()) continue;
       position_ = assembler_.position();
       patience = Duration::zero();
     }

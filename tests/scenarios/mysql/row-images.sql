@@ -11,6 +11,10 @@ SET binlog_row_image = 'MINIMAL';
 INSERT INTO t (id) VALUES (4), (5); INSERT INTO t (id, body) VALUES (6, 'six');
 BEGIN; INSERT INTO t (id) VALUES (7); UPDATE t SET id = 70 WHERE id = 7; DELETE FROM t WHERE id = 5; COMMIT;
 UPDATE t SET id = 10 WHERE id = 1; UPDATE t SET n = NULL WHERE id = 20;
+--! equal
 REPLACE INTO t (id, n) VALUES (6, 60);
 INSERT INTO t (id) VALUES (3) ON DUPLICATE KEY UPDATE body = 'again';
+--! equal
+SET binlog_row_image = 'NOBLOB';
+REPLACE INTO t (id, n) VALUES (3, 30);
 --! equal

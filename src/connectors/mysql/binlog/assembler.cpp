@@ -39,6 +39,16 @@ bool starts_transaction(EventType type) {
   return type == kGtid || type == kAnonymousGtid || type == kTaggedGtid || type == kMariaGtid;
 }
 
+// The server compares savepoints' names letter by letter, ignoring case and accents. Ours are in
+// lower case only as far as they are ASCII.
+bool may_be_same_name(std::string a, std::string b) {
+  const auto continues_letter = [](unsigned char c) { return (c & 0xc0U) == 0x80U; };
+  std::erase_if(a, continues_letter);
+  std::erase_if(b, continues_letter);
+  return std::ranges::equal(
+      a, b, [](unsigned char x, unsigned char y) { return x == y || ((x | y) & 0x80U) != 0; });
+}
+
 }  // namespace
 
 Assembler::Assembler(Start start, Spool& spool, Filter wanted)
@@ -203,7 +213,12 @@ void Assembler::take_query(const Event& event) {
 }
 
 void Assembler::roll_back_to(const std::string& savepoint) {
-  while (!savepoints_.empty() && savepoints_.back().first != savepoint) savepoints_.pop_back();
+  while (!savepoints_.empty() && savepoints_.back().first != savepoint) {
+    if (may_be_same_name(savepoints_.back().first, savepoint)) {
+      transaction_.lost = "a transaction was rolled back to a savepoint that cannot be told apart";
+    }
+    savepoints_.pop_back();
+  }
   // A savepoint that was set before the transaction's first write may not be logged.
   const std::uint64_t size = savepoints_.empty() ? 0 : savepoints_.back().second;
   // A statement may have written tables that no rollback restores.
@@ -231,10 +246,10 @@ void Assembler::take_xa(std::string_view verb, std::string_view xid) {
 void Assembler::prepare(const XaPrepare& xa) {
   ended_ = true;
   if (xa.one_phase) return;
+  // An earlier one of this name has ended without a word in the binlog.
+  if (const auto stale = position_.prepared.extract(xa.xid)) settled_.push_back(stale.mapped());
   // Without its rows, its commit will be taken for one that was never seen.
-  if (transaction_.lost.empty() && !position_.prepared.contains(xa.xid)) {
-    position_.prepared[xa.xid] = spool_.keep();
-  }
+  if (transaction_.lost.empty()) position_.prepared[xa.xid] = spool_.keep();
   transaction_.lost.clear();
   spool_.clear();
 }

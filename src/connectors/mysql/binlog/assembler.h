@@ -42,6 +42,9 @@ class Assembler {
   bool in_transaction() const { return open_; }
   const Transaction& transaction() const { return transaction_; }
 
+  // Whether the events are still those that precede `from`. The position is then not one to resume
+  // from: it has only some of the GTIDs and prepared transactions that belong to its offset.
+  bool is_before_start() const;
   // After the last transaction that has ended.
   const LogPosition& position() const { return position_; }
   // The kept spools of XA transactions that have ended since the last call.
@@ -58,7 +61,6 @@ class Assembler {
   void finish();
   void move_to_file(std::string_view file, std::uint64_t offset);
   void move_on();
-  bool is_before_start() const;
 
   Start start_;
   Spool& spool_;

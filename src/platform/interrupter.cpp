@@ -33,7 +33,13 @@ Interrupter::Watch::~Watch() {
   group_.sockets_.erase(socket_.get());
 }
 
-void Interrupter::Watch::shut_down() const { ::shutdown(socket_.get(), SHUT_RDWR); }
+void Interrupter::Watch::shut_down() const {
+  // Closing must reset the connection. A peer that has filled our window would otherwise stay
+  // blocked in its write, with its locks, until our side of the socket times out.
+  const linger reset{.l_onoff = 1, .l_linger = 0};
+  ::setsockopt(socket_.get(), SOL_SOCKET, SO_LINGER, &reset, sizeof reset);
+  ::shutdown(socket_.get(), SHUT_RDWR);
+}
 
 void Interrupter::interrupt() {
   const std::lock_guard lock(mutex_);

@@ -1,3 +1,10 @@
+# Parsing these takes most of the time of a small file.
+file(CONFIGURE OUTPUT common_headers.cpp CONTENT "")
+add_library(common_headers OBJECT ${PROJECT_BINARY_DIR}/common_headers.cpp)
+target_precompile_headers(common_headers PRIVATE <algorithm> <chrono> <condition_variable>
+    <filesystem> <functional> <map> <memory> <mutex> <optional> <set> <stop_token> <string>
+    <variant> <vector>)
+
 # millrace_folder(<folder> [USES <folder>...] [LINKS <library>...])
 #
 # Makes the library millrace_<folder> from the sources in src/<folder>. It may include its own
@@ -15,6 +22,7 @@ function(millrace_folder folder)
   add_library(${name} STATIC ${files})
   set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX)
   target_include_directories(${name} PUBLIC ${root})
+  target_precompile_headers(${name} REUSE_FROM common_headers)
   target_link_libraries(${name} PUBLIC ${ARG_USES} ${ARG_LINKS})
 endfunction()
 

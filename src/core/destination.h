@@ -33,6 +33,12 @@ struct RowSelection {
   const std::vector<std::uint32_t>& indexes;
 };
 
+// The last value that a source's sequence or auto-increment has given out, by column.
+struct TargetCounters {
+  std::string target;
+  std::map<std::string, std::int64_t> counters;
+};
+
 // Writes that become visible and durable together, or not at all. Destroying it rolls it back.
 // Rows have the table's followed columns, and are matched by its key alone. In a bag, `upsert` adds
 // each row and `remove` takes out one equal row, without a scan. While a table is `shadowed`, all
@@ -69,6 +75,11 @@ class DestinationTransaction {
   // Sets the values that `after` has, key included, in the row with the key of `before`.
   // Does nothing if there is no such row.
   virtual void update(const FollowedTable& table, RowView before, RowView after) = 0;
+  // The same for rows that keep their keys. No key comes twice.
+  virtual void patch(const FollowedTable& table, const RowSelection& rows) {
+    for (const std::uint32_t index : rows.indexes)
+      update(table, rows.rows[index], rows.rows[index]);
+  }
   virtual bool contains(const FollowedTable& table, RowView row) = 0;
 
   // Passes on, in bounded batches and without a scan, the rows that have the values of `pattern` in
@@ -124,6 +135,12 @@ class Destination {
   // for another job's, it calls `while_waiting` now and then.
   virtual std::unique_ptr<DestinationTransaction> begin(
       const std::function<void()>& while_waiting) = 0;
+  // Throws unless the destination still holds all that was committed under the claim. One that is
+  // restored while the job has nothing to write would otherwise go unnoticed.
+  virtual void check_claim() {}
+  // Readies the job's tables to be written by others: the counters behind their columns move past
+  // the values that they hold, and past those given. Needs no claim, and may be repeated.
+  virtual void advance_counters(const std::vector<TargetCounters>& /*tables*/) {}
   // Forgets the job and keeps its tables.
   virtual void release() = 0;
 };

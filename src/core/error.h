@@ -32,6 +32,9 @@ enum class Reason : std::uint8_t {
   kStalled,
   kDiskFull,
   kStorageError,
+  kDestinationUnreachable,
+  kDestinationDenied,
+  kDestinationError,
   kInternal,
   // A job stops until someone acts.
   kPausedByUser,

@@ -32,7 +32,16 @@ struct JobDefinition {
   std::string target_database;
   Properties target;
   std::optional<StreamInsert> stream;  // `source` then has the arguments of cdc_stream
+  // The kind of system behind `target_catalog`, such as "postgres". It is looked up at CREATE.
+  std::string target_kind;
   bool operator==(const JobDefinition&) const = default;
+};
+
+// A catalog as CREATE CATALOG states it.
+struct CatalogDefinition {
+  std::string name;
+  Properties properties;
+  bool operator==(const CatalogDefinition&) const = default;
 };
 
 // The same, with every password masked, those inside URLs too.

@@ -94,7 +94,8 @@ MILLRACE_JSON_STRUCT(Split, id, range)
 MILLRACE_JSON_STRUCT(SplitProgress, next_start, next_id, done)
 MILLRACE_JSON_STRUCT(StreamInsert, table, columns, select_list, alias, where)
 MILLRACE_JSON_STRUCT(JobDefinition, name, definer, comment, properties, source_kind, source,
-                     target_catalog, target_database, target, stream)
+                     target_catalog, target_database, target, stream, target_kind)
+MILLRACE_JSON_STRUCT(CatalogDefinition, name, properties)
 
 // Only messages can hold bytes that are not UTF-8: keys are tagged, and CREATE checks properties.
 std::string dump_json(const Json& json) {

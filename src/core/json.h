@@ -59,6 +59,7 @@ MILLRACE_JSON_DECLARE(SplitId);
 MILLRACE_JSON_DECLARE(Split);
 MILLRACE_JSON_DECLARE(SplitProgress);
 MILLRACE_JSON_DECLARE(JobDefinition);
+MILLRACE_JSON_DECLARE(CatalogDefinition);
 
 std::string dump_json(const Json& json);
 

@@ -65,9 +65,7 @@ void ChangeSet::write_to(DestinationTransaction& transaction, const FollowedTabl
   if (!key_.empty()) remove();
   if (!select(Action::kUpsert).empty()) transaction.upsert(table, {rows_, selected_});
   if (key_.empty()) remove();
-  for (const std::uint32_t index : select(Action::kPatch)) {
-    transaction.update(table, rows_[index], rows_[index]);
-  }
+  if (!select(Action::kPatch).empty()) transaction.patch(table, {rows_, selected_});
   clear();
 }
 

@@ -169,6 +169,7 @@ bool LogApplier::settle() {
     commit();
   }
   if (syncing_ && !schemas_.survey_pending()) {
+    replica_->check_claim();
     syncing_ = false;
     outcome_.sync_done = sync_begun_;
   }

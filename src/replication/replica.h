@@ -40,6 +40,7 @@ class Replica {
   void flush_all();
   DestinationTransaction& transaction();
 
+  void check_claim() { destination_.check_claim(); }
   bool has_uncommitted() const { return transaction_ || !changes_.empty() || !unstored_.empty(); }
   void commit(const LogPosition& position);
 

@@ -1,5 +1,6 @@
 #include "connectors/postgres/connection.h"
 
+#include <array>
 #include <charconv>
 
 #include "core/text.h"
@@ -17,9 +18,9 @@ constexpr const char* kSetUpSql = R"(
     SET DateStyle = 'ISO, MDY'; SET IntervalStyle = postgres; SET TimeZone = 'UTC';
     SET extra_float_digits = 3; SET bytea_output = hex; SET lc_monetary = 'C';
     SET quote_all_identifiers = off; SET row_security = off; SET client_min_messages = error;
-    SET statement_timeout = 0; SET idle_in_transaction_session_timeout = 0; SET lock_timeout = 500;
+    SET statement_timeout = 0; SET idle_in_transaction_session_timeout = 0;
     SET default_transaction_isolation = 'read committed'; SET default_transaction_read_only = off;
-    SET synchronous_commit = local; SET jit = off; SET max_parallel_workers_per_gather = 0;
+    SET jit = off; SET max_parallel_workers_per_gather = 0;
     SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 3;
     SELECT current_setting('server_version_num'),
            (SELECT system_identifier FROM pg_control_system()),
@@ -33,6 +34,29 @@ constexpr const char* kSetUpSql = R"(
              SELECT string_agg(DISTINCT opcnamespace::regnamespace::text, ', ') FROM pg_opclass
              WHERE opcdefault AND opcmethod = (SELECT oid FROM pg_am WHERE amname = 'btree'))),
              false))";
+
+struct RoleTraits {
+  std::string_view noun;
+  std::string_view application_name;
+  std::string_view settings;
+  Reason unreachable;
+  Reason denied;
+  Reason failed;
+};
+
+// A destination's commits must be durable, and wait for its standbys if it has been set up so.
+constexpr std::array<RoleTraits, 3> kRoles = {{
+    {"source", kApplicationName, "SET lock_timeout = 500; SET synchronous_commit = local;",
+     Reason::kSourceUnreachable, Reason::kSourceDenied, Reason::kSourceError},
+    {"destination", "millrace destination",
+     "SET lock_timeout = 0; SELECT set_config('synchronous_commit', 'on', false) "
+     "WHERE current_setting('synchronous_commit') = 'off';",
+     Reason::kDestinationUnreachable, Reason::kDestinationDenied, Reason::kDestinationError},
+    {"server", "millrace catalog", "SET lock_timeout = 0;", Reason::kSourceUnreachable,
+     Reason::kSourceDenied, Reason::kSourceError},
+}};
+
+const RoleTraits& traits_of(Role role) { return kRoles.at(static_cast<std::size_t>(role)); }
 
 std::string keyword(std::string_view name, std::string_view value) {
   if (value.empty()) return "";
@@ -58,12 +82,12 @@ std::string gist(std::string_view message) {
 std::string_view connect_remedy(std::string_view message) {
   const auto has = [&](std::string_view word) { return message.find(word) != std::string::npos; };
   if (has("password")) return R"(Check "user" and "password".)";
-  if (has("pg_hba.conf")) return "Allow this host and user in the source's pg_hba.conf.";
+  if (has("pg_hba.conf")) return "Allow this host and user in the server's pg_hba.conf.";
   if (has("certificate") || has("SSL")) return R"(Check "ssl_mode" and the certificate files.)";
   if (has("database")) return "Check the database's name, and the account's CONNECT right.";
   if (has("role")) return "Check the account's LOGIN and REPLICATION attributes.";
   if (has("too many") || has("max_wal_senders") || has("slots are reserved")) {
-    return "Free a connection on the source, or raise its limit.";
+    return "Free a connection on the server, or raise its limit.";
   }
   return "";
 }
@@ -107,30 +131,35 @@ std::string Server::connection_string(bool replication) const {
              "keepalives_idle=30 keepalives_interval=10 keepalives_count=3 replication={}",
              endpoint_.port != 0 ? endpoint_.port : kDefaultPort,
              replication ? "database" : "false") +
-         keyword("application_name", kApplicationName) + keyword("host", endpoint_.host) +
-         keyword("dbname", endpoint_.database) + keyword("user", endpoint_.user) +
-         keyword("password", password) + keyword("sslmode", to_string(endpoint_.ssl_mode)) +
+         keyword("application_name", traits_of(role_).application_name) +
+         keyword("host", endpoint_.host) + keyword("dbname", endpoint_.database) +
+         keyword("user", endpoint_.user) + keyword("password", password) +
+         keyword("sslmode", to_string(endpoint_.ssl_mode)) +
          keyword("sslrootcert", endpoint_.ssl_rootcert) + keyword("sslcert", endpoint_.ssl_cert) +
          keyword("sslkey", endpoint_.ssl_key);
 }
 
 void Server::set_up(Connection& connection) {
-  const TextRow row = connection.query_row(kSetUpSql);
+  const RoleTraits& role = traits_of(role_);
+  const TextRow row = connection.query_row(std::string(role.settings) + kSetUpSql);
   const ServerFacts found{static_cast<int>(row.integer(0)), row.text(1),
                           static_cast<std::uint32_t>(row.integer(2)),
                           std::chrono::milliseconds(row.integer(3))};
   if (found.version < kOldestVersion) {
-    throw Error(Reason::kSourceError, "{} runs PostgreSQL {}. Version 14 or later is needed.",
-                address(), found.version / 10000);
-  }
-  if (found.timeline == 0) {
-    throw Error(Reason::kSourceUnreachable, "{} is a standby. Give the primary's address.",
-                address());
+    throw Error(role.failed, "{} runs PostgreSQL {}. Version 14 or later is needed.", address(),
+                found.version / 10000);
   }
   const std::lock_guard lock(mutex_);
+  if (role_ == Role::kCatalog) {
+    facts_ = found;
+    return;
+  }
+  if (found.timeline == 0) {
+    throw Error(role.unreachable, "{} is a standby. Give the primary's address.", address());
+  }
   if (!facts_) facts_ = found;
   if (facts_->system_id != found.system_id || facts_->timeline != found.timeline) {
-    throw Error(Reason::kSourceUnreachable, "{} now leads to another server.", address());
+    throw Error(role.unreachable, "{} now leads to another server.", address());
   }
 }
 
@@ -147,7 +176,7 @@ LogPosition Server::position(Lsn lsn) const {
 void Server::throw_connect_error(std::string_view message) const {
   const std::string cause = gist(message);
   const std::string_view remedy = connect_remedy(cause);
-  throw Error(remedy.empty() ? Reason::kSourceUnreachable : Reason::kSourceDenied,
+  throw Error(remedy.empty() ? traits_of(role_).unreachable : traits_of(role_).denied,
               "cannot connect to PostgreSQL at {}: {}. {}", address(), cause,
               remedy.empty() ? "Check the host and port, and that the server is up." : remedy);
 }
@@ -155,25 +184,25 @@ void Server::throw_connect_error(std::string_view message) const {
 void Server::throw_query_error(std::string_view state, std::string_view message) const {
   interrupter_.check();
   const std::string cause = gist(message);
+  const RoleTraits& role = traits_of(role_);
   if (state.empty() || state.starts_with("08") || state.starts_with("57P")) {
-    throw Error(Reason::kSourceUnreachable, "the connection to PostgreSQL at {} was lost: {}.",
-                address(), cause);
+    throw Error(role.unreachable, "the connection to PostgreSQL at {} was lost: {}.", address(),
+                cause);
   }
   if (state == "55P03" || state == "40P01") {
-    throw Error(Reason::kTableBusy, "another session on the source holds a lock: {}.", cause);
+    throw Error(role_ == Role::kSource ? Reason::kTableBusy : role.failed,
+                "another session on the {} holds a lock: {}.", role.noun, cause);
   }
   if (state == "42501") {
-    throw Error(Reason::kSourceDenied,
-                "the source refused {}: {}. Grant the right that is missing.", endpoint_.user,
-                cause);
+    throw Error(role.denied, "the {} refused {}: {}. Grant the right that is missing.", role.noun,
+                endpoint_.user, cause);
   }
   if (state == "42704" && cause.starts_with("publication")) {
     throw Error(Reason::kPublicationChanged,
                 "{} at this point of the source's log, so changes are missing. {}", cause,
                 kCopyAgainRemedy);
   }
-  throw Error(Reason::kSourceError, "PostgreSQL at {} reported: {} (SQLSTATE {}).", address(),
-              cause, state);
+  throw Error(role.failed, "PostgreSQL at {} reported: {} (SQLSTATE {}).", address(), cause, state);
 }
 
 }  // namespace millrace::postgres

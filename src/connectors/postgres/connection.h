@@ -13,7 +13,7 @@
 #include "core/text_row.h"
 #include "platform/interrupter.h"
 
-// What all connections to a PostgreSQL source have in common.
+// What all connections to a PostgreSQL server have in common.
 namespace millrace::postgres {
 
 using Lsn = std::uint64_t;
@@ -37,17 +37,21 @@ struct ServerFacts {
   Duration wal_writer_delay{};
 };
 
-// One source server, as one run of a job sees it. Threads may share it.
+// What a server is to us. It decides the sessions' settings, and whom errors blame.
+enum class Role : std::uint8_t { kSource, kDestination, kCatalog };
+
+// One server, as one run of a job or one catalog sees it. Threads may share it.
 class Server {
  public:
-  explicit Server(Endpoint endpoint) : endpoint_(std::move(endpoint)) {}
+  explicit Server(Endpoint endpoint, Role role = Role::kSource)
+      : endpoint_(std::move(endpoint)), role_(role) {}
 
   const Endpoint& endpoint() const { return endpoint_; }
   Interrupter& interrupter() { return interrupter_; }
 
   std::string connection_string(bool replication) const;
-  // Fixes the settings that shape values, and makes sure that the address still leads to the server
-  // that the first connection reached.
+  // Fixes the settings that shape values. For a job, makes sure that the address still leads to the
+  // server that the first connection reached.
   void set_up(Connection& connection);
 
   // These two need a connection to have been set up.
@@ -62,12 +66,13 @@ class Server {
   std::string address() const;
 
   Endpoint endpoint_;
+  Role role_;
   Interrupter interrupter_;
   mutable std::mutex mutex_;
   std::optional<ServerFacts> facts_;
 };
 
-// The name that our connections give, which `synchronous_standby_names` could match.
+// The name that our connections to a source give, which `synchronous_standby_names` could match.
 inline constexpr std::string_view kApplicationName = "millrace";
 
 // The search path is pg_catalog alone, so that no one's function can stand in for a built-in one.

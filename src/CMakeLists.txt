@@ -13,7 +13,9 @@ millrace_folder(connectors/mysql/binlog USES ${base} connectors/mysql/values
                 LINKS ZLIB::ZLIB PkgConfig::libzstd)
 millrace_folder(connectors/mysql USES ${base} connectors/mysql/values connectors/mysql/binlog
                 LINKS PkgConfig::libmariadb ${MYSQL_CONNECTOR_LIBRARY})
+millrace_folder(connectors/mysql/query USES ${base} connectors/mysql connectors/mysql/values)
 millrace_folder(connectors/postgres USES ${base} LINKS PkgConfig::libpqxx PkgConfig::libpq)
+millrace_folder(connectors/postgres/query USES ${base} connectors/postgres)
 millrace_folder(connectors/sqlite USES ${base})
 
 add_subdirectory(service)

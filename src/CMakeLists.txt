@@ -6,7 +6,8 @@ millrace_folder(splitter USES ${base})
 millrace_folder(replication USES ${base})
 millrace_folder(persist USES ${base} LINKS ZLIB::ZLIB)
 millrace_folder(scheduler USES ${base} splitter replication persist LINKS Boost::headers)
-millrace_folder(sql USES ${base})
+millrace_folder(metadata USES ${base})
+millrace_folder(sql USES ${base} metadata)
 
 millrace_folder(connectors/mysql/values USES ${base} LINKS ZLIB::ZLIB)
 millrace_folder(connectors/mysql/binlog USES ${base} connectors/mysql/values

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "metadata/catalog_registry.h"
 #include "platform/files.h"
 #include "service/engine/connectors.h"
 #include "service/engine/job_statements.h"
@@ -44,6 +45,7 @@ struct DataFolder::Parts {
   ChunkTable chunks;
   JobStore jobs{*edit_log, chunks};
   std::shared_ptr<embedded::Store> databases;
+  CatalogRegistry catalogs;
   ConnectorRegistry connectors;
   SchedulerThread scheduler{jobs, connectors, spec_of};
   JobStatements statements{scheduler, connectors, *databases};
@@ -54,6 +56,7 @@ DataFolder::DataFolder(const std::filesystem::path& path) : parts_(std::make_uni
 DataFolder::~DataFolder() = default;
 
 const DatabaseDirectory& DataFolder::databases() const { return *parts_->databases; }
+const CatalogRegistry& DataFolder::catalogs() const { return parts_->catalogs; }
 const StatusTables& DataFolder::status_tables() const { return parts_->status; }
 
 void DataFolder::create_database(const std::string& name, bool if_not_exists) {

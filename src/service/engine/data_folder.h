@@ -16,6 +16,8 @@
 
 namespace millrace {
 
+class CatalogRegistry;
+
 using Warnings = std::vector<std::string>;
 
 // The verdict on one table.
@@ -51,6 +53,8 @@ class DataFolder {
   // What cdc_stream gives a query.
   std::shared_ptr<const TableProvider> read_changes(const Properties& arguments, Duration timeout,
                                                     const std::stop_token& stop) const;
+
+  const CatalogRegistry& catalogs() const;
 
   Warnings create_job(JobDefinition definition, bool if_not_exists, const std::stop_token& stop);
   // `changes` names the job, and has only what the statement gave: the rest is empty.

@@ -1,0 +1,104 @@
+#include "metadata/cached_catalog.h"
+
+#include <utility>
+
+#include "core/text.h"
+#include "metadata/cache_ttl.h"
+
+namespace millrace {
+namespace {
+
+constexpr std::int64_t kSchemasMax = 10'000;
+constexpr std::int64_t kNameListsMax = 1'000;
+
+using Names = std::vector<std::string>;
+
+// No name holds a NUL, so a database's key starts the keys of its own tables and of no others.
+std::string database_key(const std::string& database) { return database + '\0'; }
+std::string table_key(const TableName& name) { return database_key(name.schema) + name.table; }
+constexpr const char* kDatabaseListKey = "";
+
+}  // namespace
+
+struct CachedCatalog::Caches {
+  Caches(const Clock& clock, std::optional<std::chrono::seconds> ttl)
+      : names(clock, {ttl, kNameListsMax}), schemas(clock, {ttl, kSchemasMax}) {}
+
+  Cache<Names> names;
+  Cache<TableProvider> schemas;
+};
+
+CachedCatalog::CachedCatalog(CatalogDefinition definition, std::unique_ptr<Catalog> remote,
+                             const Clock& clock, Findings& findings)
+    : definition_(std::move(definition)),
+      remote_(std::move(remote)),
+      clock_(clock),
+      ttl_(resolve_ttl(definition_.properties, kSchemaTtlProperty, kDefaultCacheTtl, findings)) {}
+
+CachedCatalog::~CachedCatalog() = default;
+
+std::string CachedCatalog::type() const {
+  const auto found = definition_.properties.find("type");
+  return found == definition_.properties.end() ? "" : to_lower(trim(found->second));
+}
+
+CachedCatalog::Caches& CachedCatalog::caches() {
+  const std::lock_guard lock(mutex_);
+  if (!caches_) caches_ = std::make_unique<Caches>(clock_, ttl_);
+  return *caches_;
+}
+
+CachedCatalog::Caches* CachedCatalog::caches_if_made() {
+  const std::lock_guard lock(mutex_);
+  return caches_.get();
+}
+
+Names CachedCatalog::databases(const Patience& patience) {
+  return *caches().names.get(kDatabaseListKey, patience, [&] {
+    return std::make_shared<const Names>(remote_->databases(patience));
+  });
+}
+
+Names CachedCatalog::tables(const std::string& database, const Patience& patience) {
+  return *caches().names.get(database_key(database), patience, [&] {
+    return std::make_shared<const Names>(remote_->tables(database, patience));
+  });
+}
+
+std::shared_ptr<const TableProvider> CachedCatalog::table(const TableName& name,
+                                                          const Patience& patience) {
+  return caches().schemas.get(table_key(name), patience,
+                              [&] { return remote_->load_table(name, patience); });
+}
+
+void CachedCatalog::refresh() {
+  Caches* made = caches_if_made();
+  if (made == nullptr) return;
+  made->names.invalidate_all();
+  made->schemas.invalidate_all();
+}
+
+void CachedCatalog::refresh_database(const std::string& database) {
+  Caches* made = caches_if_made();
+  if (made == nullptr) return;
+  made->names.invalidate(kDatabaseListKey);
+  made->names.invalidate(database_key(database));
+  made->schemas.invalidate_prefix(database_key(database));
+}
+
+void CachedCatalog::refresh_table(const TableName& name) {
+  Caches* made = caches_if_made();
+  if (made == nullptr) return;
+  made->names.invalidate(kDatabaseListKey);
+  made->names.invalidate(database_key(name.schema));
+  made->schemas.invalidate(table_key(name));
+}
+
+std::vector<CacheReport> CachedCatalog::reports() {
+  Caches* made = caches_if_made();
+  if (made == nullptr) return {};
+  return {{name(), type(), "names", made->names.statistics()},
+          {name(), type(), "schema", made->schemas.statistics()}};
+}
+
+}  // namespace millrace

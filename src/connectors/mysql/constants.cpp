@@ -161,10 +161,9 @@ std::optional<Value> moment_value(std::string_view text, TypeKind kind) {
   constexpr std::string_view kDateForm = "0000-00-00";
   const bool has_time = kind == TypeKind::kTimestamp || kind == TypeKind::kTimestampTz;
   const bool is_date = has_form(text, kDateForm);
-  if (!(is_date && kind == TypeKind::kDate) &&
-      !(has_time && (is_date || has_form(text, "0000-00-00 00:00:00")))) {
-    return std::nullopt;
-  }
+  const bool fits = has_time ? is_date || has_form(text, "0000-00-00 00:00:00")
+                             : is_date && kind == TypeKind::kDate;
+  if (!fits) return std::nullopt;
   const auto part = [&](std::size_t at, std::size_t size) {
     return parse_number<int>(text.substr(at, size)).value_or(0);
   };

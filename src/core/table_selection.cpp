@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 
+#include "core/target_name.h"
 #include "core/text.h"
 
 namespace millrace {
@@ -85,6 +86,7 @@ TableSelection::TableSelection(const JobDefinition& definition, std::string_view
   } else if (spans_schemas()) {
     target_pattern_ = "{schema}_{table}";
   }
+  if (!definition.target_kind.empty()) target_schema_ = definition.target_database;
   if (target_pattern_.empty() || !fill_target_pattern(target_pattern_, {})) {
     findings.problem(
         "target_name is '{}'. Use a pattern with {{table}} and, if needed, {{schema}}.",
@@ -161,10 +163,18 @@ bool TableSelection::names(const TableName& name) const {
 std::string TableSelection::target_name(const TableName& name) const {
   for (const Setting& setting : settings_) {
     if (setting.name == "target_table" && setting.table.matches(name)) {
-      return std::string(trim(setting.value));
+      const std::string_view given = trim(setting.value);
+      if (!target_schema_) return std::string(given);
+      return spell_target(parse_target(given, *target_schema_), *target_schema_);
     }
   }
-  return fill_target_pattern(target_pattern_, name).value_or(name.table);
+  const auto fill = [&](std::string_view pattern) {
+    return fill_target_pattern(pattern, name).value_or(name.table);
+  };
+  if (!target_schema_) return fill(target_pattern_);
+  // A dot in the source's own names separates nothing.
+  const TableName pattern = parse_target(target_pattern_, *target_schema_);
+  return spell_target({fill(pattern.schema), fill(pattern.table)}, *target_schema_);
 }
 
 std::optional<std::vector<NamePattern>> TableSelection::columns_of(std::string_view setting,

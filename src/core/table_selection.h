@@ -31,6 +31,8 @@ class TableSelection {
   // Whether include_tables has it by name, with no wildcard.
   bool names(const TableName& name) const;
   std::string target_name(const TableName& name) const;
+  // Whether targets that differ only in letter case are one table.
+  bool targets_ignore_case() const { return !target_schema_; }
 
   // Moves the columns that the job does not follow to `left_out`, and marks those kept as text.
   // Reports a key that is left out, and a column whose name is reserved.
@@ -68,6 +70,7 @@ class TableSelection {
   // The expressions of a cdc_stream, in lower case, unless it selects every column.
   std::optional<std::string> expressions_;
   std::string target_pattern_ = "{table}";
+  std::optional<std::string> target_schema_;  // set if the destination is a catalog
 };
 
 }  // namespace millrace

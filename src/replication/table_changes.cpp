@@ -65,8 +65,10 @@ bool is_stored_alike(const TableSchema& before, const TableSchema& after,
   if (before.columns.size() != after.columns.size()) return false;
   for (std::size_t i = 0; i < after.columns.size(); ++i) {
     const Column& now = after.columns[i];
-    if (origins[i].was != now.name || source_column(before, now.name)->type != now.type)
-      return false;
+    if (origins[i].was != now.name) return false;
+    // A destination may keep more of a type than its kind, such as a length.
+    const Column& old = *source_column(before, now.name);
+    if (old.type != now.type || old.source_type != now.source_type) return false;
   }
   return true;
 }

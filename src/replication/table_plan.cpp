@@ -9,10 +9,12 @@
 namespace millrace {
 namespace {
 
-void check_collisions(const std::vector<FollowedTable>& tables, Findings& findings) {
+void check_collisions(const std::vector<FollowedTable>& tables, bool ignore_case,
+                      Findings& findings) {
   std::map<std::string, const FollowedTable*> by_target;
   for (const FollowedTable& table : tables) {
-    const auto [first, fresh] = by_target.emplace(to_lower(table.target), &table);
+    const auto [first, fresh] =
+        by_target.emplace(ignore_case ? to_lower(table.target) : table.target, &table);
     if (fresh) continue;
     findings.problem(
         "{} and {} would both be copied to {}. Set table.NAME.target_table for one of "
@@ -90,7 +92,7 @@ std::vector<FollowedTable> check_tables(const JobOptions& options, Source& sourc
       findings.problem("{}", planned.note);
     }
   }
-  check_collisions(tables, findings);
+  check_collisions(tables, options.selection.targets_ignore_case(), findings);
   if (options.copies_rows()) check_bags(tables, options, source, findings);
   return tables;
 }

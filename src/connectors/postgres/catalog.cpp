@@ -226,14 +226,15 @@ void read_columns(Connection& connection, const std::string& oids, const Publica
     std::string version = row.text(7);
     for (const std::string& word : types.spelling(oid)) version += ' ' + word;
     for (const std::string& word : types.labels(oid)) version += ' ' + word;
-    table.schema.columns.push_back(
-        {.name = row.text(1),
-         .type = types.column_type(oid, modifier),
-         .number = static_cast<int>(row.integer(2)),
-         .nullable = !row.flag(3),
-         .source_type = row.text(6),
-         .encoding = Encoding{oid, modifier, types.shape(oid)}.to_string(),
-         .version = std::move(version)});
+    table.schema.columns.push_back({.name = row.text(1),
+                                    .type = types.column_type(oid, modifier),
+                                    .number = static_cast<int>(row.integer(2)),
+                                    .nullable = !row.flag(3),
+                                    .source_type = row.text(6),
+                                    .encoding = Encoding{oid, modifier, types.shape(oid),
+                                                         types.portable_type(oid, row.text(6))}
+                                                    .to_string(),
+                                    .version = std::move(version)});
   }
 }
 

@@ -49,7 +49,7 @@ constexpr std::array<RoleTraits, 3> kRoles = {{
     {"source", kApplicationName, "SET lock_timeout = 500; SET synchronous_commit = local;",
      Reason::kSourceUnreachable, Reason::kSourceDenied, Reason::kSourceError},
     {"destination", "millrace destination",
-     "SET lock_timeout = 0; SELECT set_config('synchronous_commit', 'on', false) "
+     "SET lock_timeout = '30s'; SELECT set_config('synchronous_commit', 'on', false) "
      "WHERE current_setting('synchronous_commit') = 'off';",
      Reason::kDestinationUnreachable, Reason::kDestinationDenied, Reason::kDestinationError},
     {"server", "millrace catalog", "SET lock_timeout = 0;", Reason::kSourceUnreachable,
@@ -128,7 +128,8 @@ std::string Server::connection_string(bool replication) const {
                                    : read_first_line(endpoint_.password_file);
   return fmt::format(
              "port={} connect_timeout=5 client_encoding=UTF8 gssencmode=disable "
-             "keepalives_idle=30 keepalives_interval=10 keepalives_count=3 replication={}",
+             "keepalives_idle=30 keepalives_interval=10 keepalives_count=3 tcp_user_timeout=90000 "
+             "replication={}",
              endpoint_.port != 0 ? endpoint_.port : kDefaultPort,
              replication ? "database" : "false") +
          keyword("application_name", traits_of(role_).application_name) +

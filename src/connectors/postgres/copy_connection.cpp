@@ -11,6 +11,8 @@ namespace {
 constexpr int kCopyEnded = -1;
 constexpr Duration kSlowQueryInterval = std::chrono::milliseconds(200);
 
+}  // namespace
+
 TextRows rows_of(const PGresult* result) {
   TextRows rows;
   for (int row = 0; row < PQntuples(result); ++row) {
@@ -23,8 +25,6 @@ TextRows rows_of(const PGresult* result) {
   }
   return rows;
 }
-
-}  // namespace
 
 void CopyConnection::Deleter::operator()(pg_conn* connection) const { PQfinish(connection); }
 void CopyConnection::Deleter::operator()(pg_result* result) const { PQclear(result); }

@@ -13,6 +13,8 @@ struct pg_result;
 
 namespace millrace::postgres {
 
+TextRows rows_of(const pg_result* result);
+
 // A connection through libpq, for what libpqxx lacks: COPY and replication.
 class CopyConnection final : public Connection {
  public:
@@ -34,6 +36,7 @@ class CopyConnection final : public Connection {
 
   int socket() const;
   int backend_pid() const;
+  pg_conn* handle() const { return connection_.get(); }
 
  private:
   struct Deleter {

@@ -39,13 +39,14 @@ Encoding Encoding::of(const Column& column) {
   std::istringstream in(column.encoding);
   in >> encoding.type_oid >> encoding.type_modifier;
   encoding.shape = read_shape(in);
+  std::getline(in >> std::ws, encoding.portable_type);
   return encoding;
 }
 
 std::string Encoding::to_string() const {
   std::string text = fmt::format("{} {}", type_oid, type_modifier);
   print_shape(shape, text);
-  return text;
+  return text + ' ' + portable_type;
 }
 
 }  // namespace millrace::postgres

@@ -39,6 +39,9 @@ struct Encoding {
   std::uint32_t type_oid = 0;
   std::int32_t type_modifier = -1;
   Shape shape;
+  // The built-in type that holds the same values, on any server. It is "json" for an array that no
+  // built-in array type can hold.
+  std::string portable_type;
 
   static Encoding of(const Column& column);
   std::string to_string() const;

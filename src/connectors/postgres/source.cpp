@@ -5,15 +5,25 @@
 #include "connectors/postgres/checks.h"
 #include "connectors/postgres/log_reader.h"
 #include "connectors/postgres/schema_diff.h"
+#include "connectors/postgres/shape.h"
 #include "connectors/postgres/slot.h"
 #include "connectors/postgres/table_reader.h"
 
 namespace millrace::postgres {
 namespace {
 
+// Another PostgreSQL takes an array as this one prints it, with the bounds that JSON would lose.
+void pass_arrays_as_text(SourceTable& table) {
+  for (Column& column : table.schema.columns) {
+    if (column.type.kind == TypeKind::kJson && Encoding::of(column).portable_type.ends_with(']'))
+      column.type = {TypeKind::kText};
+  }
+}
+
 class PostgresSource final : public Source {
  public:
-  explicit PostgresSource(const JobSpec& job) : link_(job) {}
+  explicit PostgresSource(const JobSpec& job)
+      : link_(job), keeps_arrays_(job.definition.target_kind == job.definition.source_kind) {}
 
   void interrupt() override { link_.server.interrupter().interrupt(); }
   void rest() override {
@@ -24,7 +34,9 @@ class PostgresSource final : public Source {
   void check(Findings& findings) override { check_server(link_, findings); }
 
   std::vector<SourceTable> list_tables(const TableFilter& wanted) override {
-    return postgres::list_tables(*link_.catalog.take(), link_.server, link_.log, wanted);
+    auto tables = postgres::list_tables(*link_.catalog.take(), link_.server, link_.log, wanted);
+    if (keeps_arrays_) std::ranges::for_each(tables, pass_arrays_as_text);
+    return tables;
   }
   std::vector<TableSize> estimate(const std::vector<const TableSchema*>& tables) override {
     return estimate_sizes(*link_.catalog.take(), tables);
@@ -107,6 +119,7 @@ class PostgresSource final : public Source {
 
  private:
   Link link_;
+  bool keeps_arrays_;
 };
 
 }  // namespace

@@ -37,6 +37,15 @@ const BuiltIn* built_in(std::uint32_t oid) {
   return found == kBuiltIns.end() ? nullptr : found;
 }
 
+// Types from here on are not the same on every server.
+constexpr std::uint32_t kFirstLocalOid = 10000;
+
+// Their values name the server's own objects, or cannot be read in.
+bool is_bound_to_server(std::string_view type) {
+  return type.starts_with("reg") || type == "aclitem" || type == "gtsvector" ||
+         (type.starts_with("pg_") && type != "pg_lsn" && type != "pg_snapshot");
+}
+
 // After a four-byte header: precision in the high half, and an 11-bit signed scale in the low.
 ColumnType numeric_type(std::int32_t modifier) {
   if (modifier < 4) return {TypeKind::kDecimal};
@@ -58,7 +67,8 @@ constexpr std::string_view kTypesSql = R"(
            f.attname,
            coalesce(f.atttypid, nullif(t.typbasetype, 0),
                     CASE WHEN t.typoutput = 'array_out'::regproc THEN t.typelem END,
-                    (SELECT rngsubtype FROM pg_range WHERE t.oid IN (rngtypid, rngmultitypid)))
+                    (SELECT rngsubtype FROM pg_range WHERE t.oid IN (rngtypid, rngmultitypid))),
+           CASE WHEN t.typtype = 'd' THEN format_type(t.typbasetype, t.typtypmod) END
     FROM pg_type t
     LEFT JOIN pg_attribute f ON f.attrelid = t.typrelid AND f.attnum > 0 AND NOT f.attisdropped
     WHERE t.oid = ANY ('{{{}}}') ORDER BY t.oid, f.attnum)";
@@ -86,6 +96,7 @@ void TypeCatalog::load(Connection& connection, const std::set<std::uint32_t>& oi
     type.modifier = static_cast<std::int32_t>(row.integer(2));
     type.delimiter = row.text(3).at(0);
     type.spelling = row.text(4);
+    type.base_name = row.text(7);
     if (!row.is_null(6)) type.parts.emplace_back(row.text(5), row.integer(6));
   }
 }
@@ -109,6 +120,19 @@ Shape TypeCatalog::shape(std::uint32_t oid) const {
   for (const auto& [name, part] : type.parts)
     whole.parts.emplace_back(shape(part)).field_name = name;
   return whole;
+}
+
+std::string TypeCatalog::portable_type(std::uint32_t oid, const std::string& spelled) const {
+  const Type& type = types_.at(oid);
+  if (type.kind == 'd') return portable_type(type.parts.at(0).second, type.base_name);
+  if (type.kind != 'a') {
+    return oid < kFirstLocalOid && type.kind != 'c' && !is_bound_to_server(spelled) ? spelled
+                                                                                    : "text";
+  }
+  const std::uint32_t element = type.parts.at(0).second;
+  if (!shape(element).parts.empty()) return "json";
+  const std::string name = portable_type(element, spelled.substr(0, spelled.rfind('[')));
+  return name == "text" && type.delimiter != ',' ? "json" : name + "[]";
 }
 
 std::set<std::string> TypeCatalog::labels(std::uint32_t oid) const {

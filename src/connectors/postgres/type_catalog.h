@@ -18,6 +18,8 @@ class TypeCatalog {
 
   ColumnType column_type(std::uint32_t oid, std::int32_t modifier) const;
   Shape shape(std::uint32_t oid) const;
+  // For Encoding::portable_type. `spelled` is the type's own name, with its modifier.
+  std::string portable_type(std::uint32_t oid, const std::string& spelled) const;
   // One word for each enum label and composite within the type. While all of an earlier set are
   // still there, stored values print as they did.
   std::set<std::string> spelling(std::uint32_t oid) const;
@@ -31,6 +33,7 @@ class TypeCatalog {
     std::int32_t modifier = -1;
     char delimiter = ',';
     std::string spelling;
+    std::string base_name;                                     // of a domain
     std::vector<std::pair<std::string, std::uint32_t>> parts;  // base, element, fields or subtype
   };
 

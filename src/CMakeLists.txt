@@ -16,7 +16,9 @@ millrace_folder(connectors/mysql USES ${base} connectors/mysql/values connectors
                 LINKS PkgConfig::libmariadb ${MYSQL_CONNECTOR_LIBRARY})
 millrace_folder(connectors/mysql/query USES ${base} connectors/mysql connectors/mysql/values)
 millrace_folder(connectors/postgres USES ${base} LINKS PkgConfig::libpqxx PkgConfig::libpq)
-millrace_folder(connectors/postgres/query USES ${base} connectors/postgres)
+millrace_folder(connectors/postgres/destination USES ${base} connectors/postgres)
+millrace_folder(connectors/postgres/query USES ${base} connectors/postgres
+                connectors/postgres/destination)
 millrace_folder(connectors/sqlite USES ${base})
 
 add_subdirectory(service)

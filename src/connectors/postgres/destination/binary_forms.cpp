@@ -1,0 +1,170 @@
+#include "connectors/postgres/destination/binary_forms.h"
+
+#include <algorithm>
+#include <chrono>
+#include <limits>
+
+#include "core/text.h"
+
+namespace millrace::postgres::destination {
+namespace {
+
+constexpr std::int64_t kMicrosPerSecond = 1'000'000;
+constexpr std::int64_t kMicrosPerDay = 86'400 * kMicrosPerSecond;
+constexpr int kFractionDigits = 6;
+
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+bool skip(std::string_view& text, std::string_view prefix) {
+  if (!text.starts_with(prefix)) return false;
+  text.remove_prefix(prefix.size());
+  return true;
+}
+
+// Takes the digits at the front; -1 if there are none.
+std::int64_t take_number(std::string_view& text) {
+  constexpr std::size_t kDigitsMax = 9;
+  std::int64_t number = 0;
+  std::size_t count = 0;
+  for (; count < std::min(text.size(), kDigitsMax) && is_digit(text[count]); ++count)
+    number = number * 10 + (text[count] - '0');
+  text.remove_prefix(count);
+  return count == 0 ? -1 : number;
+}
+
+// Takes "2024-03-09" from the front. What follows may end in " BC".
+std::optional<std::int64_t> take_date(std::string_view& text) {
+  // The calendar repeats every 400 years, and std::chrono's years end long before PostgreSQL's.
+  constexpr std::int64_t kEraYears = 400;
+  constexpr std::int64_t kEraDays = 146'097;
+  std::int64_t year = take_number(text);
+  const std::int64_t month = skip(text, "-") ? take_number(text) : -1;
+  const std::int64_t day = skip(text, "-") ? take_number(text) : -1;
+  if (year < 1 || month < 1 || month > 12 || day < 1 || day > 31) return std::nullopt;
+  if (text.ends_with(" BC")) {
+    text.remove_suffix(3);
+    year = 1 - year;
+  }
+  const std::chrono::year_month_day date(std::chrono::year(static_cast<int>(year % kEraYears)),
+                                         std::chrono::month(month), std::chrono::day(day));
+  if (!date.ok()) return std::nullopt;
+  constexpr std::chrono::sys_days kEpoch = std::chrono::year(2000) / 1 / 1;
+  return year / kEraYears * kEraDays + (std::chrono::sys_days(date) - kEpoch).count();
+}
+
+template <typename Integer>
+std::optional<Integer> infinity_in(std::string_view text) {
+  if (text == "infinity") return std::numeric_limits<Integer>::max();
+  if (text == "-infinity") return std::numeric_limits<Integer>::min();
+  return std::nullopt;
+}
+
+// A finite decimal. `whole` has no leading zero.
+struct Digits {
+  std::string_view whole;
+  std::string_view fraction;
+
+  // The digit that counts 10 to the `power`.
+  int at(std::ptrdiff_t power) const {
+    if (power >= std::ssize(whole) || -power > std::ssize(fraction)) return 0;
+    return (power >= 0 ? whole[whole.size() - 1 - power] : fraction[-power - 1]) - '0';
+  }
+
+  bool fits(int modifier) const {
+    if (modifier < 4) return true;
+    const int precision = (modifier - 4) >> 16;
+    const int scale = (((modifier - 4) & 0x7ff) ^ 0x400) - 0x400;
+    for (std::ptrdiff_t power = -std::ssize(fraction); power < -scale; ++power) {
+      if (at(power) != 0) return false;
+    }
+    for (std::ptrdiff_t power = precision - scale; power < std::ssize(whole); ++power) {
+      if (at(power) != 0) return false;
+    }
+    return true;
+  }
+};
+
+void append_numeric_header(std::string& out, std::ptrdiff_t groups, std::ptrdiff_t weight,
+                           std::uint16_t sign, std::size_t scale) {
+  append_big_endian(out, static_cast<std::uint16_t>(groups));
+  append_big_endian(out, static_cast<std::int16_t>(weight));
+  append_big_endian(out, sign);
+  append_big_endian(out, static_cast<std::uint16_t>(scale));
+}
+
+}  // namespace
+
+std::optional<std::int32_t> date_days(std::string_view text) {
+  if (const auto infinity = infinity_in<std::int32_t>(text)) return infinity;
+  const auto days = take_date(text);
+  if (!days || !text.empty()) return std::nullopt;
+  return static_cast<std::int32_t>(*days);
+}
+
+std::optional<std::int64_t> timestamp_micros(std::string_view text) {
+  if (const auto infinity = infinity_in<std::int64_t>(text)) return infinity;
+  const auto days = take_date(text);
+  if (!days || !skip(text, " ")) return std::nullopt;
+  if (text.ends_with("+00")) text.remove_suffix(3);
+  const auto micros = time_micros(text);
+  if (!micros) return std::nullopt;
+  return *days * kMicrosPerDay + *micros;
+}
+
+std::optional<std::int64_t> time_micros(std::string_view text) {
+  const bool negative = skip(text, "-");
+  const std::int64_t hours = take_number(text);
+  const std::int64_t minutes = skip(text, ":") ? take_number(text) : -1;
+  const std::int64_t seconds = skip(text, ":") ? take_number(text) : -1;
+  std::int64_t fraction = 0;
+  if (skip(text, ".")) {
+    if (text.size() > kFractionDigits) return std::nullopt;
+    const std::size_t digits = text.size();
+    fraction = take_number(text);
+    for (std::size_t i = digits; i < kFractionDigits; ++i) fraction *= 10;
+  }
+  if (!text.empty() || std::min({hours, minutes, seconds, fraction}) < 0) return std::nullopt;
+  const std::int64_t micros = ((hours * 60 + minutes) * 60 + seconds) * kMicrosPerSecond + fraction;
+  return negative ? -micros : micros;
+}
+
+// Groups of four digits, the first of which counts 10000 to the weight.
+bool append_numeric(std::string& out, std::string_view text, int modifier) {
+  constexpr std::uint16_t kNegative = 0x4000;
+  for (const auto& [word, sign] : {std::pair<std::string_view, std::uint16_t>{"NaN", 0xC000},
+                                   {"Infinity", 0xD000},
+                                   {"-Infinity", 0xF000}}) {
+    if (text != word) continue;
+    append_numeric_header(out, 0, 0, sign, 0);
+    return true;
+  }
+  const bool negative = skip(text, "-");
+  const std::size_t point = std::min(text.find('.'), text.size());
+  Digits digits{text.substr(0, point), text.substr(std::min(point + 1, text.size()))};
+  if (text.empty() || !std::ranges::all_of(digits.whole, is_digit) ||
+      !std::ranges::all_of(digits.fraction, is_digit))
+    return false;
+  while (skip(digits.whole, "0")) {
+  }
+  if (!digits.fits(modifier)) return false;
+
+  const std::ptrdiff_t highest = (std::ssize(digits.whole) + 3) / 4 - 1;
+  const std::ptrdiff_t lowest = -((std::ssize(digits.fraction) + 3) / 4);
+  append_numeric_header(out, highest - lowest + 1, highest, negative ? kNegative : 0,
+                        digits.fraction.size());
+  for (std::ptrdiff_t group = highest; group >= lowest; --group) {
+    int number = 0;
+    for (int place = 3; place >= 0; --place) number = number * 10 + digits.at(group * 4 + place);
+    append_big_endian(out, static_cast<std::uint16_t>(number));
+  }
+  return true;
+}
+
+bool append_uuid(std::string& out, std::string_view text) {
+  std::array<char, 32> hex{};
+  if (text.size() - std::ranges::count(text, '-') != hex.size()) return false;
+  std::ranges::remove_copy(text, hex.begin(), '-');
+  return append_from_hex(out, {hex.data(), hex.size()});
+}
+
+}  // namespace millrace::postgres::destination

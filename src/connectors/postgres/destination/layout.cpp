@@ -1,0 +1,125 @@
+#include "connectors/postgres/destination/layout.h"
+
+#include <algorithm>
+
+#include "core/table_selection.h"
+#include "core/text.h"
+
+namespace millrace::postgres::destination {
+namespace {
+
+constexpr const char* kRelationSql = R"(
+    SELECT c.oid, c.relkind IN ('r', 'p'), pg_has_role(c.relowner, 'USAGE'),
+           (SELECT bool_and(has_table_privilege(c.oid, wanted))
+            FROM unnest('{SELECT,INSERT,UPDATE,DELETE}'::text[]) wanted),
+           row_security_active(c.oid),
+           EXISTS (SELECT FROM pg_trigger t JOIN pg_constraint k ON k.oid = t.tgconstraint
+                   WHERE t.tgrelid = c.oid AND k.contype = 'f'),
+           EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid AND NOT tgisinternal AND tgenabled = 'O')
+    FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+    WHERE n.nspname = $1::text::name AND c.relname = $2::text::name)";
+
+constexpr const char* kStoredColumnsSql = R"(
+    SELECT a.attname, a.attnum, format_type(a.atttypid, a.atttypmod), base.oid, base.modifier,
+           base.is_array, a.attnotnull, a.attgenerated <> '', a.attidentity = 'a',
+           (SELECT NOT collisdeterministic FROM pg_collation WHERE oid = a.attcollation),
+           CASE WHEN a.attidentity <> '' THEN
+                  format('nextval(%L)', pg_get_serial_sequence(a.attrelid::regclass::text, a.attname))
+                ELSE (SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef
+                      WHERE adrelid = a.attrelid AND adnum = a.attnum) END
+    FROM pg_attribute a, LATERAL (
+      WITH RECURSIVE chain AS (
+        SELECT oid, a.atttypmod AS modifier, typcategory = 'A' AS is_array, typbasetype, typtypmod
+        FROM pg_type WHERE oid = a.atttypid
+        UNION ALL
+        SELECT t.oid, chain.typtypmod, t.typcategory = 'A', t.typbasetype, t.typtypmod
+        FROM chain JOIN pg_type t ON t.oid = chain.typbasetype)
+      SELECT * FROM chain WHERE typbasetype = 0) base
+    WHERE a.attrelid = $1::text::oid AND a.attnum > 0 AND NOT a.attisdropped ORDER BY a.attnum)";
+
+constexpr const char* kIndexesSql = R"(
+    SELECT (SELECT relname FROM pg_class WHERE oid = i.indexrelid),
+           i.indisunique OR i.indisexclusion, i.indisprimary,
+           CASE WHEN i.indisunique AND NOT i.indisexclusion AND i.indimmediate AND i.indisvalid
+                     AND i.indpred IS NULL AND i.indexprs IS NULL
+                THEN array_to_string((i.indkey::int2[])[:i.indnkeyatts - 1], ',') END
+    FROM pg_index i WHERE i.indrelid = $1::text::oid ORDER BY i.indisprimary DESC, i.indexrelid)";
+
+void read_indexes(Session& session, Layout& layout) {
+  for (const TextRow& row : session.execute(kIndexesSql, {layout.oid})) {
+    if (!row.flag(1)) {
+      if (row.text(0).starts_with(kReservedPrefix)) layout.own_indexes.insert(row.text(0));
+      continue;
+    }
+    UniqueIndex& index = layout.unique_indexes.emplace_back(UniqueIndex{row.text(0), row.flag(2)});
+    const std::string numbers = row.text(3);
+    for (const std::string_view number : split_unquoted(numbers, ',')) {
+      const auto column = std::ranges::find(layout.columns, parse_number<int>(number).value_or(0),
+                                            &StoredColumn::number);
+      if (column != layout.columns.end()) index.columns.push_back(column->name);
+    }
+  }
+}
+
+}  // namespace
+
+const StoredColumn* Layout::find(std::string_view column) const {
+  const auto found = std::ranges::find(columns, column, &StoredColumn::name);
+  return found == columns.end() ? nullptr : &*found;
+}
+
+const UniqueIndex* Layout::key_index(const TableSchema& schema) const {
+  const auto found = std::ranges::find_if(unique_indexes, [&](const UniqueIndex& index) {
+    return !schema.key.empty() && index.columns.size() == schema.key.size() &&
+           std::ranges::all_of(schema.key, [&](std::size_t column) {
+             return std::ranges::count(index.columns, schema.columns[column].name) != 0;
+           });
+  });
+  return found == unique_indexes.end() ? nullptr : &*found;
+}
+
+std::optional<Layout> read_layout(Session& session, const TableName& name) {
+  const TextRows found = session.execute(kRelationSql, {name.schema, name.table});
+  if (found.empty()) return std::nullopt;
+  const TextRow& table = found.front();
+  Layout layout{table.text(0), table.flag(1), table.flag(2), table.flag(3),
+                table.flag(4), table.flag(5), table.flag(6)};
+  for (const TextRow& row : session.execute(kStoredColumnsSql, {layout.oid})) {
+    layout.columns.push_back({.name = row.text(0),
+                              .number = static_cast<int>(row.integer(1)),
+                              .type = row.text(2),
+                              .wire = wire_of(row.integer(3)),
+                              .modifier = static_cast<int>(row.integer(4)),
+                              .is_array = row.flag(5),
+                              .not_null = row.flag(6),
+                              .generated = row.flag(7),
+                              .identity_always = row.flag(8),
+                              .loose_collation = row.flag(9),
+                              .default_sql = row.text(10)});
+  }
+  read_indexes(session, layout);
+  return layout;
+}
+
+std::shared_ptr<const Layout> Layouts::get(Session& session, const TableName& name) {
+  if (const std::lock_guard lock(mutex_); known_.contains(name)) return known_.at(name);
+  std::optional<Layout> layout = read_layout(session, name);
+  if (!layout) {
+    throw Error(Reason::kDestinationConflict, "the destination's table {} is gone. {}",
+                name.qualified(), kCopyAgainRemedy);
+  }
+  const std::lock_guard lock(mutex_);
+  return known_[name] = std::make_shared<const Layout>(std::move(*layout));
+}
+
+void Layouts::forget(const TableName& name) {
+  const std::lock_guard lock(mutex_);
+  known_.erase(name);
+}
+
+void Layouts::clear() {
+  const std::lock_guard lock(mutex_);
+  known_.clear();
+}
+
+}  // namespace millrace::postgres::destination

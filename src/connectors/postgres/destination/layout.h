@@ -1,0 +1,59 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "connectors/postgres/destination/column_types.h"
+#include "connectors/postgres/destination/session.h"
+
+namespace millrace::postgres::destination {
+
+// A unique index or an exclusion constraint.
+struct UniqueIndex {
+  std::string name;
+  bool primary = false;
+  // In the index's order. Empty unless it is on plain columns, whole, valid and checked at once.
+  std::vector<std::string> columns;
+};
+
+// A table as the destination has it.
+struct Layout {
+  std::string oid;
+  bool is_table = false;  // and not a view or the like
+  bool owned = false;
+  bool writable = false;
+  bool filtered_by_policy = false;
+  bool has_foreign_keys = false;  // to it or from it
+  bool has_triggers = false;
+  std::vector<StoredColumn> columns;
+  std::vector<UniqueIndex> unique_indexes;
+  std::set<std::string> own_indexes;  // those that a job made for itself
+
+  const StoredColumn* find(std::string_view column) const;
+  // The index that can tell rows apart by exactly the key of `schema`.
+  const UniqueIndex* key_index(const TableSchema& schema) const;
+};
+
+// Nothing if there is no such relation.
+std::optional<Layout> read_layout(Session& session, const TableName& name);
+
+// The layouts that one run of a job has seen. Threads may share it: the job changes a table only
+// while it copies no chunk.
+class Layouts {
+ public:
+  // Throws kDestinationConflict if the table is gone.
+  std::shared_ptr<const Layout> get(Session& session, const TableName& name);
+  void forget(const TableName& name);
+  void clear();
+
+ private:
+  std::mutex mutex_;
+  std::map<TableName, std::shared_ptr<const Layout>> known_;
+};
+
+}  // namespace millrace::postgres::destination

@@ -1,0 +1,146 @@
+#include "connectors/postgres/destination/session.h"
+
+#include <libpq-fe.h>
+
+#include <memory>
+
+namespace millrace::postgres::destination {
+namespace {
+
+constexpr Duration kWaitingInterval = std::chrono::milliseconds(200);
+constexpr std::size_t kPreparedMax = 2048;
+constexpr int kBinaryFormat = 1;
+
+constexpr std::string_view kAvoidScans =
+    "SET enable_seqscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off";
+
+using Result = std::unique_ptr<PGresult, decltype(&PQclear)>;
+
+std::string error_field(const PGresult* result, int code) {
+  const char* text = PQresultErrorField(result, code);
+  return text != nullptr ? text : "";
+}
+
+[[noreturn]] void throw_result(const Server& server, const PGresult* result) {
+  const std::string state = error_field(result, PG_DIAG_SQLSTATE);
+  std::string words = error_field(result, PG_DIAG_MESSAGE_PRIMARY);
+  if (words.empty()) words = PQresultErrorMessage(result);
+  // A full lock table or disk is named only in the hint.
+  const std::string more =
+      error_field(result, state.starts_with("53") ? PG_DIAG_MESSAGE_HINT : PG_DIAG_MESSAGE_DETAIL);
+  if (!more.empty()) words += fmt::format(" ({})", more.substr(0, more.find('\n')));
+  try {
+    server.throw_query_error(state, words);
+  } catch (const Error& error) {
+    if (error_field(result, PG_DIAG_SEVERITY_NONLOCALIZED) != "ERROR") throw;
+    throw Refusal(error, state, words);
+  }
+}
+
+}  // namespace
+
+Session::Session(Server& server) : server_(server), connection_(server, /*replication=*/false) {
+  query(fmt::format("{}; SET plan_cache_mode = force_generic_plan; {}", kAvoidScans,
+                    widen_search_path_sql(/*for_transaction=*/false)));
+  // One needs a right, and the other an operating system, that the server may lack. The second
+  // ends the statement of a writer that was killed, and so frees its locks.
+  query(R"(DO $$ BEGIN
+             BEGIN SET session_replication_role = replica;
+             EXCEPTION WHEN insufficient_privilege THEN END;
+             BEGIN SET client_connection_check_interval = 1000;
+             EXCEPTION WHEN invalid_parameter_value THEN END;
+           END $$)");
+  is_replica_ = query_row("SHOW session_replication_role").text(0) == "replica";
+}
+
+void Session::fail() const { server_.throw_query_error("", PQerrorMessage(connection_.handle())); }
+
+void Session::await_result() {
+  while (PQisBusy(connection_.handle()) != 0) {
+    if (!waiter_.wait_readable(connection_.socket(), kWaitingInterval)) {
+      if (while_waiting_) while_waiting_();
+    } else if (PQconsumeInput(connection_.handle()) == 0) {
+      return;  // the next result says why
+    }
+  }
+}
+
+// Reads on after an error, so that the next statement can be sent. Stops at the start of a COPY.
+TextRows Session::finish(int sent) {
+  if (sent != 1) fail();
+  TextRows rows;
+  Result failure(nullptr, PQclear);
+  for (;;) {
+    await_result();
+    Result result(PQgetResult(connection_.handle()), PQclear);
+    const ExecStatusType status = PQresultStatus(result.get());
+    if (!result || status == PGRES_COPY_IN) break;
+    if (status == PGRES_TUPLES_OK) {
+      rows = rows_of(result.get());
+    } else if (status != PGRES_COMMAND_OK && !failure) {
+      failure = std::move(result);
+    }
+    if (failure && PQstatus(connection_.handle()) != CONNECTION_OK) break;
+  }
+  if (failure) throw_result(server_, failure.get());
+  return rows;
+}
+
+TextRows Session::query(const std::string& sql) {
+  return finish(PQsendQuery(connection_.handle(), sql.c_str()));
+}
+
+TextRows Session::execute(const std::string& sql, const Parameters& parameters) {
+  auto statement = prepared_.find(sql);
+  if (statement == prepared_.end()) {
+    if (prepared_.size() == kPreparedMax) {
+      query("DEALLOCATE ALL");
+      prepared_.clear();
+    }
+    const std::string name = fmt::format("s{}", prepared_.size());
+    finish(PQsendPrepare(connection_.handle(), name.c_str(), sql.c_str(), 0, nullptr));
+    statement = prepared_.emplace(sql, name).first;
+  }
+  std::vector<const char*> values;
+  std::vector<int> lengths;
+  for (const std::string& parameter : parameters) {
+    values.push_back(parameter.data());
+    lengths.push_back(static_cast<int>(parameter.size()));
+  }
+  const std::vector<int> formats(parameters.size(), kBinaryFormat);
+  return finish(PQsendQueryPrepared(connection_.handle(), statement->second.c_str(),
+                                    static_cast<int>(values.size()), values.data(), lengths.data(),
+                                    formats.data(), 0));
+}
+
+void Session::copy_in(const std::string& sql, const std::function<bool(std::string&)>& produce) {
+  query(sql);
+  std::string buffer;
+  for (bool more = true; more; buffer.clear()) {
+    more = produce(buffer);
+    if (PQputCopyData(connection_.handle(), buffer.data(), static_cast<int>(buffer.size())) != 1)
+      fail();
+  }
+  finish(PQputCopyEnd(connection_.handle(), nullptr));
+}
+
+std::optional<Refusal> Session::attempt(const std::function<void()>& work) {
+  query("SAVEPOINT attempt");
+  try {
+    work();
+  } catch (const Refusal& refusal) {
+    query("ROLLBACK TO attempt; RELEASE attempt");
+    return refusal;
+  }
+  query("RELEASE attempt");
+  return std::nullopt;
+}
+
+TextRows query_with_scans(Session& session, const std::string& sql) {
+  return session.query(
+      fmt::format("SET enable_seqscan = on; SET enable_hashjoin = on; SET enable_mergejoin = on; "
+                  "{}; {}",
+                  sql, kAvoidScans));
+}
+
+}  // namespace millrace::postgres::destination

@@ -1,0 +1,91 @@
+#include "connectors/postgres/destination/tables.h"
+
+#include "core/text.h"
+
+namespace millrace::postgres::destination {
+namespace {
+
+// A smaller table is emptied row by row, which makes no reader wait.
+constexpr std::int64_t kTruncateBytesMin = std::int64_t{8} << 20U;
+
+void index_hashes(Session& session, Site& site, const TableName& name) {
+  site.layouts.forget(name);
+  const std::string index = site.own_name(site.layouts.get(session, name)->oid + "_hash");
+  session.query(fmt::format("CREATE INDEX IF NOT EXISTS {} ON {} ({})", quote(index),
+                            sql_name(name), kHashColumn));
+  site.layouts.forget(name);
+}
+
+}  // namespace
+
+std::vector<std::string> default_types(const Site& site, const TableSchema& schema) {
+  std::vector<std::string> types(schema.columns.size());
+  for (std::size_t i = 0; i < types.size(); ++i) types[i] = site.default_type(schema, i);
+  return types;
+}
+
+void make_table(Session& session, Site& site, const TableName& name, const FollowedTable& table,
+                const std::vector<std::string>& types) {
+  const std::vector<Column>& columns = table.schema.columns;
+  std::vector<std::string> parts(columns.size());
+  for (std::size_t i = 0; i < parts.size(); ++i) parts[i] = quote(columns[i].name) + ' ' + types[i];
+  const std::string key =
+      join_each(table.schema.key, ", ", [&](std::size_t i) { return quote(columns[i].name); });
+  parts.push_back(table.is_bag() ? fmt::format("{} bigint", kHashColumn)
+                                 : fmt::format("PRIMARY KEY ({})", key));
+  session.query(fmt::format("CREATE TABLE {} ({})", sql_name(name), join(parts)));
+  site.layouts.forget(name);
+  if (table.is_bag()) index_hashes(session, site, name);
+}
+
+void hash_rows(Session& session, Site& site, const TableName& name, const FollowedTable& table) {
+  session.query(fmt::format("ALTER TABLE {} ADD COLUMN IF NOT EXISTS {} bigint", sql_name(name),
+                            kHashColumn));
+  site.layouts.forget(name);
+  session.query(fmt::format("UPDATE {0} t SET {1} = {2} WHERE {1} IS DISTINCT FROM {2}",
+                            sql_name(name), kHashColumn,
+                            hash_of(Store(session, site, table, name).image_of_table())));
+  index_hashes(session, site, name);
+}
+
+bool holds_rows(Session& session, const TableName& name) {
+  return !query_with_scans(session, fmt::format("SELECT FROM {} LIMIT 1", sql_name(name))).empty();
+}
+
+void empty_table(Session& session, const TableName& name) {
+  const std::string table = sql_name(name);
+  const std::int64_t bytes =
+      session
+          .query_row(fmt::format("SELECT coalesce(sum(pg_table_size(relid)), pg_table_size({0})) "
+                                 "FROM pg_partition_tree({0})",
+                                 literal(table)))
+          .integer(0);
+  // TRUNCATE needs a right of its own, and no foreign key to the table.
+  if (bytes < kTruncateBytesMin || session.attempt([&] { session.query("TRUNCATE " + table); }))
+    session.query("DELETE FROM " + table);
+}
+
+void drop_table(Session& session, Site& site, const TableName& name) {
+  session.query("DROP TABLE IF EXISTS " + sql_name(name));
+  site.layouts.forget(name);
+}
+
+void drop_accessories(Session& session, Site& site, const FollowedTable& table) {
+  if (!table.has_target && !table.shadowed) return;
+  drop_table(session, site, site.shadow_of(table));
+  drop_table(session, site, site.parking_of(table.id));
+  const TableName target = site.target_of(table);
+  const std::optional<Layout> layout = read_layout(session, target);
+  if (!table.has_target || !layout) return;
+  for (const std::string& index : layout->own_indexes)
+    session.query("DROP INDEX " + sql_name({target.schema, index}));
+  if (layout->find(kHashColumn) != nullptr) {
+    // A view may have come to use it.
+    session.attempt([&] {
+      session.query(fmt::format("ALTER TABLE {} DROP COLUMN {}", sql_name(target), kHashColumn));
+    });
+  }
+  site.layouts.forget(target);
+}
+
+}  // namespace millrace::postgres::destination

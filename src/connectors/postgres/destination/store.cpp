@@ -98,13 +98,15 @@ void Store::refuse_value(RowView row, std::size_t column, std::string_view why) 
       !row[column].is_null() && !refused.own_type && refused.type.kind != TypeKind::kText;
   throw Error(
       Reason::kValueNotStorable,
-      "the destination cannot hold the column {} of {}, in {}: {}. {}, or leave it out with "
-      "exclude_columns; then run RESUME JOB.",
+      "the destination cannot hold the column {} of {}, in {}: {}. {} or leave it out with "
+      "exclude_columns, and run RESUME JOB. Or correct the source's row, and run RESYNC JOB with "
+      "TABLE {}.",
       refused.name, schema.name.qualified(), key.empty() ? "a row with no key" : "the row " + key,
       why,
       text_would_do
           ? fmt::format("Add it to \"table.{}.text_columns\" with ALTER JOB", schema.name.table)
-          : "Change the destination's column (bytea holds any text)");
+          : "Change the destination's column (bytea holds any text)",
+      schema.name.table);
 }
 
 Rows Store::encode(const RowSelection& rows, const ColumnList& columns, std::size_t earlier) const {

@@ -11,6 +11,8 @@ using namespace std::string_view_literals;
 
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 constexpr std::string_view kBlanks = " \t\r\n\f";
+// Comes along with statements that are copied from a web page.
+constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
 // A backslash and a letter of the first stand for the character at that place in the second.
 constexpr std::string_view kEscapeLetters = "0bnrtZ\\'\"";
 constexpr std::string_view kEscapedCharacters = "\0\b\n\r\t\x1a\\'\""sv;
@@ -61,8 +63,12 @@ void Lexer::skip_blanks() {
   while (true) {
     at_ = std::min(text_.find_first_not_of(kBlanks, at_), text_.size());
     const std::string_view rest = text_.substr(at_);
+    if (rest.starts_with(kNoBreakSpace)) {
+      at_ += kNoBreakSpace.size();
+      continue;
+    }
     if (rest.starts_with("--") || rest.starts_with('#')) {
-      at_ += std::min(rest.find('\n'), rest.size());
+      at_ += std::min(rest.find_first_of("\r\n"), rest.size());
       continue;
     }
     const std::size_t close = rest.starts_with("/*") ? rest.find("*/", 2) : std::string::npos;
@@ -117,6 +123,7 @@ TokenKind Lexer::scan_quoted(char closer, TokenKind kind) {
 
 void Lexer::scan_word(bool with_dots) {
   for (; at_ < text_.size(); ++at_) {
+    if (text_.substr(at_).starts_with(kNoBreakSpace)) return;
     const char c = text_[at_];
     if (!starts_word(c) && !is_digit(c) && c != '$' && (c != '.' || !with_dots)) return;
   }

@@ -24,7 +24,7 @@ class Translator {
     const std::vector<TableReference> references = find_table_references(tokens_);
     auto reference = references.begin();
     for (; tokens_[at_].kind != TokenKind::kEnd; ++at_) {
-      blank_comments();
+      simplify_blanks();
       if (reference != references.end() && reference->first < at_) ++reference;
       if (reference != references.end() && reference->first == at_) {
         translate_table(*reference++);
@@ -43,10 +43,11 @@ class Translator {
     at_ = last;
   }
 
-  void blank_comments() {
+  // SQLite knows no # comment, no comment that ends at a lone CR, and no no-break space.
+  void simplify_blanks() {
     const std::size_t begin = at_ == 0 ? 0 : tokens_[at_ - 1].end();
     const std::size_t end = tokens_[at_].offset;
-    if (query_.substr(begin, end - begin).find('#') != std::string_view::npos) {
+    if (query_.substr(begin, end - begin).find_first_of("#\r\xA0") != std::string_view::npos) {
       result_.sql.replace(begin, end, " ");
     }
   }

@@ -160,6 +160,12 @@ TEST(Script, SplitsOnlyOutsideQuotesAndComments) {
   EXPECT_THAT(statements, ElementsAre("a ';\\';' -- ;\n `;`!", "b!", "c"));
 }
 
+TEST(Script, ACommentEndsAtAnyKindOfLineEnd) {
+  ScriptReader reader("-- one\ra; # two\r\nb");
+  EXPECT_EQ(reader.next().value_or(ScriptStatement()).text, "a");
+  EXPECT_EQ(reader.next().value_or(ScriptStatement()).text, "b");
+}
+
 TEST(Script, FillsParametersAsLiterals) {
   const std::string_view text = "WAIT FOR JOB ? /* ? */ TIMEOUT ?";
   EXPECT_EQ(count_parameters(text), 2);

@@ -156,6 +156,7 @@ TEST_F(Queries, TakeMySqlSpellings) {
       run("SELECT @@session.version, 'a\\'\\n', hex('\\0') # no ' here\n FROM DUAL");
   EXPECT_EQ(result.text(), "1.2|a'\n|00");
   EXPECT_EQ(result.columns[0].name, "@@session.version");
+  EXPECT_EQ(ask("SELECT\u00A01 -- old line end\r+ 2, '\u00A0'"), "3|\u00A0");
   EXPECT_EQ(ask("SELECT database(), user(), connection_id(), concat('a', 1), typeof(_binary'a')"),
             "NULL|root@%|7|a1|blob");
   EXPECT_EQ(

@@ -23,8 +23,8 @@ constexpr std::chrono::milliseconds kStatementPause{10};
 
 class Migrations {
  public:
-  Migrations(SourceServer& source, Dialect dialect)
-      : bed_(source),
+  Migrations(SourceServer& source, Dialect dialect, Target target = Target::kEmbedded)
+      : bed_(source, target),
         client_(source.connect()),
         tables_{{{"one", RandomTable::Shape::kKeyed, dialect, random_},
                  {"two", RandomTable::Shape::kKeyed, dialect, random_},
@@ -86,6 +86,16 @@ TEST(PostgresMigrations, LeaveAnEqualCopy) {
 TEST(MysqlMigrations, LeaveAnEqualCopy) {
   MysqlServer source;
   Migrations(source, Dialect::kMysql).play();
+}
+
+TEST(PostgresMigrations, LeaveAnEqualCopyInPostgres) {
+  PostgresServer source;
+  Migrations(source, Dialect::kPostgres, Target::kPostgres).play();
+}
+
+TEST(MysqlMigrations, LeaveAnEqualCopyInPostgres) {
+  MysqlServer source;
+  Migrations(source, Dialect::kMysql, Target::kPostgres).play();
 }
 
 }  // namespace

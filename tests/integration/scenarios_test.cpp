@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "support/mysql_installation.h"
 #include "support/mysql_server.h"
@@ -17,30 +18,52 @@ std::string case_name(const testing::TestParamInfo<std::filesystem::path>& file)
   return name;
 }
 
-using PostgresScenario = testing::TestWithParam<std::filesystem::path>;
+// Takes the mark out of `words`, and tells whether it was there.
+bool take_mark(std::vector<std::string>& words, const std::string& mark) {
+  return std::erase(words, mark) > 0;
+}
 
-TEST_P(PostgresScenario, Plays) {
+bool is_played(const std::filesystem::path& file, Target target) {
+  std::vector<std::string> needs = declared_in(file, "needs");
+  const bool only_embedded = take_mark(needs, "to-embedded");
+  const bool only_postgres = take_mark(needs, "to-postgres");
+  if (!mysql_meets(needs)) return false;
+  if (target == Target::kEmbedded) return !only_postgres;
+  std::vector<std::string> also = declared_in(file, "also");
+  return only_postgres || take_mark(also, "to-postgres") ||
+         (!only_embedded && std::getenv("MILLRACE_ALL_TO_POSTGRES") != nullptr);
+}
+
+auto scenarios(std::string_view folder, Target target) {
+  std::vector<std::filesystem::path> files = scenario_files(folder);
+  std::erase_if(files, [&](const auto& file) { return !is_played(file, target); });
+  return testing::ValuesIn(files);
+}
+
+void play_from_postgres(const std::filesystem::path& file, Target target) {
   PostgresServer source;
-  play_scenario(GetParam(), source);
+  play_scenario(file, source, target);
 }
 
-INSTANTIATE_TEST_SUITE_P(, PostgresScenario, testing::ValuesIn(scenario_files("postgres")),
-                         case_name);
-
-std::vector<std::filesystem::path> mysql_scenarios() {
-  std::vector<std::filesystem::path> files = scenario_files("mysql");
-  std::erase_if(files, [](const auto& file) { return !mysql_meets(declared_in(file, "needs")); });
-  return files;
+void play_from_mysql(const std::filesystem::path& file, Target target) {
+  MysqlServer source(declared_in(file, "options"));
+  play_scenario(file, source, target);
 }
 
-using MysqlScenario = testing::TestWithParam<std::filesystem::path>;
+using PostgresScenario = testing::TestWithParam<std::filesystem::path>;
+using PostgresToPostgres = PostgresScenario;
+using MysqlScenario = PostgresScenario;
+using MysqlToPostgres = PostgresScenario;
 
-TEST_P(MysqlScenario, Plays) {
-  MysqlServer source(declared_in(GetParam(), "options"));
-  play_scenario(GetParam(), source);
-}
+TEST_P(PostgresScenario, Plays) { play_from_postgres(GetParam(), Target::kEmbedded); }
+TEST_P(PostgresToPostgres, Plays) { play_from_postgres(GetParam(), Target::kPostgres); }
+TEST_P(MysqlScenario, Plays) { play_from_mysql(GetParam(), Target::kEmbedded); }
+TEST_P(MysqlToPostgres, Plays) { play_from_mysql(GetParam(), Target::kPostgres); }
 
-INSTANTIATE_TEST_SUITE_P(, MysqlScenario, testing::ValuesIn(mysql_scenarios()), case_name);
+INSTANTIATE_TEST_SUITE_P(, PostgresScenario, scenarios("postgres", Target::kEmbedded), case_name);
+INSTANTIATE_TEST_SUITE_P(, PostgresToPostgres, scenarios("postgres", Target::kPostgres), case_name);
+INSTANTIATE_TEST_SUITE_P(, MysqlScenario, scenarios("mysql", Target::kEmbedded), case_name);
+INSTANTIATE_TEST_SUITE_P(, MysqlToPostgres, scenarios("mysql", Target::kPostgres), case_name);
 
 }  // namespace
 }  // namespace millrace::harness

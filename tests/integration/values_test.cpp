@@ -47,12 +47,13 @@ class Twins {
     source.run(fmt::format("UPDATE {} SET id = -id WHERE id % 2 = 0", logged_));
   }
 
-  void compare(Testbed& bed) const {
+  void compare(Testbed& bed, Target target) const {
     const auto replica = bed.replica();
     for (std::size_t i = 0; i < columns_.size(); ++i) {
-      EXPECT_EQ(difference({{"id"}, {"type"}, {"bytes"}, {"value"}}, stored(*replica, copied_, i),
-                           stored(*replica, logged_, i)),
-                "")
+      EXPECT_EQ(
+          difference({{"id"}, {"type"}, {"bytes"}, {"value"}}, stored(*replica, target, copied_, i),
+                     stored(*replica, target, logged_, i)),
+          "")
           << "the log stores " << columns_[i].type << " unlike the copy";
     }
     EXPECT_NO_THROW(bed.require_equal_table(copied_, copied_)) << types();
@@ -65,7 +66,12 @@ class Twins {
   }
 
   // hex() shows only 15 digits of a REAL, so the value itself is read too.
-  static Rows stored(SqlClient& replica, const std::string& table, std::size_t column) {
+  static Rows stored(SqlClient& replica, Target target, const std::string& table,
+                     std::size_t column) {
+    if (target == Target::kPostgres) {
+      return replica.run(
+          fmt::format("SELECT abs(id), pg_typeof(c{0}), NULL, c{0} FROM {1}", column, table));
+    }
     return replica.run(
         fmt::format("SELECT abs(id), typeof(c{0}), hex(c{0}), c{0} FROM {1}", column, table));
   }
@@ -81,34 +87,47 @@ class Twins {
   std::vector<std::string> rows_;
 };
 
-void send_down_both_paths(SourceServer& server, SqlClient& writer,
+void send_down_both_paths(SourceServer& server, Target target, SqlClient& writer,
                           std::span<const RandomColumn> columns, RandomValues& random) {
   std::vector<Twins> tables;
   for (std::size_t first = 0; first < columns.size(); first += kColumnsPerTable) {
     const std::size_t count = std::min(kColumnsPerTable, columns.size() - first);
     tables.emplace_back(tables.size(), columns.subspan(first, count), random).create(writer);
   }
-  Testbed bed(server);
+  Testbed bed(server, target);
   bed.create_job();
   bed.wait_for_job();
   for (const Twins& twins : tables) twins.write_to_log(writer);
   bed.wait_for_job();
-  for (const Twins& twins : tables) twins.compare(bed);
+  for (const Twins& twins : tables) twins.compare(bed, target);
 }
 
-TEST(PostgresValues, AreTheSameByCopyAndByLog) {
+void send_postgres_values(Target target) {
   RandomValues random(announced_seed());
   PostgresServer server;
   const auto writer = server.connect();
-  send_down_both_paths(server, *writer, random_postgres_columns(random, *writer), random);
+  send_down_both_paths(server, target, *writer, random_postgres_columns(random, *writer), random);
 }
 
-TEST(MysqlValues, AreTheSameByCopyAndByLog) {
+void send_mysql_values(Target target, MysqlOddities oddities) {
   RandomValues random(announced_seed());
   MysqlServer server;
   const auto writer = server.connect();
   writer->run("SET sql_mode = '', time_zone = '-09:30'");
-  send_down_both_paths(server, *writer, random_mysql_columns(random, *writer), random);
+  send_down_both_paths(server, target, *writer, random_mysql_columns(random, *writer, oddities),
+                       random);
+}
+
+TEST(PostgresValues, AreTheSameByCopyAndByLog) { send_postgres_values(Target::kEmbedded); }
+
+TEST(PostgresValues, AreTheSameInPostgres) { send_postgres_values(Target::kPostgres); }
+
+TEST(MysqlValues, AreTheSameByCopyAndByLog) {
+  send_mysql_values(Target::kEmbedded, MysqlOddities::kIncluded);
+}
+
+TEST(MysqlValues, AreTheSameInPostgres) {
+  send_mysql_values(Target::kPostgres, MysqlOddities::kLeftOut);
 }
 
 }  // namespace

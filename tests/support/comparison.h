@@ -22,6 +22,7 @@ enum class Kind : std::uint8_t {
 struct SourceColumn {
   std::string name;
   Kind kind = Kind::kExact;
+  std::string type;  // on PostgreSQL: the name of its base type, or "array"
 };
 
 // The one spelling of this value.

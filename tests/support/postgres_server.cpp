@@ -129,6 +129,17 @@ void PostgresServer::end_with(int signal) {
   process_.value().wait();
 }
 
+void PostgresServer::back_up() { restart_after_copying("data", "backup"); }
+
+void PostgresServer::restore() { restart_after_copying("backup", "data"); }
+
+void PostgresServer::restart_after_copying(std::string_view from, std::string_view to) {
+  stop();
+  remove_all(folder_ / to);
+  output_of(as_server({"cp", "--archive", folder_ / from, folder_ / to}));
+  start();
+}
+
 void PostgresServer::cut_connections() {
   connect_as_admin()->run(
       fmt::format("SELECT pg_terminate_backend(pid) FROM pg_stat_activity "

@@ -29,10 +29,14 @@ class PostgresServer final : public SourceServer {
   int port() const { return port_.number(); }
   // Restarts with TLS on, and returns the server's self-signed certificate.
   std::filesystem::path enable_tls(const std::string& certified_address);
+  // Each of these restarts the server. `restore` brings back all as it was at the last `back_up`.
+  void back_up();
+  void restore();
 
  private:
   std::unique_ptr<SqlClient> connect_as_admin_to(const std::string& database) const;
   void end_with(int signal);
+  void restart_after_copying(std::string_view from, std::string_view to);
 
   ScratchFolder folder_;
   ReservedPort port_;

@@ -16,7 +16,7 @@ constexpr const char* kPlainOutput =
 constexpr const char* kColumnsQuery = R"(
   WITH RECURSIVE peeled AS (
       SELECT attnum, attname, atttypid AS type FROM pg_attribute
-      WHERE attrelid = {}::regclass AND attnum > 0 AND NOT attisdropped
+      WHERE attrelid = to_regclass({}) AND attnum > 0 AND NOT attisdropped
     UNION ALL
       SELECT attnum, attname, typbasetype FROM peeled JOIN pg_type t ON t.oid = type
       WHERE typtype = 'd')
@@ -64,7 +64,7 @@ std::vector<std::string> postgres_table_names(SqlClient& client) {
   return names;
 }
 
-SourceTable read_postgres_table(SqlClient& client, const std::string& name) {
+SourceTable read_postgres_table(SqlClient& client, const std::string& name, Form form) {
   client.run(kPlainOutput);
   const std::string relation = quoted_with_schema(name);
   const std::string literal = quote(relation, '\'');
@@ -73,9 +73,12 @@ SourceTable read_postgres_table(SqlClient& client, const std::string& name) {
   std::vector<std::string> expressions;
   for (const Row& row : client.run(fmt::format(kColumnsQuery, literal))) {
     const Reading reading = reading_of(row[1].value());
-    table.columns.push_back({row[0].value(), reading.kind});
-    expressions.push_back(fmt::format(fmt::runtime(reading.expression), quote(row[0].value())));
+    table.columns.push_back({row[0].value(), reading.kind, row[1].value()});
+    const std::string column = quote(row[0].value());
+    expressions.push_back(
+        form == Form::kPrinted ? column : fmt::format(fmt::runtime(reading.expression), column));
   }
+  if (table.columns.empty()) return table;
   // A partitioned table is copied with its partitions; a parent without its heirs.
   const bool partitioned =
       client.ask(fmt::format("SELECT relkind FROM pg_class WHERE oid = {}::regclass", literal)) ==

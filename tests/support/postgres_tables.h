@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -10,7 +11,13 @@ namespace millrace::harness {
 
 std::vector<std::string> postgres_table_names(SqlClient& client);
 
-// Changes the connection's output settings.
-SourceTable read_postgres_table(SqlClient& client, const std::string& name);
+enum class Form : std::uint8_t {
+  kStored,   // as the embedded store holds each value
+  kPrinted,  // as the server prints it
+};
+
+// No columns if there is no such table. Changes the connection's output settings.
+SourceTable read_postgres_table(SqlClient& client, const std::string& name,
+                                Form form = Form::kStored);
 
 }  // namespace millrace::harness

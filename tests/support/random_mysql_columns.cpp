@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 
 #include "core/text.h"
@@ -48,8 +49,10 @@ void add_numbers(RandomColumns& columns, RandomValues& r) {
                  });
 }
 
-void add_times(RandomColumns& columns, RandomValues& r) {
-  const auto date = [&r] {
+void add_times(RandomColumns& columns, RandomValues& r, bool odd) {
+  // What is out of range, if only by rounding or by its time zone, becomes a zero date.
+  const auto date = [&r, odd] {
+    if (!odd) return r.date(1, 9998);
     return r.one_in(6) ? r.pick({"0000-00-00", "2021-00-00", "2021-07-00"}) : r.date(0, 9999);
   };
   const auto at_some_time = [&r](const std::string& day) {
@@ -60,8 +63,10 @@ void add_times(RandomColumns& columns, RandomValues& r) {
   columns.push_back({"date", [=] { return in_quotes(date()); }});
   for (int digits = 0; digits <= 6; ++digits) {
     columns.push_back({fmt::format("datetime({})", digits), [=] { return at_some_time(date()); }});
-    columns.push_back({fmt::format("timestamp({}) NULL", digits),
-                       [=, &r] { return r.one_in(8) ? "0" : at_some_time(r.date(1970, 2038)); }});
+    columns.push_back({fmt::format("timestamp({}) NULL", digits), [=, &r] {
+                         if (!odd) return at_some_time(r.date(1971, 2037));
+                         return r.one_in(8) ? "0" : at_some_time(r.date(1970, 2038));
+                       }});
     columns.push_back({fmt::format("time({})", digits), [&r] {
                          const std::string sign = r.pick({"", "-"});
                          return in_quotes(sign + (r.one_in(4) ? r.pick({"838:59:59", "00:00:00.5",
@@ -72,7 +77,7 @@ void add_times(RandomColumns& columns, RandomValues& r) {
 }
 
 // The log gives a length in one to four bytes, depending on the column's width.
-void add_strings(RandomColumns& columns, RandomValues& r) {
+void add_strings(RandomColumns& columns, RandomValues& r, bool odd) {
   const auto binary = std::to_array<std::pair<std::string, int>>({{"binary(6)", 6},
                                                                   {"binary(255)", 255},
                                                                   {"varbinary(255)", 255},
@@ -93,8 +98,9 @@ void add_strings(RandomColumns& columns, RandomValues& r) {
                                                                 {"mediumtext", 300},
                                                                 {"longtext", 300}});
   for (const auto& [type, most] : text) {
-    columns.push_back({type, [&r, size = most] {
-                         return text_literal(r.one_in(10) ? std::string("a\0b", 3) : r.text(size));
+    columns.push_back({type, [&r, odd, size = most] {
+                         return text_literal(odd && r.one_in(10) ? std::string("a\0b", 3)
+                                                                 : r.text(size));
                        }});
   }
 }
@@ -116,15 +122,19 @@ void add_choices(RandomColumns& columns, RandomValues& r) {
 }
 
 // Converted text finds the common characters, and raw bytes the odd corners of the set.
-void add_character_sets(RandomColumns& columns, RandomValues& r, SqlClient& server) {
+void add_character_sets(RandomColumns& columns, RandomValues& r, SqlClient& server, bool odd) {
+  const auto raw = [&r, odd](int width) {
+    std::string bytes = r.bytes(1, width);
+    if (!odd) std::ranges::replace(bytes, '\0', '0');
+    return binary_literal(bytes);
+  };
   for (const Row& row : server.run(
            "SELECT character_set_name, maxlen FROM information_schema.character_sets ORDER BY 1")) {
     const std::string name = row[0].value();
     const int width = std::stoi(row[1].value());
     const bool unicode = matches_part(name, "^(utf|ucs)");
     const auto piece = [=, &r] {
-      const std::string source =
-          unicode || r.one_in(3) ? text_literal(r.text(4)) : binary_literal(r.bytes(1, width));
+      const std::string source = unicode || r.one_in(3) ? text_literal(r.text(4)) : raw(width);
       return fmt::format("CONVERT({} USING {})", source, name);
     };
     for (const char* type : {"char(40)", r.one_in(2) ? "varchar(100)" : "text"}) {
@@ -183,13 +193,15 @@ void add_json(RandomColumns& columns, RandomValues& r) {
 
 }  // namespace
 
-std::vector<RandomColumn> random_mysql_columns(RandomValues& random, SqlClient& server) {
+std::vector<RandomColumn> random_mysql_columns(RandomValues& random, SqlClient& server,
+                                               MysqlOddities oddities) {
+  const bool odd = oddities == MysqlOddities::kIncluded;
   RandomColumns columns;
   add_numbers(columns, random);
-  add_times(columns, random);
-  add_strings(columns, random);
+  add_times(columns, random, odd);
+  add_strings(columns, random, odd);
   add_choices(columns, random);
-  add_character_sets(columns, random, server);
+  add_character_sets(columns, random, server, odd);
   add_geometry(columns, random);
   add_json(columns, random);
   if (testing_mariadb()) {

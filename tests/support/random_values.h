@@ -55,8 +55,12 @@ struct RandomColumn {
   std::function<std::string()> expression;  // new SQL for a value, on each call
 };
 
+// The values that PostgreSQL cannot hold: zero dates, the year 0, and NULs in text.
+enum class MysqlOddities : std::uint8_t { kIncluded, kLeftOut };
+
 // Every type of the server. The columns keep a reference to `random`.
-std::vector<RandomColumn> random_mysql_columns(RandomValues& random, SqlClient& server);
+std::vector<RandomColumn> random_mysql_columns(RandomValues& random, SqlClient& server,
+                                               MysqlOddities oddities);
 // Also creates the user-defined types that it names.
 std::vector<RandomColumn> random_postgres_columns(RandomValues& random, SqlClient& server);
 

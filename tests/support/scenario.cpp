@@ -9,7 +9,6 @@
 #include "support/failure.h"
 #include "support/pattern.h"
 #include "support/scenario_file.h"
-#include "support/testbed.h"
 #include "support/waiting.h"
 
 namespace millrace::harness {
@@ -79,10 +78,13 @@ struct JobProperties {
 
 class Player {
  public:
-  explicit Player(SourceServer& source) : bed_(source) {
+  Player(SourceServer& source, Target target) : bed_(source, target) {
     values_ = {{"db", kSourceDatabase}, {"login", property_list(source.login())}};
     values_["stream"] =
         property_list({{"type", to_lower(source.family())}}) + ", " + values_["login"];
+    values_["target"] = bed_.target();
+    if (target == Target::kPostgres)
+      values_["catalog"] = property_list(bed_.postgres_replica().catalog_properties());
   }
 
   ~Player() {
@@ -172,6 +174,17 @@ class Player {
     expected.require_answer(bed_.replica()->ask(expected.subject));
   }
 
+  PostgresServer& replica_server() { return bed_.postgres_replica().server(); }
+
+  void replica_admin(const Expectation& expected) {
+    expected.require_answer(replica_server().connect_as_admin()->ask(expected.subject));
+  }
+
+  void replica_until(const Expectation& expected) {
+    await_answer([&] { return bed_.replica()->ask(expected.subject); },
+                 expected.required_pattern());
+  }
+
   void ignore(Argument names) {
     const std::vector<std::string> words = words_of(names);
     ignored_ = {words.begin(), words.end()};
@@ -207,8 +220,9 @@ class Player {
   std::future<void> background_;
 
   std::map<std::string, std::function<void(Argument)>> actions_ = {
-      // These two choose the server, so they are read before it starts.
+      // These choose the servers, so they are read before those start.
       {"needs", [](Argument) {}},
+      {"also", [](Argument) {}},
       {"options", [](Argument) {}},
 
       {"write", [this](Argument text) { connection().run(text); }},
@@ -227,6 +241,8 @@ class Player {
       {"until", [this](Argument text) { until(Expectation(text)); }},
       {"source", [this](Argument text) { source(Expectation(text)); }},
       {"replica", [this](Argument text) { replica(Expectation(text)); }},
+      {"replica_admin", [this](Argument text) { replica_admin(Expectation(text)); }},
+      {"replica_until", [this](Argument text) { replica_until(Expectation(text)); }},
       {"ignore", [this](Argument text) { ignore(text); }},
       {"equal", [this](Argument text) { equal(text); }},
       {"memory", [this](Argument text) { memory(text); }},
@@ -239,14 +255,20 @@ class Player {
       {"crash_source", [this](Argument) { bed_.source().crash(); }},
       {"stop_source", [this](Argument) { bed_.source().stop(); }},
       {"start_source", [this](Argument) { start_source(); }},
+      {"cut_replica", [this](Argument) { replica_server().cut_connections(); }},
+      {"crash_replica", [this](Argument) { replica_server().crash(); }},
+      {"stop_replica", [this](Argument) { replica_server().stop(); }},
+      {"start_replica", [this](Argument) { replica_server().start(); }},
+      {"back_up_replica", [this](Argument) { replica_server().back_up(); }},
+      {"restore_replica", [this](Argument) { replica_server().restore(); }},
   };
 };
 
 }  // namespace
 
-void play_scenario(const std::filesystem::path& file, SourceServer& source) {
+void play_scenario(const std::filesystem::path& file, SourceServer& source, Target target) {
   const std::vector<Step> steps = parse_scenario(read_file(file));
-  Player player(source);
+  Player player(source, target);
   for (const Step& step : steps) {
     try {
       player.play(step);

@@ -34,10 +34,11 @@ std::vector<Step> parse_scenario(const std::string& text) {
 }
 
 std::vector<std::string> declared_in(const std::filesystem::path& file, std::string_view verb) {
+  std::string words;
   for (const Step& step : parse_scenario(read_file(file))) {
-    if (step.verb == verb) return words_of(step.argument);
+    if (step.verb == verb) words += step.argument + ' ';
   }
-  return {};
+  return words_of(words);
 }
 
 std::vector<std::filesystem::path> scenario_files(std::string_view folder) {

@@ -16,7 +16,7 @@ struct Step {
 
 std::vector<Step> parse_scenario(const std::string& text);
 
-// The words of the file's first step with this verb; none if there is no such step.
+// The words of all the file's steps with this verb.
 std::vector<std::string> declared_in(const std::filesystem::path& file, std::string_view verb);
 
 // The .sql files in tests/scenarios/<folder>, by name.

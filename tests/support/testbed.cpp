@@ -10,13 +10,25 @@
 namespace millrace::harness {
 namespace {
 
-std::set<std::string> visible_columns(SqlClient& replica, const std::string& table) {
-  std::set<std::string> names;
+SourceTable read_embedded_table(SqlClient& replica, const std::string& name) {
+  SourceTable table;
   for (const Row& row :
-       replica.run("SELECT name FROM pragma_table_info(" + quote(table, '\'') + ")")) {
-    if (!row[0].value().starts_with("_millrace")) names.insert(row[0].value());
+       replica.run("SELECT name FROM pragma_table_info(" + quote(name, '\'') + ")")) {
+    table.columns.push_back({row[0].value()});
   }
-  return names;
+  if (table.columns.empty()) return table;
+  const std::string list =
+      join_each(table.columns, ", ", [](const SourceColumn& column) { return quote(column.name); });
+  table.rows = replica.run(fmt::format("SELECT {} FROM {}", list, quote(name)));
+  return table;
+}
+
+std::map<std::string, std::size_t> visible_columns(const SourceTable& copy) {
+  std::map<std::string, std::size_t> places;
+  for (std::size_t i = 0; i < copy.columns.size(); ++i) {
+    if (!copy.columns[i].name.starts_with("_millrace")) places[copy.columns[i].name] = i;
+  }
+  return places;
 }
 
 void drop_column(SourceTable& table, std::ptrdiff_t index) {
@@ -52,26 +64,40 @@ void await_answer(const std::function<std::string()>& ask, const std::string& pa
   if (!matched) fail("the answer stays \"{:.2000}\", not /{}/", answer, pattern);
 }
 
+Testbed::Testbed(SourceServer& source, Target target) : source_(source) {
+  if (target == Target::kEmbedded) return;
+  postgres_ = std::make_unique<PostgresReplica>();
+  service_.ask(fmt::format("CREATE CATALOG dest PROPERTIES ({})",
+                           property_list(postgres_->catalog_properties())));
+}
+
 Testbed::~Testbed() {
   EXPECT_EQ(service_.log().find(kSourcePassword), std::string::npos) << "a password is in the log";
 }
 
 std::unique_ptr<SqlClient> Testbed::replica() const {
+  if (postgres_) return postgres_->server().connect();
   return open_sqlite(service_.database_file("replica"));
+}
+
+PostgresReplica& Testbed::postgres_replica() {
+  if (!postgres_) fail("only a case that goes to PostgreSQL can do this");
+  return *postgres_;
 }
 
 void Testbed::create_job(Properties from, const Properties& to) {
   Properties login = source_.login();
   from.merge(login);
-  service_.ask(fmt::format("CREATE JOB j ON STREAMING FROM {} ({}) TO DATABASE replica {}",
-                           source_.family(), property_list(from),
+  service_.ask(fmt::format("CREATE JOB j ON STREAMING FROM {} ({}) TO DATABASE {} {}",
+                           source_.family(), property_list(from), target(),
                            to.empty() ? "" : "(" + property_list(to) + ")"));
 }
 
 std::string Testbed::refusal_of_job(const Properties& from, const Properties& to) {
   const auto state = [this] {
-    return fmt::format("jobs [{}], databases [{}], on the source [{}]",
-                       service_.ask("SELECT Name FROM jobs()"), service_.ask("SHOW DATABASES"),
+    return fmt::format("jobs [{}], at the destination [{}], on the source [{}]",
+                       service_.ask("SELECT Name FROM jobs()"),
+                       postgres_ ? postgres_->footprint() : service_.ask("SHOW DATABASES"),
                        source_.footprint());
   };
   const std::string before = state();
@@ -99,22 +125,30 @@ void Testbed::require_equal(const std::set<std::string>& ignored) {
 
 void Testbed::require_equal_table(const std::string& name, const std::string& copy_name,
                                   const std::set<std::string>& ignored) {
-  const auto copy = replica();
-  std::set<std::string> unmatched = visible_columns(*copy, copy_name);
+  auto [table, copy] = postgres_ ? postgres_->read(source_, name, copy_name)
+                                 : TableAndCopy{source_.read_table(name),
+                                                read_embedded_table(*replica(), copy_name)};
+  if (table.columns.empty()) fail("the source has no table {}", name);
+  std::map<std::string, std::size_t> unmatched = visible_columns(copy);
   if (unmatched.empty()) fail("the copy has no table {}", copy_name);
 
-  SourceTable table = source_.read_table(name);
-  for (std::ptrdiff_t i = std::ssize(table.columns) - 1; i >= 0; --i) {
+  Rows rows(copy.rows.size());
+  for (std::ptrdiff_t i = 0; i < std::ssize(table.columns);) {
     const std::string column = fmt::format("{}.{}", name, table.columns[i].name);
-    if (unmatched.erase(table.columns[i].name) > 0) continue;
-    if (!ignored.contains(column)) fail("the copy lacks the column {}", column);
-    drop_column(table, i);
+    if (const auto place = unmatched.extract(table.columns[i].name)) {
+      for (std::size_t row = 0; row < rows.size(); ++row)
+        rows[row].push_back(std::move(copy.rows[row][place.mapped()]));
+      ++i;
+    } else {
+      if (!ignored.contains(column)) fail("the copy lacks the column {}", column);
+      drop_column(table, i);
+    }
   }
-  if (!unmatched.empty()) fail("the copy of {} has the extra column {}", name, *unmatched.begin());
+  if (!unmatched.empty())
+    fail("the copy of {} has the extra column {}", name, unmatched.begin()->first);
 
   const std::string list =
       join_each(table.columns, ", ", [](const SourceColumn& column) { return quote(column.name); });
-  const Rows rows = copy->run(fmt::format("SELECT {} FROM {}", list, quote(copy_name)));
   const std::string found = difference(table.columns, table.rows, rows);
   if (!found.empty()) fail("the copy of {} ({}) differs:{}", name, list, found);
 }

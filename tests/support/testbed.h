@@ -1,10 +1,12 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <set>
 #include <string>
 
+#include "support/postgres_replica.h"
 #include "support/service.h"
 #include "support/source_server.h"
 
@@ -19,10 +21,13 @@ std::string refusal_of(const std::function<void()>& statement);
 // Asks until the whole answer matches `pattern`, and fails the test if it never does.
 void await_answer(const std::function<std::string()>& ask, const std::string& pattern);
 
-// A service, and the job `j` that copies `source` into its database `replica`.
+// Where a job writes: the embedded database `replica`, or `dest.public` on a second PostgreSQL.
+enum class Target : std::uint8_t { kEmbedded, kPostgres };
+
+// A service, and the job `j` that copies `source` to a target.
 class Testbed {
  public:
-  explicit Testbed(SourceServer& source) : source_(source) {}
+  explicit Testbed(SourceServer& source, Target target = Target::kEmbedded);
   // Fails the test if the source's password was logged.
   ~Testbed();
   Testbed(const Testbed&) = delete;
@@ -30,8 +35,12 @@ class Testbed {
 
   SourceServer& source() { return source_; }
   Service& service() { return service_; }
-  // Opens the destination's file behind the service's back.
+  // What follows TO DATABASE.
+  std::string target() const { return postgres_ ? "dest.public" : "replica"; }
+  // Opens the destination behind the service's back.
   std::unique_ptr<SqlClient> replica() const;
+  // Fails the test if the target is the embedded store.
+  PostgresReplica& postgres_replica();
 
   // `from` goes on top of the source's login.
   void create_job(Properties from = {}, const Properties& to = {});
@@ -50,6 +59,7 @@ class Testbed {
 
  private:
   SourceServer& source_;
+  std::unique_ptr<PostgresReplica> postgres_;
   Service service_;
 };
 

@@ -1,4 +1,5 @@
 -- A wrong value planted in the copy outlives each change, so none of them copied the table.
+--! also to-postgres
 CREATE TABLE t (id int PRIMARY KEY, mark int, n int, word varchar(5), price decimal(6,2), gone int);
 INSERT INTO t SELECT g, 0, g, 'w', 1.25, g FROM series.numbers WHERE g <= 20;
 --! job

@@ -3,8 +3,8 @@ CREATE TABLE t (id int PRIMARY KEY);
 CREATE TABLE heap (a int);
 INSERT INTO heap SELECT g FROM series.numbers WHERE g <= 1000;
 ANALYZE TABLE heap;
---! fails CREATE JOB j PROPERTIES ('keyless_max_bytes' = '1 KB') ON STREAMING FROM MYSQL ({login}) TO DATABASE replica => heap.*keyless_max_bytes
---! sql CREATE JOB j PROPERTIES ('keyless_max_bytes' = '1 KB') ON STREAMING FROM MYSQL ({login}, 'exclude_tables' = 'heap') TO DATABASE replica
+--! fails CREATE JOB j PROPERTIES ('keyless_max_bytes' = '1 KB') ON STREAMING FROM MYSQL ({login}) TO DATABASE {target} => heap.*keyless_max_bytes
+--! sql CREATE JOB j PROPERTIES ('keyless_max_bytes' = '1 KB') ON STREAMING FROM MYSQL ({login}, 'exclude_tables' = 'heap') TO DATABASE {target}
 --! equal t
 ALTER TABLE heap RENAME TO pile;
 --! equal t

@@ -1,4 +1,5 @@
 -- The log leaves out unchanged columns, and those that an insert did not name.
+--! also to-postgres
 CREATE TABLE t (id int PRIMARY KEY, n int DEFAULT 7, at datetime(6) DEFAULT CURRENT_TIMESTAMP(6), body text, raw blob);
 INSERT INTO t VALUES (1, 1, NULL, 'one', x'01'), (2, 2, NULL, 'two', x'02');
 --! job

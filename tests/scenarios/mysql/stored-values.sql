@@ -1,4 +1,5 @@
 -- What other programs find in the file.
+--! needs to-embedded
 CREATE TABLE t (id int PRIMARY KEY, big bigint unsigned, bits bit(9), y year, at timestamp(3), pad binary(3), s set('r','w'), p point);
 INSERT INTO t VALUES (1, 18446744073709551615, 257, 2155, '2024-03-10 02:45:00.5', 'a', 'w,r', POINT(1, 2));
 --! job

@@ -1,4 +1,5 @@
 -- A target can be made from the select list. A keyed one follows key moves and rows that stop matching.
+--! needs to-embedded
 CREATE TABLE orders (id int PRIMARY KEY, total int);
 INSERT INTO orders VALUES (1, 10), (2, 20), (3, 30);
 --! sql CREATE JOB j ON STREAMING DO INSERT INTO replica.large SELECT id, total * 100 AS cents FROM cdc_stream({stream}, 'table' = 'orders') WHERE total >= 20

@@ -1,4 +1,5 @@
 -- On its own, the SELECT reads from an offset to the present, and can do so again.
+--! needs to-embedded
 CREATE TABLE t (id int PRIMARY KEY, v int);
 INSERT INTO t VALUES (1, 1); UPDATE t SET v = 2; DELETE FROM t;
 --! sql SELECT id, v FROM cdc_stream({stream}, 'table' = 't', 'offset' = 'earliest') => 1\|1; 1\|2

@@ -1,4 +1,5 @@
 -- Arrays become JSON, the same by copy and by log.
+--! needs to-embedded
 CREATE TYPE mood AS ENUM ('sad', 'so so');
 CREATE TABLE t (id int PRIMARY KEY, b bool[], i bigint[], n numeric[], f float8[], tx text[], vc varchar(9)[], u uuid[], d date[], e mood[], ip inet[], shifted int[]);
 INSERT INTO t VALUES (1, '{t,f,NULL}', '{9223372036854775807,-1}', '{1.50,NaN,12345678901234567890.123}', '{0.1,Infinity,1e-300}', ARRAY[['a\b', '{"}'], [E'tab\t\n', 'é😀']], '{" x ",null,"null"}', '{a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11}', '{2024-02-29}', '{sad,"so so"}', '{192.0.2.1/24}', '[5:6]={1,2}');

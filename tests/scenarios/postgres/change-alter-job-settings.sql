@@ -3,14 +3,14 @@ CREATE TABLE t (id int PRIMARY KEY);
 INSERT INTO t SELECT g FROM generate_series(1, 1000) g;
 --! job snapshot_split_size=10 snapshot_max_rows_per_second=10
 --! until SELECT ChunksDone > 0 FROM job_tables() => 1
---! sql ALTER JOB j PROPERTIES ('max_interval' = '77') FROM POSTGRES ('snapshot_max_rows_per_second' = '1000000') TO DATABASE replica
+--! sql ALTER JOB j PROPERTIES ('max_interval' = '77') FROM POSTGRES ('snapshot_max_rows_per_second' = '1000000') TO DATABASE {target}
 --! equal
 --! sql SELECT Properties ->> 'max_interval' FROM jobs() => 77
 --! admin ALTER ROLE app PASSWORD 'second-Pw'
 --! cut
 INSERT INTO t VALUES (0);
 --! until SELECT ErrorMsg ->> 'reason' FROM jobs() => SOURCE_DENIED
---! sql ALTER JOB j FROM POSTGRES ('password' = 'second-Pw') TO DATABASE replica
+--! sql ALTER JOB j FROM POSTGRES ('password' = 'second-Pw') TO DATABASE {target}
 --! sql WAIT FOR JOB j TIMEOUT 60
 --! replica SELECT count(*) FROM t => 1001
 --! sql SHOW CREATE JOB j => (?!.*second-Pw).*

@@ -4,8 +4,8 @@ CREATE TABLE heap (a int);
 ALTER TABLE heap REPLICA IDENTITY FULL;
 INSERT INTO heap SELECT g FROM generate_series(1, 1000) g;
 ANALYZE heap;
---! fails CREATE JOB j PROPERTIES ('keyless_max_bytes' = '1 KB') ON STREAMING FROM POSTGRES ({login}) TO DATABASE replica => heap.*keyless_max_bytes
---! sql CREATE JOB j PROPERTIES ('keyless_max_bytes' = '1 KB') ON STREAMING FROM POSTGRES ({login}, 'exclude_tables' = 'heap') TO DATABASE replica
+--! fails CREATE JOB j PROPERTIES ('keyless_max_bytes' = '1 KB') ON STREAMING FROM POSTGRES ({login}) TO DATABASE {target} => heap.*keyless_max_bytes
+--! sql CREATE JOB j PROPERTIES ('keyless_max_bytes' = '1 KB') ON STREAMING FROM POSTGRES ({login}, 'exclude_tables' = 'heap') TO DATABASE {target}
 --! equal t
 ALTER TABLE heap RENAME TO pile;
 --! equal t

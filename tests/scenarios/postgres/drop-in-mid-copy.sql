@@ -8,6 +8,6 @@ INSERT INTO t SELECT generate_series(1, 5000);
 --! kill
 --! start
 --! sql SELECT (SELECT count(*) FROM jobs()), count(*) FROM __internal_schema.streaming_job_meta => 0\|0
---! sql SELECT count(*) BETWEEN 1 AND 4999 FROM replica.t => 1
+--! sql SELECT count(*) BETWEEN 1 AND 4999 FROM {target}.t => 1
 --! fails DROP JOB j => \bj\b
 --! sql DROP JOB IF EXISTS j

@@ -1,4 +1,5 @@
 -- The disk fills during the copy and again under the log. The job waits, and loses nothing.
+--! needs to-embedded
 CREATE TABLE t (id int PRIMARY KEY, body text);
 INSERT INTO t SELECT g, repeat(md5(g::text), 30) FROM generate_series(1, 8000) g;
 --! disk 2

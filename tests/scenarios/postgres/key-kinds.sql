@@ -1,4 +1,5 @@
 -- Each kind of key is cut into chunks, resumed from a stored bound, and found again by the log.
+--! also to-postgres
 CREATE EXTENSION citext;
 CREATE TABLE sparse (k bigint PRIMARY KEY, v int);
 INSERT INTO sparse SELECT g::bigint * g * g * g * g * g * g * g * g, g FROM generate_series(-15, 15) g;

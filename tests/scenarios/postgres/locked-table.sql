@@ -9,7 +9,7 @@ BEGIN; LOCK big IN ACCESS EXCLUSIVE MODE;
 --! connection 1
 --! repeat 2 INSERT INTO small VALUES ({n})
 INSERT INTO small VALUES (-1);
---! until SELECT min(id) FROM replica.small => -1
+--! until SELECT min(id) FROM {target}.small => -1
 --! connection 2
 DELETE FROM big WHERE id % 2 = 0; COMMIT;
 --! equal

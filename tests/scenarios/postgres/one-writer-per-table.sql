@@ -1,6 +1,7 @@
 -- Two jobs may read one table, but never write one.
+--! also to-postgres
 CREATE TABLE t (id int PRIMARY KEY);
---! sql CREATE JOB earlier ON STREAMING FROM POSTGRES ({login}) TO DATABASE replica
+--! sql CREATE JOB earlier ON STREAMING FROM POSTGRES ({login}) TO DATABASE {target}
 --! refused TO existing_tables=merge => earlier
 --! fails DROP DATABASE replica => earlier
 --! job table.t.target_table=twin

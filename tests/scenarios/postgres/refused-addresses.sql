@@ -5,5 +5,5 @@ CREATE TABLE t (id int PRIMARY KEY);
 --! refused user=stranger => stranger
 --! refused schema=absent => absent
 --! stop_source
---! fails CREATE JOB j ON STREAMING FROM POSTGRES ({login}) TO DATABASE replica => 127\.0\.0\.1
+--! fails CREATE JOB j ON STREAMING FROM POSTGRES ({login}) TO DATABASE {target} => 127\.0\.0\.1
 --! sql SELECT count(*) FROM jobs() => 0

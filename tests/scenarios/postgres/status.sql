@@ -1,7 +1,7 @@
 -- Lag is 0 on an idle source, and grows while the job is paused.
 CREATE TABLE t (id int PRIMARY KEY);
 INSERT INTO t SELECT generate_series(1, 300);
---! sql CREATE JOB j ON STREAMING COMMENT 'for reports' FROM POSTGRES ({login}, 'snapshot_split_size' = '2') TO DATABASE replica
+--! sql CREATE JOB j ON STREAMING COMMENT 'for reports' FROM POSTGRES ({login}, 'snapshot_split_size' = '2') TO DATABASE {target}
 --! equal
 --! until SELECT Health, LagBytes, Comment, LoadStatistic ->> 'scannedRows' FROM jobs() => OK\|0\|for reports\|300
 --! sql SELECT count(*) FROM tasks() WHERE Status = 'SUCCESS' => 9\d|100

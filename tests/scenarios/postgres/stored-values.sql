@@ -1,4 +1,5 @@
 -- What other programs find in the file, and what the service prints.
+--! needs to-embedded
 CREATE TABLE t (id int PRIMARY KEY, b bool, small numeric(8,2), big numeric(30,2), f float8, ts timestamp, by bytea, tx text);
 INSERT INTO t VALUES (1, true, 1.5, 1234567890123456789012.01, 0.1, '2024-03-09 21:00:00.5', 'a', '007'), (2, false, 2, 0.01, 'NaN', NULL, '', '1e3');
 --! job

@@ -1,4 +1,5 @@
 -- Without a key, each insert and each update appends one row, through a kill too.
+--! needs to-embedded
 CREATE TABLE t (id int PRIMARY KEY, v int);
 INSERT INTO t VALUES (1, 1);
 --! sql CREATE DATABASE replica ;; CREATE TABLE replica.feed (id int, v int)

@@ -1,4 +1,5 @@
 -- A SELECT that is not row by row, or does not fit, is refused and leaves nothing behind.
+--! needs to-embedded
 CREATE TABLE t (id int PRIMARY KEY, v int);
 --! sql CREATE DATABASE replica ;; CREATE TABLE replica.sink (id int PRIMARY KEY, v int)
 --! fails CREATE JOB j ON STREAMING DO INSERT INTO replica.sink SELECT id, sum(v) FROM cdc_stream({stream}, 'table' = 't') => (?i)aggregate|row by row

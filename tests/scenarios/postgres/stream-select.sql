@@ -1,4 +1,5 @@
 -- On its own, the SELECT reads from an offset to the present, and can do so again.
+--! needs to-embedded
 CREATE TABLE t (id int PRIMARY KEY, v int);
 CREATE PUBLICATION theirs FOR TABLE t;
 SELECT pg_create_logical_replication_slot('kept', 'pgoutput');

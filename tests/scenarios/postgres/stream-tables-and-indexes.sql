@@ -1,4 +1,5 @@
 -- Users make and drop tables and indexes, but cannot drop a table from under its job.
+--! needs to-embedded
 CREATE TABLE t (id int PRIMARY KEY, v int);
 --! job
 --! equal

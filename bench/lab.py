@@ -47,10 +47,13 @@ class Lab:
         with self.scratch() as folder, start_service(folder) as service:
             yield service
 
-    def require_same(self, copy: Path, query: str) -> None:
+    def require_same(self, copy: Path | Source, query: str) -> None:
         """A fast wrong copy counts for nothing. The query must give one row of integers."""
-        with contextlib.closing(sqlite3.connect(copy)) as connection:
-            found = "|".join(str(cell) for cell in connection.execute(query).fetchone())
+        if isinstance(copy, Path):
+            with contextlib.closing(sqlite3.connect(copy)) as connection:
+                found = "|".join(str(cell) for cell in connection.execute(query).fetchone())
+        else:
+            found = copy.sql(query)
         if found != (wanted := self.source.sql(query)):
             raise RuntimeError(f"the copy has {found} and the source {wanted} for: {query}")
 

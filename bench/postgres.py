@@ -10,7 +10,9 @@ from pathlib import Path
 from .processes import free_ports, output_of, server, succeeds, unprivileged_owner_of, wait_until
 
 # Autovacuum is off so that it cannot fall into one contender's turn.
-SETTINGS = ["wal_level=logical", "shared_buffers=512MB", "max_wal_size=4GB", "autovacuum=off"]
+SETTINGS = ["wal_level=logical", "shared_buffers=512MB", "max_wal_size=4GB", "autovacuum=off",
+            # Or a subscription may idle for up to 5 s before it starts.
+            "wal_retrieve_retry_interval=10ms"]
 
 
 def program(name: str) -> Path:
@@ -32,6 +34,18 @@ class Postgres:
 
     def dump(self, table: str) -> list[str]:
         return [*self.psql(), "-c", f"COPY {table} TO STDOUT"]
+
+    @contextlib.contextmanager
+    def database(self, name: str) -> Iterator["Postgres"]:
+        """A new database, on a server that has nothing left to write out."""
+        self.sql(f"CREATE DATABASE {name}; CHECKPOINT")
+        yield Postgres(f"{self.url.rpartition('/')[0]}/{name}")
+        self.sql(f"DROP DATABASE {name} WITH (FORCE)")
+
+    def await_row(self, query: str) -> None:
+        """Polls inside the server, which takes less from the contenders than a client would."""
+        self.sql(f"""SET statement_timeout = '30 min'; DO $$ BEGIN
+            WHILE NOT EXISTS ({query}) LOOP COMMIT; PERFORM pg_sleep(0.01); END LOOP; END $$""")
 
 
 @contextlib.contextmanager

@@ -12,7 +12,7 @@ from .processes import Command, free_ports, output_of, server, succeeds, wait_un
 
 @dataclass(frozen=True)
 class Service:
-    """Runs the job `j`, which writes the database `replica`."""
+    """Runs the job `j`, which by default writes the database `replica`."""
 
     client: Command
     pid: int
@@ -22,9 +22,14 @@ class Service:
         """The last line of the answer."""
         return output_of([*self.client, statement]).rpartition("\n")[2]
 
-    def create_job(self, url: str) -> None:
+    def create_job(self, url: str, target: str = "replica") -> None:
         family = url.partition(":")[0].upper()
-        self.sql(f"CREATE JOB j ON STREAMING FROM {family} ('url' = '{url}') TO DATABASE replica")
+        self.sql(f"CREATE JOB j ON STREAMING FROM {family} ('url' = '{url}') TO DATABASE {target}")
+
+    def create_catalog(self, url: str) -> str:
+        """Gives the target for a job that writes to that database."""
+        self.sql(f"CREATE CATALOG dest PROPERTIES ('type' = 'jdbc', 'url' = '{url}')")
+        return "dest.public"
 
     def wait_for_job(self) -> None:
         self.sql("WAIT FOR JOB j TIMEOUT 1800")

@@ -10,10 +10,14 @@ from .copy_speed import TABLE, race
 START_SOURCE = start_mariadb
 
 
-def run(lab: Lab) -> Iterator[Figure]:
+def load_sales(lab: Lab) -> None:
     lab.source.load(f"""{TABLE};
         INSERT INTO sales
         SELECT seq, seq % 800, seq % 50000 * 0.01, '2025-01-01' + INTERVAL seq * 7 SECOND,
                sha2(seq, 384)
         FROM seq_1_to_{lab.scaled(2_000_000)}""")
+
+
+def run(lab: Lab) -> Iterator[Figure]:
+    load_sales(lab)
     yield from race(lab, "mariadb | sqlite3 .import")

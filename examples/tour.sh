@@ -17,7 +17,7 @@ case "$*" in
   *) die "usage: examples/${0##*/} [--keep]" ;;
 esac
 
-url='' server='' shoppers='' service=''
+url='' server='' shoppers='' service='' postgres=''
 
 step() { printf '\n== %s\n' "$*"; }
 
@@ -47,10 +47,38 @@ end() {
   { kill "-$1" "$2" && wait "$2"; } 2>/dev/null || true
 }
 
+# start_postgres NAME RIGHTS: starts a server whose database shop belongs to the account app, and
+# sets `bin`, `postgres` and `postgres_url`.
+start_postgres() {
+  local as_owner=() folder=$work/$1 log=$work/$1.log own_port
+  own_port=$(free_port)
+  bin=$(postgres_folder)
+  # shellcheck disable=SC2034 # The examples use it.
+  postgres_url=postgres://app:$password@127.0.0.1:$own_port/shop
+  mkdir "$folder"
+  if ((EUID == 0)); then # PostgreSQL refuses to run as root.
+    chmod o+x "$work"
+    chown nobody "$folder"
+    as_owner=(setpriv --reuid=nobody --regid="$(id -g nobody)" --clear-groups)
+  fi
+  env -C / "${as_owner[@]}" "$bin/initdb" --no-sync --username=postgres --encoding=UTF8 \
+    --locale=C --auth-local=trust --auth-host=scram-sha-256 "$folder" >"$log"
+  env -C / "${as_owner[@]}" "$bin/postgres" -D "$folder" -k "$folder" \
+    -h 127.0.0.1 -p "$own_port" -c wal_level=logical &>>"$log" &
+  postgres=$!
+
+  local admin=("$bin/psql" -Xq -h "$folder" -p "$own_port" -U postgres -d postgres)
+  await "$postgres" "$log" "${admin[@]}" -c 'SELECT 1'
+  "${admin[@]}" -c "CREATE ROLE app LOGIN $2 PASSWORD '$password'" \
+    -c 'CREATE DATABASE shop OWNER app'
+  export PGCLIENTENCODING=UTF8 PGDATESTYLE=ISO
+}
+
 clean_up() {
   end TERM "$shoppers"
   end TERM "$service"
   stop_source
+  [[ $postgres == "$server" ]] || end QUIT "$postgres"
   rm -rf "$work"
 }
 
@@ -87,24 +115,35 @@ compare() {
   printf '%-10s %6d rows, all equal\n' "$table" "$(wc -l <"$work/copy.rows")"
 }
 
-# tour TITLE FAMILY: the server's name, and the word after FROM in CREATE JOB.
-tour() {
-  local title=$1 family=$2 create
+# open_shop TITLE: builds, and starts the source and its shoppers.
+open_shop() {
   step "Building"
   scripts/build
   install_source
-  install_packages sqlite3
 
   work=$(mktemp -d -t millrace-example-XXXXXX)
   trap clean_up EXIT
   trap 'exit 130' INT
   trap 'exit 143' TERM HUP
   password=$SRANDOM$SRANDOM
-  file=$work/millrace/databases/shop.sqlite
 
-  step "Starting a throw-away $title with a shop that takes 100 orders a second"
+  step "Starting a throw-away $1 with a shop that takes 100 orders a second"
   start_source
   start_shoppers
+}
+
+close_shop() {
+  end TERM "$shoppers"
+  shoppers=
+  await "$server" "$work/source.log" shop_is_quiet
+}
+
+# tour TITLE FAMILY: the server's name, and the word after FROM in CREATE JOB.
+tour() {
+  local family=$2 create
+  install_packages sqlite3
+  open_shop "$1"
+  file=$work/millrace/databases/shop.sqlite
 
   step "Starting Millrace and creating a job, slowed down so that you can watch"
   port=$(free_port)
@@ -121,9 +160,7 @@ tour() {
   watch_until "State = 'LIVE'"
 
   step "Closing the shop, and comparing the copy with the source"
-  end TERM "$shoppers"
-  shoppers=
-  await "$server" "$work/source.log" shop_is_quiet
+  close_shop
   copy -e 'WAIT FOR JOB shop TIMEOUT 60' >/dev/null
   compare customers 'id, name, city'
   compare products "sku, printf('%.2f', price), stock"

@@ -16,6 +16,8 @@
 
 namespace millrace {
 
+struct TableExtras;
+
 // A table as the source's catalog has it now, with no column left out.
 struct SourceTable {
   TableSchema schema;
@@ -89,6 +91,9 @@ class Source {
   virtual bool is_current(const TableSchema& schema) = 0;
   // `before` may have columns left out; `after` is as the catalog has it. Does no I/O.
   virtual SchemaChange compare(const TableSchema& before, const TableSchema& after) const = 0;
+  // What the table's definition holds besides its columns and key, and where its counters stand.
+  // Unlike the others, it throws kTableBusy if the table is locked.
+  virtual TableExtras read_extras(const TableSchema& schema) = 0;
 
   // The log.
 

@@ -34,6 +34,11 @@ void change_job(JobRecord& job, const StatusChanged& edit) {
 
 void change_job(JobRecord& job, const FinishBegun& /*edit*/) { job.finishing = true; }
 
+void change_job(JobRecord& job, const CutOver& edit) {
+  job.finishing = true;
+  job.leftovers = edit.leftovers;
+}
+
 void change_job(JobRecord& job, const JobAltered& edit) {
   job.definition = edit.definition;
   if (edit.offset) job.restart_at = edit.offset;

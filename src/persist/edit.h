@@ -33,6 +33,12 @@ struct FinishBegun {
   static constexpr std::string_view kName = "finish_begun";
 };
 
+// FINISH JOB's point of no return. It implies FinishBegun.
+struct CutOver {
+  static constexpr std::string_view kName = "cut_over";
+  std::vector<Leftover> leftovers;
+};
+
 struct JobAltered {
   static constexpr std::string_view kName = "job_altered";
   JobDefinition definition;
@@ -89,7 +95,7 @@ struct LogApplied {
 struct Edit {
   JobId job = 0;
   std::variant<JobCreated, JobDropped, StatusChanged, FinishBegun, TablesChanged, SplitsCut,
-               ChunkCopied, LogApplied, JobAltered, ResyncRequested, LogRestarted>
+               ChunkCopied, LogApplied, JobAltered, ResyncRequested, LogRestarted, CutOver>
       change;
 };
 

@@ -17,14 +17,16 @@ MILLRACE_JSON_STRUCT(TableRecord, summary, copies, counted_from_generation, chun
                      chunks_done, rows_copied, resync_requested)
 MILLRACE_JSON_STRUCT(JobCounts, succeeded, failed, canceled, rows, bytes)
 MILLRACE_JSON_STRUCT(LastSplit, table, split)
+MILLRACE_JSON_STRUCT(Leftover, table, target, kind, name, definition)
 MILLRACE_JSON_STRUCT(JobRecord, id, uid, definition, created, status, failure, finishing, position,
                      commits, tables, counts, last_split, last_event_time, last_success_time,
-                     restart_at, approved_changes, highest_id)
+                     restart_at, approved_changes, highest_id, leftovers)
 MILLRACE_JSON_STRUCT(StoredState, next_job_id, jobs)
 
 MILLRACE_JSON_STRUCT(JobCreated, job)
 MILLRACE_JSON_STRUCT(StatusChanged, status, failure, failed_tasks, canceled_tasks)
 MILLRACE_JSON_STRUCT(TablesChanged, removed, tables)
+MILLRACE_JSON_STRUCT(CutOver, leftovers)
 MILLRACE_JSON_STRUCT(JobAltered, definition, offset)
 MILLRACE_JSON_STRUCT(ResyncRequested, table, request)
 MILLRACE_JSON_STRUCT(SplitsCut, copy, splits, progress, audit)

@@ -38,6 +38,12 @@ bool JobRecord::is_loading() const {
       tables, [](const auto& entry) { return millrace::is_loading(entry.second.summary.state); });
 }
 
+bool JobRecord::awaits_resync() const {
+  return restart_at || std::ranges::any_of(tables, [](const auto& entry) {
+           return entry.second.resync_requested > entry.second.summary.resync_request;
+         });
+}
+
 const TableSummary* JobRecord::needing_resync() const {
   for (const auto& [table_id, table] : tables) {
     const bool asked = restart_at == "" || table.resync_requested > table.summary.resync_request;

@@ -79,6 +79,16 @@ struct LastSplit {
   bool operator==(const LastSplit&) const = default;
 };
 
+// Something of a source table's definition that its copy did not get, as FINISH JOB lists it.
+struct Leftover {
+  TableName table;
+  std::string target;
+  std::string kind;
+  std::string name;
+  std::string definition;
+  bool operator==(const Leftover&) const = default;
+};
+
 struct JobRecord {
   JobId id = 0;
   std::string uid;
@@ -98,11 +108,14 @@ struct JobRecord {
   std::optional<std::string> restart_at;
   std::vector<std::string> approved_changes;  // the messages of the last stops that RESUME ended
   std::int64_t highest_id = 0;                // of any table or generation
+  std::optional<std::vector<Leftover>> leftovers;  // set by FINISH JOB
 
   bool operator==(const JobRecord&) const = default;
   // Paused, and not going to resume by itself.
   bool stopped() const { return status == JobStatus::kPaused && failure && !failure->passing(); }
   bool is_loading() const;
+  // Whether it has yet to take up a RESYNC or a new offset.
+  bool awaits_resync() const;
   // A table in that state that no one has asked to be copied again, if there is one.
   const TableSummary* needing_resync() const;
   const CopyRecord* find_copy(const CopyId& copy) const;

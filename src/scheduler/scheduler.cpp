@@ -119,6 +119,11 @@ const Job& Scheduler::get(std::string_view name) const {
   throw Error(Reason::kNotFound, "there is no job named {}. SHOW JOBS lists them.", name);
 }
 
+const Job& Scheduler::still_there(JobId id) const {
+  if (const Job* job = find(id)) return *job;
+  throw Error(Reason::kNotFound, "the job was dropped.");
+}
+
 JobId Scheduler::create(JobRecord record) {
   if (find(record.definition.name) != nullptr) {
     throw Error(Reason::kExists, "a job named {} already exists.", record.definition.name);
@@ -188,11 +193,26 @@ std::int64_t Scheduler::next_request() {
 void Scheduler::resync(JobId id, std::optional<TableId> table) {
   Job& job = jobs_.at(id);
   refuse_if_finished(job);
+  if (job.record->finishing) {
+    throw Error(Reason::kInvalid,
+                "job {} is finishing, and reads its source no more. Drop it, and create a new one.",
+                job.record->definition.name);
+  }
   const std::int64_t taken_up = table ? job.record->tables.at(*table).summary.resync_request : 0;
   store_.commit({id, ResyncRequested{table, std::max(next_request(), taken_up + 1)}});
   if (!table) control_.end_session(job);
   ++job.sync_requested;
   resume(id);
+}
+
+bool Scheduler::cut_over(JobId id, const JobDefinition& checked, std::vector<Leftover> leftovers) {
+  const JobRecord& record = *still_there(id).record;
+  if (!record.finishing &&
+      (record.stopped() || record.definition != checked || record.awaits_resync())) {
+    return false;
+  }
+  store_.commit({id, CutOver{std::move(leftovers)}});
+  return true;
 }
 
 void Scheduler::request_audits(JobId id, const std::vector<TableId>& tables, bool repair) {
@@ -222,17 +242,17 @@ void Scheduler::check_goes_on(const Job& job) {
 std::int64_t Scheduler::request_sync(JobId id) { return ++jobs_.at(id).sync_requested; }
 
 bool Scheduler::is_synced(JobId id, std::int64_t ticket) const {
-  const Job* job = find(id);
-  if (job == nullptr) throw Error(Reason::kNotFound, "the job was dropped.");
-  const JobRecord& record = *job->record;
+  const Job& job = still_there(id);
+  const JobRecord& record = *job.record;
   if (record.status == JobStatus::kFinished) return true;
-  check_goes_on(*job);
+  check_goes_on(job);
+  if (record.finishing) return false;
   if (const TableSummary* table = record.needing_resync()) {
     throw Error(Reason::kInvalid, "the table {} of job {} NEEDS_RESYNC. {}",
                 table->name.qualified(), record.definition.name, table->note);
   }
-  return job->sync_done >= ticket && !record.is_loading() &&
-         job->spec->options.start != StartMode::kSnapshot;
+  return job.sync_done >= ticket && !record.is_loading() &&
+         job.spec->options.start != StartMode::kSnapshot;
 }
 
 }  // namespace millrace

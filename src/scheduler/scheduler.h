@@ -31,6 +31,8 @@ class Scheduler {
   const Job* find(std::string_view name) const;
   // Throws kNotFound.
   const Job& get(std::string_view name) const;
+  // For a statement that began with the job. Throws kNotFound if it was dropped since.
+  const Job& still_there(JobId id) const;
 
   // The record's id is set here.
   JobId create(JobRecord record);
@@ -43,6 +45,9 @@ class Scheduler {
   void alter(JobId id, JobDefinition definition, std::optional<std::string> offset);
   // Of one table or, with a fresh log, of all. Also resumes the job.
   void resync(JobId id, std::optional<TableId> table);
+  // Has a suspended job let go of both ends, and become FINISHED. False, with nothing changed, if
+  // it was given more to do since the caller found it complete under the definition `checked`.
+  bool cut_over(JobId id, const JobDefinition& checked, std::vector<Leftover> leftovers);
 
   // Each table's verdict appears in the job's `verdicts`. No tables withdraws the request.
   void request_audits(JobId id, const std::vector<TableId>& tables, bool repair);

@@ -183,7 +183,7 @@ Query parse_query(TokenCursor& in) {
   for (const std::string_view word : kWritingWords) {
     if (in.peek().is(word)) throw_read_only(word);
   }
-  refuse_unsupported(in, "", {"FINISH JOB", "EXPLAIN", "SWITCH", "REFRESH", "GRANT", "REVOKE"});
+  refuse_unsupported(in, "", {"EXPLAIN", "SWITCH", "REFRESH", "GRANT", "REVOKE"});
   in.fail();
 }
 
@@ -196,6 +196,7 @@ Statement parse_statement(TokenCursor& in) {
   if (in.accept("ALTER")) return parse_alter(in);
   if (in.accept("VERIFY JOB")) return parse_verify_job(in);
   if (in.accept("RESYNC JOB")) return parse_resync_job(in);
+  if (in.accept("FINISH JOB")) return FinishJob{in.name("a job name")};
   if (in.accept("PAUSE JOB")) return PauseJob{parse_job_selector(in)};
   if (in.accept("RESUME JOB")) return ResumeJob{parse_job_selector(in)};
   if (in.accept("WAIT FOR JOB")) return parse_wait_for_job(in);

@@ -45,6 +45,9 @@ struct ResyncJob {
   std::string name;
   std::string table;
 };
+struct FinishJob {
+  std::string name;
+};
 struct PauseJob {
   std::string name;
 };
@@ -154,10 +157,10 @@ struct Query {
   std::string text;
 };
 
-using Statement = std::variant<NoOperation, CreateJob, AlterJob, VerifyJob, ResyncJob, PauseJob,
-                               ResumeJob, DropJob, WaitForJob, ShowJobs, ShowJob, ShowCreateJob,
-                               CreateDatabase, DropDatabase, CreateTable, DropTable, CreateIndex,
-                               DropIndex, Use, ShowDatabases, ShowTables, ShowColumns,
+using Statement = std::variant<NoOperation, CreateJob, AlterJob, VerifyJob, ResyncJob, FinishJob,
+                               PauseJob, ResumeJob, DropJob, WaitForJob, ShowJobs, ShowJob,
+                               ShowCreateJob, CreateDatabase, DropDatabase, CreateTable, DropTable,
+                               CreateIndex, DropIndex, Use, ShowDatabases, ShowTables, ShowColumns,
                                ShowCreateTable, Set, ShowVariables, ShowWarnings, Kill, Query>;
 
 }  // namespace millrace::sql

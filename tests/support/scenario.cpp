@@ -185,6 +185,24 @@ class Player {
                  expected.required_pattern());
   }
 
+  void replica_runs(Argument sql) {
+    const Rows rows = bed_.service().connect()->run(sql);
+    if (rows.empty()) fail("the answer has no rows");
+    const auto replica = bed_.replica();
+    for (const Row& row : rows) {
+      try {
+        replica->run(row.back().value());
+      } catch (const Refusal& refusal) {
+        fail("the destination refused {}: {}", row.back().value(), refusal.what());
+      }
+    }
+  }
+
+  void sql_in_background(Argument sql) {
+    cut_short_ = std::async(std::launch::async,
+                            [client = bed_.service().connect(), sql] { client->run(sql); });
+  }
+
   void ignore(Argument names) {
     const std::vector<std::string> words = words_of(names);
     ignored_ = {words.begin(), words.end()};
@@ -212,6 +230,7 @@ class Player {
 
   static constexpr bool kSanitized = MILLRACE_SANITIZED != 0;
 
+  std::future<void> cut_short_;  // outlives the service, whose end is the statement's
   Testbed bed_;
   std::map<std::string, std::string> values_;
   std::set<std::string> ignored_;
@@ -243,6 +262,8 @@ class Player {
       {"replica", [this](Argument text) { replica(Expectation(text)); }},
       {"replica_admin", [this](Argument text) { replica_admin(Expectation(text)); }},
       {"replica_until", [this](Argument text) { replica_until(Expectation(text)); }},
+      {"replica_runs", [this](Argument text) { replica_runs(text); }},
+      {"sql_in_background", [this](Argument text) { sql_in_background(text); }},
       {"ignore", [this](Argument text) { ignore(text); }},
       {"equal", [this](Argument text) { equal(text); }},
       {"memory", [this](Argument text) { memory(text); }},

@@ -4,6 +4,7 @@
 #include "connectors/mysql/checks.h"
 #include "connectors/mysql/log_reader.h"
 #include "connectors/mysql/positions.h"
+#include "connectors/mysql/table_extras.h"
 #include "connectors/mysql/table_reader.h"
 
 namespace millrace::mysql_source {
@@ -32,6 +33,12 @@ class MySqlSource final : public Source {
   }
   SchemaChange compare(const TableSchema& before, const TableSchema& after) const override {
     return compare_schemas(before, after);
+  }
+  TableExtras read_extras(const TableSchema& schema) override {
+    return blame_table(*this, schema, [&] {
+      return extras_in(link_.query("SHOW CREATE TABLE " + sql_name(schema.name)).at(0).text(1),
+                       schema);
+    });
   }
 
   LogPosition start_log(const std::vector<const TableSchema*>& /*tables*/,

@@ -7,6 +7,7 @@
 #include "connectors/postgres/schema_diff.h"
 #include "connectors/postgres/shape.h"
 #include "connectors/postgres/slot.h"
+#include "connectors/postgres/table_extras.h"
 #include "connectors/postgres/table_reader.h"
 
 namespace millrace::postgres {
@@ -46,6 +47,10 @@ class PostgresSource final : public Source {
   }
   SchemaChange compare(const TableSchema& before, const TableSchema& after) const override {
     return compare_schemas(before, after);
+  }
+  TableExtras read_extras(const TableSchema& schema) override {
+    return blame_table(*this, schema,
+                       [&] { return postgres::read_extras(*link_.catalog.take(), schema); });
   }
 
   LogPosition start_log(const std::vector<const TableSchema*>& tables,

@@ -98,6 +98,10 @@ void DataFolder::resync_job(const std::string& name, const std::string& table) {
   parts_->statements.resync(name, table);
 }
 
+FinishedJob DataFolder::finish_job(const std::string& name, const std::stop_token& stop) {
+  return parts_->statements.finish(name, stop);
+}
+
 void DataFolder::pause_job(const std::string& name) { parts_->statements.pause(name); }
 
 void DataFolder::resume_job(const std::string& name) {

@@ -12,6 +12,7 @@
 #include "core/job_definition.h"
 #include "core/table_provider.h"
 #include "core/time.h"
+#include "persist/job_record.h"
 #include "service/engine/embedded_ddl.h"
 
 namespace millrace {
@@ -24,6 +25,11 @@ using Warnings = std::vector<std::string>;
 struct VerifiedTable {
   TableName name;
   Verdict verdict;
+};
+
+struct FinishedJob {
+  std::vector<Leftover> leftovers;
+  Warnings warnings;
 };
 
 struct StatusTables {
@@ -63,6 +69,7 @@ class DataFolder {
   std::vector<VerifiedTable> verify_job(const std::string& name, const std::string& table,
                                         bool repair, const std::stop_token& stop);
   void resync_job(const std::string& name, const std::string& table);
+  FinishedJob finish_job(const std::string& name, const std::stop_token& stop);
   void pause_job(const std::string& name);
   void resume_job(const std::string& name);
   // Returns the SQL that cleans up what `force` had to leave on the source, if anything.

@@ -49,15 +49,14 @@ std::vector<TableId> tables_to_verify(const JobRecord& job, const std::string& n
   return tables;
 }
 
-const Job& still_there(const Scheduler& scheduler, JobId id) {
-  const Job* job = scheduler.find(id);
-  if (job == nullptr) throw Error(Reason::kNotFound, "the job was dropped.");
-  Scheduler::check_goes_on(*job);
-  if (job->record->status == JobStatus::kFinished) {
+const Job& still_following(const Scheduler& scheduler, JobId id) {
+  const Job& job = scheduler.still_there(id);
+  Scheduler::check_goes_on(job);
+  if (job.record->status == JobStatus::kFinished) {
     throw Error(Reason::kInvalid, "job {} is FINISHED, so it no longer follows its source.",
-                job->record->definition.name);
+                job.record->definition.name);
   }
-  return *job;
+  return job;
 }
 
 // Nothing until every table has its verdict, or has left the job.
@@ -89,10 +88,10 @@ std::vector<VerifiedTable> JobStatements::verify(const std::string& name, const 
   });
   const JobId id = sync.first;
   scheduler_.wait_until(
-      [&](const Scheduler& s) { return still_there(s, id).sync_done >= sync.second; }, std::nullopt,
-      stop);
+      [&](const Scheduler& s) { return still_following(s, id).sync_done >= sync.second; },
+      std::nullopt, stop);
   scheduler_.call([&](Scheduler& scheduler) {
-    scheduler.request_audits(id, tables_to_verify(*still_there(scheduler, id).record, table),
+    scheduler.request_audits(id, tables_to_verify(*still_following(scheduler, id).record, table),
                              repair);
   });
   const auto withdraw = [&] {
@@ -104,7 +103,7 @@ std::vector<VerifiedTable> JobStatements::verify(const std::string& name, const 
   try {
     scheduler_.wait_until(
         [&](const Scheduler& s) {
-          return (verified = verdicts_of(still_there(s, id))).has_value();
+          return (verified = verdicts_of(still_following(s, id))).has_value();
         },
         std::nullopt, stop);
   } catch (...) {
@@ -124,11 +123,7 @@ void JobStatements::resync(const std::string& name, const std::string& table) {
   scheduler_.wait_until(
       [&](const Scheduler& scheduler) {
         const Job* job = scheduler.find(id);
-        if (job == nullptr || job->record->failure) return true;
-        return !job->record->restart_at &&
-               std::ranges::none_of(job->record->tables, [](const auto& entry) {
-                 return entry.second.resync_requested > entry.second.summary.resync_request;
-               });
+        return job == nullptr || job->record->failure || !job->record->awaits_resync();
       },
       kUptakePatience);
 }

@@ -25,6 +25,7 @@ class JobStatements {
   std::vector<VerifiedTable> verify(const std::string& name, const std::string& table, bool repair,
                                     const std::stop_token& stop);
   void resync(const std::string& name, const std::string& table);
+  FinishedJob finish(const std::string& name, const std::stop_token& stop);
   void pause(const std::string& name);
   std::vector<std::string> drop(const std::string& name, bool if_exists, bool force,
                                 const std::stop_token& stop);
@@ -37,6 +38,8 @@ class JobStatements {
   void await_start(JobId id, const JobSpec& spec, Instant deadline, Findings& findings);
   // Keeps the job from running meanwhile.
   void while_suspended(JobId id, const std::function<void()>& work);
+  // For a suspended job. Nothing if it has more to do first.
+  std::optional<FinishedJob> try_cut_over(JobId id, const std::stop_token& stop);
   void await_quiet(JobId id, Duration patience);
 
   SchedulerThread& scheduler_;

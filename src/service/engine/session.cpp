@@ -76,6 +76,11 @@ struct StatementRunner {
   void operator()(const sql::ResyncJob& statement) const {
     folder.resync_job(statement.name, statement.table);
   }
+  void operator()(const sql::FinishJob& statement) const {
+    const FinishedJob finished = folder.finish_job(statement.name, stop);
+    warnings = finished.warnings;
+    send(show::leftovers(finished.leftovers));
+  }
   void operator()(const sql::PauseJob& statement) const { folder.pause_job(statement.name); }
   void operator()(const sql::ResumeJob& statement) const { folder.resume_job(statement.name); }
   void operator()(const sql::DropJob& statement) const {

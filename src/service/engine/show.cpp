@@ -104,6 +104,13 @@ Table verdicts(const std::vector<VerifiedTable>& tables, bool repaired) {
   return shown;
 }
 
+Table leftovers(const std::vector<Leftover>& leftovers) {
+  auto shown = text_table({"SourceTable", "TargetTable", "Kind", "Name", "Definition"});
+  for (const auto& [table, target, kind, name, definition] : leftovers)
+    shown->append({cell(table.table), cell(target), cell(kind), cell(name), cell(definition)});
+  return shown;
+}
+
 Table variables(const sql::Variables& variables) {
   auto shown = text_table({"Variable_name", "Value"});
   for (const auto& [name, value] : variables.all()) {

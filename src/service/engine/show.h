@@ -21,6 +21,7 @@ Table columns(const sql::Environment& environment, const sql::ShowColumns& state
 Table create_table(const sql::Environment& environment, const sql::ObjectName& name);
 Table create_job(const JobDefinition& definition);
 Table verdicts(const std::vector<VerifiedTable>& tables, bool repaired);
+Table leftovers(const std::vector<Leftover>& leftovers);
 Table variables(const sql::Variables& variables);
 Table warnings(const std::vector<std::string>& warnings);
 // One column, with a row for each line.

@@ -9,7 +9,7 @@ ALTER TABLE t ADD surprise int DEFAULT 7; INSERT INTO t VALUES (1, 1, 1);
 INSERT INTO t VALUES (2, 2, 2);
 --! start
 --! equal
---! replica SELECT count(*) FROM pragma_table_info('t') WHERE name = 'surprise' => 0
+--! replica SELECT * FROM t ORDER BY id => 1\|1; 2\|2
 ALTER TABLE t DROP v; INSERT INTO t VALUES (3, 3);
 --! until SELECT Status, ErrorMsg ->> 'reason' FROM jobs() => PAUSED\|SCHEMA_CHANGED
 --! replica SELECT id, v FROM t ORDER BY id => 1\|1; 2\|2

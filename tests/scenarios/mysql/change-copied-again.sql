@@ -3,7 +3,7 @@ CREATE TABLE t (id int PRIMARY KEY, mark int, n int NOT NULL, e enum('new','paid
 INSERT INTO t SELECT g, 0, g, 'paid' FROM series.numbers WHERE g <= 20;
 --! job
 --! equal
---! sql CREATE INDEX by_mark ON replica.t (mark)
+--! replica CREATE INDEX by_mark ON t (mark)
 --! replica UPDATE t SET mark = -1 WHERE id = 1
 ALTER TABLE t ADD seen datetime(6) DEFAULT CURRENT_TIMESTAMP(6);
 --! equal
@@ -15,4 +15,5 @@ UPDATE t SET id = 0;
 --! equal
 ALTER TABLE t MODIFY e enum('PAID','void','new');
 --! equal
---! replica SELECT tbl_name FROM sqlite_master WHERE name = 'by_mark' => t
+-- This fails if the index is gone.
+--! replica DROP INDEX by_mark

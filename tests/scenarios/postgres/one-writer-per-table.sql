@@ -3,7 +3,6 @@
 CREATE TABLE t (id int PRIMARY KEY);
 --! sql CREATE JOB earlier ON STREAMING FROM POSTGRES ({login}) TO DATABASE {target}
 --! refused TO existing_tables=merge => earlier
---! fails DROP DATABASE replica => earlier
 --! job table.t.target_table=twin
 INSERT INTO t VALUES (1);
 --! sql WAIT FOR JOB earlier TIMEOUT 60

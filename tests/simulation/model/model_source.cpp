@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/table_extras.h"
 #include "simulation/model/unmodelled.h"
 
 namespace millrace::simulation {
@@ -41,6 +42,7 @@ class ModelSource final : public Source {
     if (before != after) throw_unmodelled("schema changes");
     return SchemaChange::none(after);
   }
+  TableExtras read_extras(const TableSchema& /*schema*/) override { throw_unmodelled("indexes"); }
 
   LogPosition start_log(const std::vector<const TableSchema*>& /*tables*/,
                         TaskControl& /*control*/) override {

@@ -1,0 +1,24 @@
+-- A kill before the cut-over leaves a job that goes on; one after it, a job that ends by itself.
+--! also to-postgres
+CREATE TABLE t (id int PRIMARY KEY, v int DEFAULT 1);
+INSERT INTO t SELECT generate_series(1, 100);
+--! job snapshot_split_size=10 snapshot_max_rows_per_second=100
+--! sql_in_background FINISH JOB j
+--! until SELECT RowsCopied > 10 FROM job_tables() => 1
+--! kill
+INSERT INTO t VALUES (101);
+--! start
+--! equal
+--! sql SELECT Status FROM jobs() => RUNNING
+-- This holds up the clean-up, once the slot has gone.
+--! connection 2
+BEGIN; DO $$ BEGIN EXECUTE format('COMMENT ON PUBLICATION %I IS NULL', (SELECT pubname FROM pg_publication)); END $$;
+--! sql_in_background FINISH JOB j
+--! source SELECT count(*) FROM pg_replication_slots => 0
+--! kill
+ROLLBACK;
+--! start
+--! until SELECT Status FROM jobs() => FINISHED
+--! equal
+--! source SELECT count(*) FROM pg_publication => 0
+--! sql FINISH JOB j => t\|t\|DEFAULT\|v\|.*

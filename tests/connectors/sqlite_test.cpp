@@ -1,144 +1,148 @@
+// What the embedded destination does beyond the contract that all destinations keep.
 #include <gmock/gmock.h>
 
+#include <cmath>
+#include <fstream>
+
+#include "connectors/destination_fixture.h"
 #include "connectors/sqlite/destination.h"
+#include "connectors/sqlite/transaction.h"
+#include "core/text.h"
 #include "support/machine.h"
 
 namespace millrace::embedded {
 namespace {
 
-using testing::ElementsAre;
-using testing::HasSubstr;
-using testing::IsEmpty;
-using testing::ThrowsMessage;
-
-class EmbeddedDestinationTest : public testing::Test {
+class EmbeddedStorageTest : public DestinationFixture {
  protected:
-  EmbeddedDestinationTest() {
-    store_->create("shop");
+  EmbeddedStorageTest() {
+    destination_ = make_destination(std::make_shared<Store>(scratch_.path()),
+                                    {"job", {.name = "j", .target_database = "d"}});
     destination_->claim();
   }
+  void TearDown() override {
+    work_.reset();
+    destination_.reset();
+  }
 
-  std::unique_ptr<Destination> open(const std::string& job) {
-    return make_destination(store_, {job, {.name = job, .target_database = "shop"}});
+  sqlite::Connection& connection() {
+    return dynamic_cast<EmbeddedTransaction&>(work()).turn().connection();
   }
-  sqlite::Connection outsider() {
-    return {store_->find("shop").value(), sqlite::Connection::Mode::kReadWrite};
+  std::string ask(const std::string& sql) {
+    std::vector<std::string> answers;
+    for (auto rows = connection().prepare(sql); rows.step();) {
+      answers.push_back(to_display(rows.column(0)));
+    }
+    return join(answers, " ");
   }
-  std::string rows() {
-    sqlite::Connection connection = outsider();
-    auto select = connection.prepare("SELECT group_concat(id || name, ' ') FROM t");
-    select.step();
-    return select.text(0);
-  }
-  RowView row(std::int64_t id, ValueView name) {
-    batch_.append(ValueView::integer(id));
-    batch_.append(name);
-    return batch_[batch_.size() - 1];
-  }
-  void put(DestinationTransaction& transaction, std::int64_t id, std::string_view name) {
-    batch_.clear();
-    row(id, ValueView::text(name));
-    transaction.upsert(table_, {batch_, {0}});
-  }
-  void create_with_a_row(ExistingTables existing = ExistingTables::kRefuse) {
-    const auto transaction = destination_->begin([] {});
-    transaction->create_table(table_, existing);
-    put(*transaction, 1, "a");
-    transaction->store_position({"s", 1, 10}, 2);
-    transaction->commit();
-  }
-  std::vector<std::string> obstacles(ExistingTables existing) {
-    Findings findings;
-    open("other")->check({table_}, existing, findings);
-    return findings.problems();
+  bool files_hold(std::string_view text) {
+    std::ostringstream bytes;
+    for (const auto& file : std::filesystem::directory_iterator(scratch_.path())) {
+      if (file.path().string().ends_with("-shm") || file.file_size() == 0) continue;
+      bytes << std::ifstream(file.path()).rdbuf();
+    }
+    return bytes.str().find(text) != std::string::npos;
   }
 
   harness::ScratchFolder scratch_;
-  std::shared_ptr<Store> store_ = std::make_shared<Store>(scratch_.path());
-  std::unique_ptr<Destination> destination_ = open("job");
-  const FollowedTable table_{
-      .id = 1,
-      .schema = {.columns = {{"id", {TypeKind::kInteger}}, {"name"}}, .key = {0}},
-      .target = "t",
-      .has_target = true};
-  RowBatch batch_{2};
 };
 
-TEST_F(EmbeddedDestinationTest, RowsAndProgressAreStoredTogetherOrNotAtAll) {
-  create_with_a_row();
-  {
-    const auto abandoned = destination_->begin([] {});
-    put(*abandoned, 1, "b");
-    abandoned->store_position({"s", 1, 20}, 3);
-    abandoned->raise_watermark({"s", 1, 30});
-  }
-  destination_.reset();
-  EXPECT_EQ(rows(), "1a");
-  EXPECT_THAT(open("job")->claim(),
-              testing::FieldsAre(1, LogPosition{"s", 1, 10}, std::nullopt, 2, ElementsAre(table_)));
+TEST_F(EmbeddedStorageTest, ColumnsTradeNamesAndNewOnesGetExactValues) {
+  make({{"a"}, {"b"}, {"c"}}, {{whole(1), words("A"), words("B"), words("C")}});
+  const ColumnType real{TypeKind::kDouble};
+  const std::vector<Value> fills{words("it's"), words({"x\0y", 3}), Value::real(0.1 + 0.2),
+                                 Value::real(-INFINITY), Value::real(4.9e-324)};
+  ASSERT_TRUE(alter({{"b"}, {"a"}, {"C"}, {"d"}, {"e"}, {"f", real}, {"g", real}, {"h", real}},
+                    {{"a"},
+                     {"b"},
+                     {"c"},
+                     {"", fills[0]},
+                     {"", fills[1]},
+                     {"", fills[2]},
+                     {"", fills[3]},
+                     {"", fills[4]}}));
+  commit();
+  EXPECT_EQ(ask("SELECT name FROM pragma_table_info('t')"), "id b a C d e f g h");
+  EXPECT_EQ(ask("SELECT a || b FROM t"), "BA");
+  auto row = connection().prepare("SELECT d, e, f, g, h FROM t");
+  ASSERT_TRUE(row.step());
+  for (int i = 0; i < 5; ++i) EXPECT_EQ(Value(row.column(i)), fills[i]) << i;
 }
 
-TEST_F(EmbeddedDestinationTest, ANewClaimFencesTheOldOneOfTheSameJob) {
-  create_with_a_row();
-  open("other")->claim();
-  EXPECT_EQ(destination_->begin([] {})->commit(), 2);
-  const auto successor = open("job");
-  successor->claim();
-  EXPECT_THAT([&] { destination_->begin([] {}); },
-              ThrowsMessage<Error>(HasSubstr("another writer")));
-  EXPECT_EQ(successor->begin([] {})->commit(), 3);
+TEST_F(EmbeddedStorageTest, ADroppedColumnLeavesNoTraceEvenBehindAShadow) {
+  make({{"a"}, {"b"}}, {{whole(1), words("classified"), words("kept")}});
+  connection().execute(
+      "CREATE INDEX ia ON t (lower(a)); CREATE INDEX ib ON t (b); CREATE VIEW v AS SELECT a FROM "
+      "t");
+  table_.shadowed = true;
+  work().create_shadow(table_);
+  put({{whole(1), words("classified"), words("kept")}});
+  commit();
+  table_.schema.left_out = {{"a"}};
+  ASSERT_TRUE(alter({{"b"}}, {{"b"}}));
+  commit();
+  EXPECT_EQ(ask("SELECT name FROM pragma_index_list('t')"), "ib");
+  EXPECT_TRUE(files_hold("kept"));
+  EXPECT_FALSE(files_hold("classified"));
 }
 
-TEST_F(EmbeddedDestinationTest, AnInterruptedTransactionCannotCommit) {
-  create_with_a_row();
-  auto transaction = destination_->begin([] {});
-  transaction->truncate(table_);
-  destination_->interrupt();
-  EXPECT_THROW(transaction->commit(), Error);
-  transaction.reset();
-  EXPECT_EQ(rows(), "1a");
+TEST_F(EmbeddedStorageTest, ATypeChangesOnlyIfItsStoredValuesStayValid) {
+  make({{"a", {TypeKind::kDecimal, 10, 2}}, {"b"}}, {{whole(1), words("1.50"), words("7")}});
+  const Column wide{"a", {TypeKind::kDecimal, 30, 2}};
+  EXPECT_FALSE(alter({wide, {"z", {TypeKind::kInteger}}}, {{"a"}, {"b"}}));
+  EXPECT_FALSE(alter({wide, {"A"}}, {{"a"}, {"b"}}));
+  EXPECT_FALSE(alter({wide, {"_millrace_x"}}, {{"a"}, {"b"}}));
+  EXPECT_EQ(ask("SELECT name || type FROM pragma_table_info('t')"),
+            "idINTEGER aDECIMAL(10,2) bTEXT");
+  ASSERT_TRUE(alter({wide, {"b"}}, {{"a"}, {"b"}}));
+  put({{whole(2), words("12345678901234567890123.45"), {}}});
+  commit();
+  EXPECT_EQ(ask("SELECT a FROM t"), "1.5 12345678901234567890123.45");
+  EXPECT_EQ(ask("PRAGMA integrity_check"), "ok");
+  EXPECT_FALSE(alter({{"a", {TypeKind::kDecimal, 31, 3}}, {"b"}}, {{"a"}, {"b"}}));
+  ASSERT_TRUE(alter({{"n", wide.type}}, {{"a"}}));
+  EXPECT_EQ(ask("SELECT name FROM _millrace_text_decimals"), "n");
+  FollowedTable rekeyed = table_;
+  rekeyed.schema.columns[0].type = {TypeKind::kDecimal, 20, 0};
+  EXPECT_FALSE(work().alter_table(table_, rekeyed, {{"id"}, {"n"}}));
+  ASSERT_TRUE(alter({}, {}));
+  EXPECT_EQ(work().take_notes().at(1), "");
 }
 
-TEST_F(EmbeddedDestinationTest, AnUpdateKeepsAbsentValuesAndMakesNoRow) {
-  create_with_a_row();
-  const auto transaction = destination_->begin([] {});
-  transaction->update(table_, row(1, {}), row(2, ValueView::absent()));
-  transaction->update(table_, row(3, {}), row(3, ValueView::text("c")));
-  EXPECT_FALSE(transaction->contains(table_, row(1, {})));
-  transaction->commit();
-  EXPECT_EQ(rows(), "2a");
+TEST_F(EmbeddedStorageTest, ARowsHashIsAsDocumented) {
+  make({{"a"}, {"b"}}, {{whole(7), {}, words("ab")}}, false);
+  EXPECT_EQ(ask("SELECT format('%x', _millrace_hash) FROM t"), "e35bb1d36d3418e1");
 }
 
-TEST_F(EmbeddedDestinationTest, ATableWithRowsIsRefusedOrMerged) {
-  outsider().execute(
-      "CREATE TABLE t (id INTEGER PRIMARY KEY, name TEXT); INSERT INTO t VALUES (7, 'x')");
-  EXPECT_THAT(obstacles(ExistingTables::kRefuse), ElementsAre(HasSubstr("already holds rows")));
-  EXPECT_THROW(create_with_a_row(ExistingTables::kRefuse), Error);
-  create_with_a_row(ExistingTables::kMerge);
-  EXPECT_EQ(rows(), "1a 7x");
+TEST_F(EmbeddedStorageTest, RowsAreFoundInATableWithoutRowid) {
+  connection().execute("CREATE TABLE t (id INTEGER PRIMARY KEY, a TEXT) WITHOUT ROWID");
+  make({{"a"}}, {{whole(1), words("x")}, {whole(2), words("y")}, {whole(3), words("X")}});
+  std::size_t found = 0;
+  work().find_rows(table_, select({{lacking(), words("x")}}).rows[0],
+                   [&](const RowBatch& rows) { found += rows.size(); });
+  EXPECT_EQ(found, 2);
 }
 
-TEST_F(EmbeddedDestinationTest, ATableThatDoesNotFitCanOnlyBeReplaced) {
-  for (const auto& [columns, words] :
+TEST_F(EmbeddedStorageTest, DecimalsThatMayBeTextHaveNoRanges) {
+  make({{"n", {TypeKind::kDecimal}}}, {{whole(1), words("NaN")}, {whole(2), words("1")}});
+  EXPECT_FALSE(work().remove_within(table_, {{.column = "n", .from = words("0")}}));
+}
+
+TEST_F(EmbeddedStorageTest, ATableThatDoesNotFitCanOnlyBeReplaced) {
+  define({{"name"}});
+  for (const auto& [columns, why] :
        {std::pair{"id INTEGER PRIMARY KEY", "no column name"},
         {"id INTEGER, name TEXT", "primary key"},
         {"id INTEGER PRIMARY KEY, name INT", "would alter values"},
         {"id INTEGER PRIMARY KEY, name TEXT UNIQUE", "unique index"}}) {
-    outsider().execute(fmt::format(
+    connection().execute(fmt::format(
         "DROP TABLE IF EXISTS t; CREATE TABLE t ({}); INSERT INTO t (id) VALUES (7)", columns));
-    EXPECT_THAT(obstacles(ExistingTables::kMerge), ElementsAre(HasSubstr(words)));
+    EXPECT_THAT([&] { work().create_table(table_, ExistingTables::kMerge); },
+                testing::ThrowsMessage<Error>(testing::HasSubstr(why)));
   }
-  create_with_a_row(ExistingTables::kReplace);
-  EXPECT_EQ(rows(), "1a");
-  EXPECT_EQ(outsider().query_integer("SELECT count(*) FROM t"), 1);
-}
-
-TEST_F(EmbeddedDestinationTest, ATableIsOneJobsUntilItLetsGo) {
-  create_with_a_row();
-  EXPECT_THAT(obstacles(ExistingTables::kReplace), ElementsAre(HasSubstr("already writes")));
-  destination_->release();
-  EXPECT_THAT(obstacles(ExistingTables::kReplace), IsEmpty());
-  EXPECT_EQ(rows(), "1a");
+  work().create_table(table_, ExistingTables::kReplace);
+  put({{whole(1), words("a")}});
+  EXPECT_EQ(ask("SELECT id || name FROM t"), "1a");
 }
 
 }  // namespace

@@ -25,37 +25,37 @@ void drop_utc_marks(Rows& rows, std::size_t column) {
   }
 }
 
-// Calls `visit` with the places, in the table and in the copy, of each column that both have.
-template <typename Visit>
-void for_common_columns(const TableAndCopy& both, Visit visit) {
-  const std::vector<SourceColumn>& copied = both.copy.columns;
-  for (std::size_t i = 0; i < both.table.columns.size(); ++i) {
-    const auto found = std::ranges::find(copied, both.table.columns[i].name, &SourceColumn::name);
-    if (found != copied.end()) visit(i, static_cast<std::size_t>(found - copied.begin()));
-  }
-}
-
 // A type that stays itself must print the very same text: even the scale and a zero's sign count.
 TableAndCopy read_from_postgres(SqlClient& source, SqlClient& replica, const std::string& name,
                                 const std::string& copy_name) {
-  TableAndCopy both{read_postgres_table(source, name, Form::kPrinted),
-                    read_postgres_table(replica, copy_name, Form::kPrinted)};
-  for_common_columns(both, [&](std::size_t own, std::size_t copied) {
-    SourceColumn& column = both.table.columns[own];
-    if (column.type == both.copy.columns[copied].type || column.kind == Kind::kJson)
-      column.kind = Kind::kExact;
+  TableAndCopy both{.copy =
+                        read_postgres_table(replica, copy_name, [](const auto&) { return true; })};
+  const auto keeps_type = [&](const SourceColumn& column) {
+    return std::ranges::any_of(both.copy.columns, [&](const SourceColumn& copied) {
+      return copied.name == column.name && copied.type == column.type;
+    });
+  };
+  // An array that does not stay one becomes JSON.
+  both.table = read_postgres_table(source, name, [&](const SourceColumn& column) {
+    return column.type != "array" || keeps_type(column);
   });
+  for (SourceColumn& column : both.table.columns) {
+    if (keeps_type(column)) column.kind = Kind::kExact;
+  }
   return both;
 }
 
 TableAndCopy read_from_mysql(SourceServer& source, SqlClient& replica, const std::string& name,
                              const std::string& copy_name) {
   TableAndCopy both{source.read_table(name), read_postgres_table(replica, copy_name)};
-  for_common_columns(both, [&](std::size_t own, std::size_t copied) {
-    const std::string& type = both.copy.columns[copied].type;
-    if (type == "timestamptz") drop_utc_marks(both.copy.rows, copied);
-    if (type == "jsonb") respell_as_jsonb(replica, both.table.rows, own);
-  });
+  const std::vector<SourceColumn>& columns = both.table.columns;
+  for (std::size_t i = 0; i < both.copy.columns.size(); ++i) {
+    const SourceColumn& copied = both.copy.columns[i];
+    const auto own = std::ranges::find(columns, copied.name, &SourceColumn::name);
+    if (copied.type == "timestamptz") drop_utc_marks(both.copy.rows, i);
+    if (copied.type == "jsonb" && own != columns.end())
+      respell_as_jsonb(replica, both.table.rows, own - columns.begin());
+  }
   return both;
 }
 

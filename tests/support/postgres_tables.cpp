@@ -64,7 +64,8 @@ std::vector<std::string> postgres_table_names(SqlClient& client) {
   return names;
 }
 
-SourceTable read_postgres_table(SqlClient& client, const std::string& name, Form form) {
+SourceTable read_postgres_table(SqlClient& client, const std::string& name,
+                                const std::function<bool(const SourceColumn&)>& as_printed) {
   client.run(kPlainOutput);
   const std::string relation = quoted_with_schema(name);
   const std::string literal = quote(relation, '\'');
@@ -75,8 +76,9 @@ SourceTable read_postgres_table(SqlClient& client, const std::string& name, Form
     const Reading reading = reading_of(row[1].value());
     table.columns.push_back({row[0].value(), reading.kind, row[1].value()});
     const std::string column = quote(row[0].value());
-    expressions.push_back(
-        form == Form::kPrinted ? column : fmt::format(fmt::runtime(reading.expression), column));
+    expressions.push_back(as_printed && as_printed(table.columns.back())
+                              ? column
+                              : fmt::format(fmt::runtime(reading.expression), column));
   }
   if (table.columns.empty()) return table;
   // A partitioned table is copied with its partitions; a parent without its heirs.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -11,13 +11,10 @@ namespace millrace::harness {
 
 std::vector<std::string> postgres_table_names(SqlClient& client);
 
-enum class Form : std::uint8_t {
-  kStored,   // as the embedded store holds each value
-  kPrinted,  // as the server prints it
-};
-
-// No columns if there is no such table. Changes the connection's output settings.
+// No columns if there is no such table. Those for which `as_printed` holds come as the server
+// prints them, and the others as the embedded store holds them. Changes the connection's output
+// settings.
 SourceTable read_postgres_table(SqlClient& client, const std::string& name,
-                                Form form = Form::kStored);
+                                const std::function<bool(const SourceColumn&)>& as_printed = {});
 
 }  // namespace millrace::harness

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "core/target_name.h"
 #include "core/text.h"
 
 namespace millrace {
@@ -64,14 +65,7 @@ class LeftoverWriter {
  private:
   TableName place_of(const FollowedTable& table) const {
     if (job_.definition.target_catalog.empty()) return {"", table.target};
-    // A target_name such as {schema}.{table} puts each copy in a schema of its own.
-    const auto pattern = job_.definition.target.find("target_name");
-    const std::size_t dot = table.target.find('.');
-    if (pattern == job_.definition.target.end() || pattern->second.find('.') == std::string::npos ||
-        dot == std::string::npos) {
-      return {job_.definition.target_database, table.target};
-    }
-    return {table.target.substr(0, dot), table.target.substr(dot + 1)};
+    return parse_target(table.target, job_.definition.target_database);
   }
 
   static std::string sql_of(const TableName& name) {

@@ -14,6 +14,15 @@ bool is_loaders_own(const Failure& failure, const Patience& patience) {
 UntypedCache::UntypedCache(const Clock& clock, CachePolicy policy)
     : clock_(clock), statistics_{.policy = policy} {}
 
+std::shared_ptr<const void> UntypedCache::get_if_present(const std::string& key) {
+  Entries gone;
+  const std::lock_guard lock(mutex_);
+  evict(gone);
+  auto value = touch(key);
+  if (value) ++statistics_.hits;
+  return value;
+}
+
 std::shared_ptr<const void> UntypedCache::get_or_load(const std::string& key,
                                                       const Patience& patience,
                                                       const std::function<Loaded()>& load) {

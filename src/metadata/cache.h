@@ -54,6 +54,7 @@ class UntypedCache {
     std::shared_ptr<const void> value;
     std::int64_t weight = 1;
   };
+  std::shared_ptr<const void> get_if_present(const std::string& key);
   std::shared_ptr<const void> get_or_load(const std::string& key, const Patience& patience,
                                           const std::function<Loaded()>& load);
 
@@ -112,6 +113,12 @@ class Cache final : public UntypedCache {
       const std::int64_t weight = weigh_ != nullptr ? weigh_(*value) : 1;
       return Loaded{std::move(value), weight};
     }));
+  }
+
+  // Null if it is not there, which counts as a miss only at the `get` that follows. For those who
+  // load many keys at once, and must first know which.
+  Pointer find(const std::string& key) {
+    return std::static_pointer_cast<const Value>(get_if_present(key));
   }
 
  private:

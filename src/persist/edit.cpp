@@ -122,6 +122,10 @@ void apply_edit(const Edit& edit, StoredState& state) {
                    state.next_job_id = std::max(state.next_job_id, edit.job + 1);
                  },
                  [&](const JobDropped&) { state.jobs.erase(edit.job); },
+                 [&](const CatalogDefined& defined) {
+                   state.catalogs[defined.catalog.name] = defined.catalog;
+                 },
+                 [&](const CatalogDropped& dropped) { state.catalogs.erase(dropped.name); },
                  [&](const auto& change) {
                    const auto job = state.jobs.find(edit.job);
                    if (job != state.jobs.end()) change_job(job->second, change);

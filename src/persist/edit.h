@@ -92,10 +92,22 @@ struct LogApplied {
   UnixMillis time = 0;
 };
 
+// By CREATE or ALTER.
+struct CatalogDefined {
+  static constexpr std::string_view kName = "catalog_defined";
+  CatalogDefinition catalog;
+};
+
+struct CatalogDropped {
+  static constexpr std::string_view kName = "catalog_dropped";
+  std::string name;
+};
+
 struct Edit {
-  JobId job = 0;
+  JobId job = 0;  // 0 if it concerns none
   std::variant<JobCreated, JobDropped, StatusChanged, FinishBegun, TablesChanged, SplitsCut,
-               ChunkCopied, LogApplied, JobAltered, ResyncRequested, LogRestarted, CutOver>
+               ChunkCopied, LogApplied, JobAltered, ResyncRequested, LogRestarted, CutOver,
+               CatalogDefined, CatalogDropped>
       change;
 };
 
@@ -103,6 +115,7 @@ struct Edit {
 struct StoredState {
   JobId next_job_id = 1;
   std::map<JobId, JobRecord> jobs;
+  std::map<std::string, CatalogDefinition> catalogs;
   bool operator==(const StoredState&) const = default;
 };
 

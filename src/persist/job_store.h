@@ -9,7 +9,7 @@
 
 namespace millrace {
 
-// The jobs' records in memory, and the edit log that makes them durable. For one thread.
+// The records of jobs and catalogs, and the edit log that makes them durable. For one thread.
 // References to a job's record last until it is dropped.
 class JobStore {
  public:

@@ -178,11 +178,28 @@ void Scheduler::alter(JobId id, JobDefinition definition, std::optional<std::str
   Job& job = jobs_.at(id);
   refuse_if_finished(job);
   store_.commit({id, JobAltered{std::move(definition), std::move(offset)}});
-  control_.end_session(job);
+  restart(id);
   job.spec = make_spec_(*job.record);
-  job.retry_at = job.next_chunk_at = {};
-  ++job.sync_requested;
+  job.next_chunk_at = {};
   log::info("job {} altered", job.record->definition.name);
+}
+
+void Scheduler::restart(JobId id) {
+  Job& job = jobs_.at(id);
+  control_.end_session(job);
+  job.retry_at = {};
+  ++job.sync_requested;
+}
+
+void Scheduler::define_catalog(const CatalogDefinition& catalog) {
+  const bool is_new = !store_.state().catalogs.contains(catalog.name);
+  store_.commit({.change = CatalogDefined{catalog}});
+  log::info("catalog {} {}", catalog.name, is_new ? "created" : "altered");
+}
+
+void Scheduler::drop_catalog(const std::string& name) {
+  store_.commit({.change = CatalogDropped{name}});
+  log::info("catalog {} dropped", name);
 }
 
 // From the time, so that none repeats one that a destination has from before a restart.

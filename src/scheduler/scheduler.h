@@ -43,11 +43,17 @@ class Scheduler {
   void drop(JobId id);
   // With an offset, the log moves there.
   void alter(JobId id, JobDefinition definition, std::optional<std::string> offset);
+  // Makes the job connect afresh to both ends, with no wait for a retry. A stopped one stays so.
+  void restart(JobId id);
   // Of one table or, with a fresh log, of all. Also resumes the job.
   void resync(JobId id, std::optional<TableId> table);
   // Has a suspended job let go of both ends, and become FINISHED. False, with nothing changed, if
   // it was given more to do since the caller found it complete under the definition `checked`.
   bool cut_over(JobId id, const JobDefinition& checked, std::vector<Leftover> leftovers);
+
+  // Catalogs share the edit log with jobs. These only store them.
+  void define_catalog(const CatalogDefinition& catalog);
+  void drop_catalog(const std::string& name);
 
   // Each table's verdict appears in the job's `verdicts`. No tables withdraws the request.
   void request_audits(JobId id, const std::vector<TableId>& tables, bool repair);

@@ -1,5 +1,7 @@
 millrace_folder(service/engine
-                USES ${base} metadata persist replication scheduler sql connectors/mysql connectors/postgres connectors/sqlite)
+                USES ${base} metadata persist replication scheduler sql
+                     connectors/mysql connectors/mysql/query connectors/postgres
+                     connectors/postgres/query connectors/sqlite)
 millrace_folder(service/net USES ${base} LINKS Boost::headers)
 millrace_folder(service/mysql USES ${base} sql service/net)
 millrace_folder(service/http USES ${base} service/net)

@@ -43,4 +43,9 @@ std::string to_sql(const JobDefinition& definition) {
   return text;
 }
 
+std::string to_sql(const CatalogDefinition& definition) {
+  return "CREATE CATALOG " + quote(definition.name, '`') + " PROPERTIES " +
+         property_list(definition.properties);
+}
+
 }  // namespace millrace::sql

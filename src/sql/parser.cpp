@@ -5,6 +5,7 @@
 
 #include "core/error.h"
 #include "core/text.h"
+#include "sql/catalog_parser.h"
 #include "sql/job_parser.h"
 #include "sql/statement_limits.h"
 #include "sql/table_parser.h"
@@ -46,6 +47,7 @@ void skip_rest(TokenCursor& in) {
 
 Statement parse_create(TokenCursor& in) {
   if (in.accept("JOB")) return parse_create_job(in);
+  if (in.accept("CATALOG")) return parse_create_catalog(in);
   if (accept_synonym(in, {"DATABASE", "SCHEMA"})) {
     const bool if_not_exists = in.accept("IF NOT EXISTS");
     return CreateDatabase{in.database_name(), if_not_exists};
@@ -53,26 +55,28 @@ Statement parse_create(TokenCursor& in) {
   if (in.accept("TABLE")) return parse_create_table(in);
   if (in.accept("INDEX")) return parse_create_index(in, /*unique=*/false);
   if (in.accept("UNIQUE INDEX")) return parse_create_index(in, /*unique=*/true);
-  refuse_unsupported(in, "CREATE ", {"VIEW", "CATALOG", "USER"});
+  refuse_unsupported(in, "CREATE ", {"VIEW", "USER"});
   in.fail();
 }
 
 Statement parse_drop(TokenCursor& in) {
   if (in.accept("JOB")) return parse_drop_job(in);
+  if (in.accept("CATALOG")) return parse_drop_catalog(in);
   if (accept_synonym(in, {"DATABASE", "SCHEMA"})) {
     const bool if_exists = in.accept("IF EXISTS");
     return DropDatabase{in.database_name(), if_exists};
   }
   if (in.accept("TABLE")) return parse_drop_table(in);
   if (in.accept("INDEX")) return parse_drop_index(in);
-  refuse_unsupported(in, "DROP ", {"VIEW", "CATALOG", "USER"});
+  refuse_unsupported(in, "DROP ", {"VIEW", "USER"});
   in.fail();
 }
 
 Statement parse_alter(TokenCursor& in) {
   if (in.accept("JOB")) return parse_alter_job(in);
+  if (in.accept("CATALOG")) return parse_alter_catalog(in);
   if (in.peek().is("TABLE")) throw_read_only("ALTER TABLE");
-  refuse_unsupported(in, "ALTER ", {"CATALOG", "USER"});
+  refuse_unsupported(in, "ALTER ", {"USER"});
   in.fail();
 }
 
@@ -96,6 +100,7 @@ ShowColumns parse_show_columns(TokenCursor& in, bool full) {
 
 Statement parse_show_create(TokenCursor& in) {
   if (in.accept("JOB")) return ShowCreateJob{in.name("a job name")};
+  if (in.accept("CATALOG")) return ShowCreateCatalog{in.name("a catalog name")};
   in.expect("TABLE");
   return ShowCreateTable{in.table_name()};
 }
@@ -120,9 +125,10 @@ Statement parse_show(TokenCursor& in) {
     const std::string catalog = accept_from(in) ? in.name("a catalog name") : "";
     return ShowDatabases{catalog, parse_filter(in)};
   }
+  if (in.accept("CATALOGS")) return ShowCatalogs{parse_filter(in)};
   if (in.accept("CREATE")) return parse_show_create(in);
   if (in.accept("WARNINGS")) return ShowWarnings{};
-  refuse_unsupported(in, "SHOW ", {"CATALOGS", "PROFILE"});
+  refuse_unsupported(in, "SHOW ", {"PROFILE"});
   if (!in.accept_unlisted("GLOBAL")) skip_scope(in);
   in.expect("VARIABLES");
   return ShowVariables{parse_filter(in)};
@@ -183,7 +189,7 @@ Query parse_query(TokenCursor& in) {
   for (const std::string_view word : kWritingWords) {
     if (in.peek().is(word)) throw_read_only(word);
   }
-  refuse_unsupported(in, "", {"EXPLAIN", "SWITCH", "REFRESH", "GRANT", "REVOKE"});
+  refuse_unsupported(in, "", {"EXPLAIN", "SWITCH", "GRANT", "REVOKE"});
   in.fail();
 }
 
@@ -200,6 +206,7 @@ Statement parse_statement(TokenCursor& in) {
   if (in.accept("PAUSE JOB")) return PauseJob{parse_job_selector(in)};
   if (in.accept("RESUME JOB")) return ResumeJob{parse_job_selector(in)};
   if (in.accept("WAIT FOR JOB")) return parse_wait_for_job(in);
+  if (in.accept("REFRESH")) return parse_refresh(in);
   if (in.accept("USE")) return Use{in.database_name()};
   if (accept_synonym(in, {"DESC", "DESCRIBE"})) return ShowColumns{in.table_name()};
   if (in.accept("SET")) return parse_set(in);

@@ -73,6 +73,27 @@ struct ShowCreateJob {
   std::string name;
 };
 
+struct CreateCatalog {
+  CatalogDefinition definition;
+  bool if_not_exists = false;
+};
+struct AlterCatalog {
+  CatalogDefinition changes;
+};
+struct DropCatalog {
+  std::string name;
+  bool if_exists = false;
+};
+struct ShowCatalogs {
+  ShowFilter filter;
+};
+struct ShowCreateCatalog {
+  std::string name;
+};
+struct Refresh {
+  ObjectName name;  // its last part says whether of a catalog, a database or a table
+};
+
 struct CreateDatabase {
   ObjectName name;
   bool if_not_exists = false;
@@ -157,10 +178,12 @@ struct Query {
   std::string text;
 };
 
-using Statement = std::variant<NoOperation, CreateJob, AlterJob, VerifyJob, ResyncJob, FinishJob,
-                               PauseJob, ResumeJob, DropJob, WaitForJob, ShowJobs, ShowJob,
-                               ShowCreateJob, CreateDatabase, DropDatabase, CreateTable, DropTable,
-                               CreateIndex, DropIndex, Use, ShowDatabases, ShowTables, ShowColumns,
-                               ShowCreateTable, Set, ShowVariables, ShowWarnings, Kill, Query>;
+using Statement =
+    std::variant<NoOperation, CreateJob, AlterJob, VerifyJob, ResyncJob, FinishJob, PauseJob,
+                 ResumeJob, DropJob, WaitForJob, ShowJobs, ShowJob, ShowCreateJob, CreateCatalog,
+                 AlterCatalog, DropCatalog, ShowCatalogs, ShowCreateCatalog, Refresh,
+                 CreateDatabase, DropDatabase, CreateTable, DropTable, CreateIndex, DropIndex, Use,
+                 ShowDatabases, ShowTables, ShowColumns, ShowCreateTable, Set, ShowVariables,
+                 ShowWarnings, Kill, Query>;
 
 }  // namespace millrace::sql

@@ -5,6 +5,7 @@
 
 #include "connectors/sqlite/store.h"
 #include "core/connector.h"
+#include "metadata/catalog_registry.h"
 
 namespace millrace {
 
@@ -21,8 +22,9 @@ std::string shown_target(const JobSpec& job, const std::string& target);
 // The one place that knows every kind of source and destination.
 class ConnectorRegistry final : public Connectors {
  public:
-  ConnectorRegistry(std::shared_ptr<embedded::Store> store, std::filesystem::path spool)
-      : store_(std::move(store)), spool_(std::move(spool)) {}
+  ConnectorRegistry(std::shared_ptr<embedded::Store> store, const CatalogRegistry& catalogs,
+                    std::filesystem::path spool)
+      : store_(std::move(store)), catalogs_(catalogs), spool_(std::move(spool)) {}
 
   std::unique_ptr<Source> make_source(const JobSpec& job) override;
   std::unique_ptr<Destination> make_destination(const JobSpec& job) override;
@@ -30,6 +32,7 @@ class ConnectorRegistry final : public Connectors {
 
  private:
   std::shared_ptr<embedded::Store> store_;
+  const CatalogRegistry& catalogs_;
   std::filesystem::path spool_;
 };
 

@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "metadata/catalog_registry.h"
 #include "platform/files.h"
+#include "service/engine/catalog_statements.h"
 #include "service/engine/connectors.h"
 #include "service/engine/job_statements.h"
 #include "service/engine/status_tables.h"
@@ -37,7 +37,7 @@ struct DataFolder::Parts {
         meta(open_folder(path / "meta")),
         chunks(path / "meta" / "chunks.sqlite"),
         databases(std::make_shared<embedded::Store>(path / "databases")),
-        connectors(databases, path / "spool") {}
+        connectors(databases, *catalogs, path / "spool") {}
 
   Descriptor lock;
   std::unique_ptr<Folder> meta;
@@ -45,10 +45,12 @@ struct DataFolder::Parts {
   ChunkTable chunks;
   JobStore jobs{*edit_log, chunks};
   std::shared_ptr<embedded::Store> databases;
-  CatalogRegistry catalogs;
+  // Before the scheduler, whose jobs resume at once.
+  std::unique_ptr<CatalogRegistry> catalogs = restore_catalogs(jobs.state());
   ConnectorRegistry connectors;
   SchedulerThread scheduler{jobs, connectors, spec_of};
-  JobStatements statements{scheduler, connectors, *databases};
+  JobStatements statements{scheduler, connectors, *databases, *catalogs};
+  CatalogStatements catalog_statements{scheduler, *catalogs};
   StatusTables status = make_status_tables(scheduler, chunks);
 };
 
@@ -56,7 +58,7 @@ DataFolder::DataFolder(const std::filesystem::path& path) : parts_(std::make_uni
 DataFolder::~DataFolder() = default;
 
 const DatabaseDirectory& DataFolder::databases() const { return *parts_->databases; }
-const CatalogRegistry& DataFolder::catalogs() const { return parts_->catalogs; }
+const CatalogRegistry& DataFolder::catalogs() const { return *parts_->catalogs; }
 const StatusTables& DataFolder::status_tables() const { return parts_->status; }
 
 void DataFolder::create_database(const std::string& name, bool if_not_exists) {
@@ -78,6 +80,19 @@ std::shared_ptr<const TableProvider> DataFolder::read_changes(const Properties& 
                                                               Duration timeout,
                                                               const std::stop_token& stop) const {
   return stream::read_changes(arguments, parts_->connectors.spool(), timeout, stop);
+}
+
+Warnings DataFolder::create_catalog(const CatalogDefinition& definition, bool if_not_exists,
+                                    const Patience& patience) {
+  return parts_->catalog_statements.create(definition, if_not_exists, patience);
+}
+
+Warnings DataFolder::alter_catalog(const CatalogDefinition& changes, const Patience& patience) {
+  return parts_->catalog_statements.alter(changes, patience);
+}
+
+void DataFolder::drop_catalog(const std::string& name, bool if_exists) {
+  parts_->catalog_statements.drop(name, if_exists);
 }
 
 Warnings DataFolder::create_job(JobDefinition definition, bool if_not_exists,

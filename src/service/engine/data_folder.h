@@ -10,6 +10,7 @@
 #include "core/database_directory.h"
 #include "core/followed_table.h"
 #include "core/job_definition.h"
+#include "core/patience.h"
 #include "core/table_provider.h"
 #include "core/time.h"
 #include "persist/job_record.h"
@@ -39,7 +40,7 @@ struct StatusTables {
   std::shared_ptr<const TableProvider> streaming_job_meta;
 };
 
-// An open data folder: its embedded databases, and its jobs, running.
+// An open data folder: its embedded databases, its catalogs, and its jobs, running.
 //
 // Any thread may call any method. Each blocks until its effect is durable, or throws Error; one
 // that takes a stop token throws kCanceled soon after a stop is requested.
@@ -61,6 +62,13 @@ class DataFolder {
                                                     const std::stop_token& stop) const;
 
   const CatalogRegistry& catalogs() const;
+  // Connects once, so that a wrong address or password is refused. Loads no table.
+  Warnings create_catalog(const CatalogDefinition& definition, bool if_not_exists,
+                          const Patience& patience);
+  // Merges the properties, empties the catalog's caches, and restarts the jobs that write to it.
+  Warnings alter_catalog(const CatalogDefinition& changes, const Patience& patience);
+  // Refused while a job writes to it.
+  void drop_catalog(const std::string& name, bool if_exists);
 
   Warnings create_job(JobDefinition definition, bool if_not_exists, const std::stop_token& stop);
   // `changes` names the job, and has only what the statement gave: the rest is empty.

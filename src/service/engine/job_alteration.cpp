@@ -7,6 +7,7 @@
 #include "core/text.h"
 #include "replication/table_plan.h"
 #include "service/engine/connectors.h"
+#include "service/engine/properties.h"
 
 namespace millrace {
 namespace {
@@ -18,21 +19,10 @@ void require_unchanged(std::string_view what, std::string_view before, std::stri
               before, after);
 }
 
-// The new keys win, also over another spelling of the same thing.
-void merge_properties(Properties& properties, const Properties& changes) {
-  using Twins = std::pair<const char*, const char*>;
-  for (const auto& [one, other] : {Twins("url", "jdbc_url"), Twins("password", "password_file")}) {
-    if (changes.contains(one)) properties.erase(other);
-    if (changes.contains(other)) properties.erase(one);
-  }
-  for (const auto& [key, value] : changes) {
-    const bool clears = value.empty() && key != "password";
-    if (clears) {
-      properties.erase(key);
-    } else {
-      properties[key] = value;
-    }
-  }
+// Only in the embedded store does a database's name ignore case.
+std::string target_of(const JobDefinition& job) {
+  if (job.target_catalog.empty()) return to_lower(job.target_database);
+  return to_lower(job.target_catalog) + '.' + job.target_database;
 }
 
 std::vector<std::string> problems_of(const JobSpec& spec, Connectors& connectors) {
@@ -52,9 +42,7 @@ Alteration merge_changes(JobDefinition definition, JobDefinition changes) {
   if (!changes.source_kind.empty())
     require_unchanged("the kind of source", definition.source_kind, changes.source_kind);
   if (!changes.target_database.empty()) {
-    require_unchanged("the target",
-                      to_lower(definition.target_catalog + '.' + definition.target_database),
-                      to_lower(changes.target_catalog + '.' + changes.target_database));
+    require_unchanged("the target", target_of(definition), target_of(changes));
   }
   for (const char* key : {"slot_name", "publication_name", "type", "table"}) {
     if (!changes.source.contains(key)) continue;

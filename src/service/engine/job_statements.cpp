@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <random>
-#include <set>
 #include <utility>
 
 #include "core/text.h"
@@ -10,6 +9,8 @@
 #include "service/engine/connectors.h"
 #include "service/engine/job_alteration.h"
 #include "service/engine/job_status.h"
+#include "service/engine/job_target.h"
+#include "service/engine/properties.h"
 
 namespace millrace {
 namespace {
@@ -29,54 +30,14 @@ std::string random_uid() {
   return fmt::format("{:08x}{:08x}", random(), random());
 }
 
-void check_text(const JobDefinition& definition) {
-  const auto is_text = [](std::string_view text) {
-    return is_utf8(text) && text.find('\0') == std::string_view::npos;
-  };
+void check_job_text(const JobDefinition& definition) {
   const auto is_control = [](unsigned char c) { return c < ' '; };
   if (definition.name.empty() || definition.name.size() > kJobNameBytesMax ||
-      !is_text(definition.name) || std::ranges::any_of(definition.name, is_control)) {
+      !is_plain_text(definition.name) || std::ranges::any_of(definition.name, is_control)) {
     throw Error(Reason::kInvalid, "a job's name must be 1 to {} bytes of text.", kJobNameBytesMax);
   }
   for (const Properties* list : {&definition.properties, &definition.source, &definition.target}) {
-    for (const auto& [key, value] : *list) {
-      if (is_text(key) && is_text(value)) continue;
-      throw Error(Reason::kInvalid, "the property \"{}\" is not UTF-8 text, or holds a NUL.", key);
-    }
-  }
-}
-
-bool writes_to(const JobRecord& job, std::string_view database) {
-  return job.status != JobStatus::kFinished && job.definition.target_catalog.empty() &&
-         equals_ignoring_case(job.definition.target_database, database);
-}
-
-// The destination knows its tables' owners only once they have started.
-void refuse_clashes(const Scheduler& scheduler, const JobSpec& spec, const JobRecord& record) {
-  std::set<std::string> targets;
-  for (const auto& [id, table] : record.tables)
-    targets.insert(to_lower(shown_target(spec, table.summary.target)));
-  const std::string slot = slot_name(spec);
-  for (const auto& [id, other] : scheduler.jobs()) {
-    const std::string& name = other.record->definition.name;
-    if (other.record->status == JobStatus::kFinished || name == spec.definition.name) continue;
-    const Endpoint& theirs = other.spec->options.endpoint;
-    if (!slot.empty() && slot == slot_name(*other.spec) &&
-        theirs.host == spec.options.endpoint.host && theirs.port == spec.options.endpoint.port) {
-      throw Error(Reason::kInvalid, "job {} already reads the slot {}. Give each job its own.",
-                  name, slot);
-    }
-    if (!writes_to(*other.record, spec.definition.target_database)) continue;
-    for (const auto& [table_id, table] : other.record->tables) {
-      const std::string target = shown_target(*other.spec, table.summary.target);
-      if (table.summary.state == TableState::kSkipped || !targets.contains(to_lower(target)))
-        continue;
-      throw Error(
-          Reason::kInvalid,
-          "job {} already writes the table {}. Drop that job, or choose another database or "
-          "target name.",
-          name, target);
-    }
+    check_text(*list);
   }
 }
 
@@ -86,17 +47,12 @@ std::vector<std::string> JobStatements::create(JobDefinition definition, bool if
                                                const std::stop_token& stop) {
   const Instant began = system_clock().now();
   const std::string name = definition.name;
-  check_text(definition);
+  check_job_text(definition);
   if (scheduler_.call([&](Scheduler& s) { return s.find(name) != nullptr; })) {
     if (if_not_exists) return {fmt::format("a job named {} already exists.", name)};
     throw Error(Reason::kExists, "a job named {} already exists.", name);
   }
-  if (equals_ignoring_case(definition.target_catalog, "internal"))
-    definition.target_catalog.clear();
-  if (!definition.target_catalog.empty()) {
-    throw Error(Reason::kNotFound, "there is no catalog named {}.", definition.target_catalog);
-  }
-  embedded::Store::check_name(definition.target_database);
+  resolve_target(definition, catalogs_);
 
   Findings findings;
   const auto spec = make_spec(random_uid(), std::move(definition), findings);
@@ -118,13 +74,18 @@ JobId JobStatements::add_job(const JobSpec& spec, const std::vector<FollowedTabl
     table.id = std::ssize(record.tables) + 1;
     record.tables[table.id].summary = TableSummary::of(table);
   }
-  const std::lock_guard lock(databases_mutex_);
-  const bool made_database = store_.create(spec.definition.target_database);
-  try {
+  const auto commit = [&] {
     return scheduler_.call([&](Scheduler& scheduler) {
+      check_target_remains(spec.definition, catalogs_);
       refuse_clashes(scheduler, spec, record);
       return scheduler.create(std::move(record));
     });
+  };
+  if (!spec.definition.target_catalog.empty()) return commit();
+  const std::lock_guard lock(databases_mutex_);
+  const bool made_database = store_.create(spec.definition.target_database);
+  try {
+    return commit();
   } catch (const Error&) {
     if (made_database) store_.drop(spec.definition.target_database);
     throw;
@@ -174,7 +135,7 @@ std::vector<std::string> JobStatements::alter(const JobDefinition& changes,
   });
   const JobRecord& record = job.first;
   const Alteration alteration = merge_changes(record.definition, changes);
-  check_text(alteration.definition);
+  check_job_text(alteration.definition);
   Findings findings;
   const auto spec = make_spec(record.uid, alteration.definition, findings);
   findings.refuse_on_problems();
@@ -245,31 +206,45 @@ std::vector<std::string> JobStatements::drop(const std::string& name, bool if_ex
 
   std::vector<std::string> left_behind;
   while_suspended(id, [&] {
-    const auto source = connectors_.make_source(*spec);
-    const auto destination = connectors_.make_destination(*spec);
-    const std::stop_callback on_stop(stop, [&] {
-      source->interrupt();
-      destination->interrupt();
-    });
-    try {
-      if (!finished) source->drop_log();
-    } catch (const Error& error) {
-      if (error.reason() == Reason::kCanceled) throw;
-      if (!force) {
-        throw Error(error.reason(),
-                    "job {0} was not dropped, because it could not clean up on the source: {1} To "
-                    "drop it anyway, run DROP JOB {0} FORCE.",
-                    name, error.what());
-      }
-      left_behind = source->drop_log_sql();
-    }
-    try {
-      destination->release();
-    } catch (const Error& error) {
-      if (!force || error.reason() == Reason::kCanceled) throw;
-    }
+    // A FINISHED job has let go of both ends, and its catalog may be gone by now.
+    if (!finished) left_behind = let_go(*spec, force, stop);
     scheduler_.call([&](Scheduler& scheduler) { scheduler.drop(id); });
   });
+  return left_behind;
+}
+
+std::vector<std::string> JobStatements::let_go(const JobSpec& spec, bool force,
+                                               const std::stop_token& stop) {
+  std::vector<std::string> left_behind;
+  const auto source = connectors_.make_source(spec);
+  const auto destination = connectors_.make_destination(spec);
+  const std::stop_callback on_stop(stop, [&] {
+    source->interrupt();
+    destination->interrupt();
+  });
+  try {
+    source->drop_log();
+  } catch (const Error& error) {
+    if (error.reason() == Reason::kCanceled) throw;
+    if (!force) {
+      throw Error(error.reason(),
+                  "job {0} was not dropped, because it could not clean up on the source: {1} To "
+                  "drop it anyway, run DROP JOB {0} FORCE.",
+                  spec.definition.name, error.what());
+    }
+    left_behind = source->drop_log_sql();
+  }
+  try {
+    destination->release();
+  } catch (const Error& error) {
+    if (error.reason() == Reason::kCanceled) throw;
+    if (!force) {
+      throw Error(error.reason(),
+                  "job {0} was not dropped, because it could not clean up in the destination: "
+                  "{1} To drop it anyway, run DROP JOB {0} FORCE.",
+                  spec.definition.name, error.what());
+    }
+  }
   return left_behind;
 }
 

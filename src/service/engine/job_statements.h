@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "connectors/sqlite/store.h"
+#include "metadata/catalog_registry.h"
 #include "scheduler/scheduler_thread.h"
 #include "service/engine/data_folder.h"
 
@@ -16,8 +17,9 @@ namespace millrace {
 // delays no job and no other statement. DataFolder has the contracts.
 class JobStatements {
  public:
-  JobStatements(SchedulerThread& scheduler, Connectors& connectors, embedded::Store& store)
-      : scheduler_(scheduler), connectors_(connectors), store_(store) {}
+  JobStatements(SchedulerThread& scheduler, Connectors& connectors, embedded::Store& store,
+                const CatalogRegistry& catalogs)
+      : scheduler_(scheduler), connectors_(connectors), store_(store), catalogs_(catalogs) {}
 
   std::vector<std::string> create(JobDefinition definition, bool if_not_exists,
                                   const std::stop_token& stop);
@@ -36,6 +38,8 @@ class JobStatements {
  private:
   JobId add_job(const JobSpec& spec, const std::vector<FollowedTable>& tables);
   void await_start(JobId id, const JobSpec& spec, Instant deadline, Findings& findings);
+  // Cleans up at both ends. Returns the SQL for what `force` had to leave on the source.
+  std::vector<std::string> let_go(const JobSpec& spec, bool force, const std::stop_token& stop);
   // Keeps the job from running meanwhile.
   void while_suspended(JobId id, const std::function<void()>& work);
   // For a suspended job. Nothing if it has more to do first.
@@ -45,6 +49,7 @@ class JobStatements {
   SchedulerThread& scheduler_;
   Connectors& connectors_;
   embedded::Store& store_;
+  const CatalogRegistry& catalogs_;
   std::mutex alter_mutex_;      // each ALTER merges into what the last one left
   std::mutex databases_mutex_;  // so that no database is dropped while a job is being given it
 };

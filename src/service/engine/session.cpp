@@ -5,6 +5,8 @@
 
 #include "core/error.h"
 #include "core/text.h"
+#include "metadata/catalog_registry.h"
+#include "service/engine/cache_statistics.h"
 #include "service/engine/show.h"
 #include "sql/information_schema.h"
 #include "sql/parser.h"
@@ -22,6 +24,8 @@ sql::Namespace names_in(const DataFolder& folder) {
        {{"", "jobs", status.jobs},
         {"", "tasks", status.tasks},
         {"", "job_tables", status.job_tables},
+        {"information_schema", "catalog_meta_cache_statistics",
+         make_cache_statistics(folder.catalogs())},
         {"__internal_schema", "streaming_job_meta", status.streaming_job_meta}}});
 }
 
@@ -104,6 +108,35 @@ struct StatementRunner {
     send(show::create_job(folder.job_definition(statement.name)));
   }
 
+  void operator()(const sql::CreateCatalog& statement) const {
+    warnings = folder.create_catalog(statement.definition, statement.if_not_exists, patience());
+  }
+  void operator()(const sql::AlterCatalog& statement) const {
+    warnings = folder.alter_catalog(statement.changes, patience());
+  }
+  void operator()(const sql::DropCatalog& statement) const {
+    folder.drop_catalog(statement.name, statement.if_exists);
+  }
+  void operator()(const sql::ShowCatalogs& statement) const {
+    send(show::catalogs(folder.catalogs()), statement.filter);
+  }
+  void operator()(const sql::ShowCreateCatalog& statement) const {
+    if (equals_ignoring_case(statement.name, sql::kEmbeddedCatalog)) {
+      throw Error(Reason::kInvalid, "the catalog {} is built in, so no statement creates it.",
+                  sql::kEmbeddedCatalog);
+    }
+    send(show::create_catalog(folder.catalogs().get(statement.name)->definition()));
+  }
+  void operator()(const sql::Refresh& statement) const {
+    const sql::ObjectName& name = statement.name;
+    // Nothing about the embedded store is cached.
+    if (name.catalog.empty() || equals_ignoring_case(name.catalog, sql::kEmbeddedCatalog)) return;
+    const auto catalog = folder.catalogs().get(name.catalog);
+    if (!name.table.empty()) return catalog->refresh_table({name.database, name.table});
+    if (!name.database.empty()) return catalog->refresh_database(name.database);
+    catalog->refresh();
+  }
+
   void operator()(const sql::CreateDatabase& statement) const {
     sql::require_embedded_catalog(statement.name.catalog);
     refuse_system_database(statement.name.database);
@@ -155,6 +188,9 @@ struct StatementRunner {
     send(show::warnings(warnings));
   }
 
+  Patience patience() const {
+    return {stop, system_clock().now() + environment.variables.query_timeout()};
+  }
   // sql_select_limit is for the client's own SELECTs.
   sql::Environment without_row_limit() const {
     sql::Environment unlimited = environment;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/text.h"
+#include "metadata/catalog_registry.h"
 #include "sql/job_sql.h"
 #include "sql/memory_table.h"
 #include "sql/table_listing.h"
@@ -80,6 +81,22 @@ Table create_table(const sql::Environment& environment, const sql::ObjectName& n
 Table create_job(const JobDefinition& definition) {
   auto shown = text_table({"Job", "Create Job"});
   shown->append({cell(definition.name), cell(sql::to_sql(definition))});
+  return shown;
+}
+
+Table catalogs(const CatalogRegistry& registry) {
+  auto shown = text_table({"CatalogName", "Type"});
+  shown->append({cell(sql::kEmbeddedCatalog), cell(sql::kEmbeddedCatalog)});
+  for (const auto& catalog : registry.list()) {
+    shown->append({cell(catalog->name()), cell(catalog->type())});
+  }
+  return shown;
+}
+
+Table create_catalog(const CatalogDefinition& definition) {
+  const CatalogDefinition masked{definition.name, without_secrets(definition.properties)};
+  auto shown = text_table({"Catalog", "CreateCatalog"});
+  shown->append({cell(masked.name), cell(sql::to_sql(masked))});
   return shown;
 }
 

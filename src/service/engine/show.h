@@ -20,6 +20,8 @@ Table tables(const sql::Environment& environment, const sql::ShowTables& stateme
 Table columns(const sql::Environment& environment, const sql::ShowColumns& statement);
 Table create_table(const sql::Environment& environment, const sql::ObjectName& name);
 Table create_job(const JobDefinition& definition);
+Table catalogs(const CatalogRegistry& registry);
+Table create_catalog(const CatalogDefinition& definition);
 Table verdicts(const std::vector<VerifiedTable>& tables, bool repaired);
 Table leftovers(const std::vector<Leftover>& leftovers);
 Table variables(const sql::Variables& variables);

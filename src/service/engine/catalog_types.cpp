@@ -1,0 +1,101 @@
+#include "service/engine/catalog_types.h"
+
+#include <algorithm>
+#include <array>
+#include <span>
+#include <utility>
+
+#include "connectors/mysql/query/catalog.h"
+#include "connectors/postgres/query/catalog.h"
+#include "core/endpoint.h"
+#include "core/text.h"
+#include "metadata/cache_ttl.h"
+#include "service/engine/connectors.h"
+
+namespace millrace {
+namespace {
+
+struct JdbcServer {
+  std::string_view kind;  // of the source connector whose URLs it shares
+  std::unique_ptr<Catalog> (*make)(const Endpoint&);
+};
+constexpr auto kJdbcServers = std::to_array<JdbcServer>({
+    {"postgres", postgres::make_catalog},
+    {"mysql", mysql_source::make_catalog},
+});
+
+std::unique_ptr<Catalog> make_jdbc_catalog(const Properties& properties, Findings& findings) {
+  const Endpoint endpoint = parse_endpoint(properties, findings);
+  for (const JdbcServer& server : kJdbcServers) {
+    const SourceSyntax& syntax = source_connector(server.kind).syntax;
+    if (std::ranges::count(syntax.url_schemes, endpoint.scheme) == 0) continue;
+    // Where databases hold schemas, a connection sees only one of them.
+    if (!syntax.default_schema.empty() && endpoint.database.empty()) {
+      findings.problem("no database is given. Put it in the URL, or set \"database\".");
+    }
+    return server.make(endpoint);
+  }
+  if (!endpoint.scheme.empty() || findings.problems().empty()) {
+    findings.problem("the URL starts with {}://, but a jdbc catalog needs {}.", endpoint.scheme,
+                     join_each(kJdbcServers, " or ", [](const JdbcServer& server) {
+                       return fmt::format("{}://", server.kind);
+                     }));
+  }
+  return nullptr;
+}
+
+constexpr auto kJdbcKeys = std::to_array<std::string_view>({"url", "jdbc_url", "user", "password",
+                                                            "password_file", "database", "ssl_mode",
+                                                            "ssl_rootcert", "ssl_cert", "ssl_key"});
+
+struct CatalogType {
+  std::string_view name;
+  std::span<const std::string_view> keys;  // besides those that every type has
+  // Returns null only if there is a problem.
+  std::unique_ptr<Catalog> (*make)(const Properties&, Findings&);
+};
+constexpr auto kCatalogTypes = std::to_array<CatalogType>({
+    {"jdbc", kJdbcKeys, make_jdbc_catalog},
+});
+
+const CatalogType& catalog_type(const Properties& properties) {
+  const auto given = properties.find("type");
+  const std::string known =
+      join_each(kCatalogTypes, ", ", [](const CatalogType& type) { return type.name; });
+  if (given == properties.end()) {
+    throw Error(Reason::kInvalid, "the catalog has no \"type\". Set it to one of: {}.", known);
+  }
+  for (const CatalogType& type : kCatalogTypes) {
+    if (equals_ignoring_case(type.name, trim(given->second))) return type;
+  }
+  throw Error(Reason::kInvalid, "there is no type of catalog named '{}'. Use one of: {}.",
+              given->second, known);
+}
+
+void check_keys(const Properties& properties, const CatalogType& type, Findings& findings) {
+  std::vector<std::string_view> known = {"type", kSchemaTtlProperty};
+  known.insert(known.end(), type.keys.begin(), type.keys.end());
+  for (const auto& [key, value] : properties) {
+    // Doris needs these, so statements written for it have them.
+    if (key == "driver_url" || key == "driver_class") {
+      findings.warning("the property \"{}\" has no effect.", key);
+    } else if (std::ranges::count(known, key) == 0) {
+      const std::string_view nearest = nearest_word(key, known);
+      findings.problem("unknown catalog property \"{}\".{}", key,
+                       nearest.empty() ? "" : fmt::format(" Did you mean \"{}\"?", nearest));
+    }
+  }
+}
+
+}  // namespace
+
+std::shared_ptr<CachedCatalog> make_catalog(CatalogDefinition definition, Findings& findings) {
+  const CatalogType& type = catalog_type(definition.properties);
+  check_keys(definition.properties, type, findings);
+  std::unique_ptr<Catalog> remote = type.make(definition.properties, findings);
+  if (!remote) findings.refuse_on_problems();
+  return std::make_shared<CachedCatalog>(std::move(definition), std::move(remote), system_clock(),
+                                         findings);
+}
+
+}  // namespace millrace

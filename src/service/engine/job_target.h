@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string_view>
+
+#include "metadata/catalog_registry.h"
+#include "scheduler/scheduler.h"
+
+// Where a job writes, and whether it may.
+namespace millrace {
+
+// Checks the target of a new job. For a catalog, sets `target_kind` and the name's own spelling.
+void resolve_target(JobDefinition& job, const CatalogRegistry& catalogs);
+// Throws if the catalog has been dropped since then, or is of another kind.
+void check_target_remains(const JobDefinition& job, const CatalogRegistry& catalogs);
+
+// Whether it is unfinished, and has this embedded database as its target.
+bool writes_to(const JobRecord& job, std::string_view database);
+// Throws if another job has the new one's slot, or one of its tables.
+void refuse_clashes(const Scheduler& scheduler, const JobSpec& spec, const JobRecord& record);
+
+}  // namespace millrace

@@ -22,4 +22,8 @@ Cache<SourceColumns>& source_columns() {
   return *cache;
 }
 
+void remember_columns(const std::string& fingerprint, Cache<SourceColumns>::Pointer columns) {
+  source_columns().get(fingerprint, {}, [&] { return columns; });
+}
+
 }  // namespace millrace

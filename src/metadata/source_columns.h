@@ -16,9 +16,12 @@ struct SourceColumns {
 
 // Spares jobs from describing again, at each look at the source, the tables that have not changed.
 //
-// A key is the job's uid and a fingerprint, just read from the source, of everything that the
-// value is derived from. So no entry is ever stale: after a change it is merely not asked for, and
-// expires. With the uid, no job waits for another's source. All jobs share the one bound.
+// A key is a fingerprint, just read from the source, of everything that the value is derived from.
+// So no entry is ever stale: after a change it is merely not asked for, and expires.
 Cache<SourceColumns>& source_columns();
+
+// A job reads what it lacks by itself and then adds it, so that it never waits for another's
+// source.
+void remember_columns(const std::string& fingerprint, Cache<SourceColumns>::Pointer columns);
 
 }  // namespace millrace

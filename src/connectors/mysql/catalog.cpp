@@ -9,6 +9,7 @@
 #include "connectors/mysql/column_definition.h"
 #include "connectors/mysql/partitions.h"
 #include "connectors/mysql/values/encoding.h"
+#include "metadata/source_columns.h"
 
 namespace millrace::mysql_source {
 namespace {
@@ -40,29 +41,49 @@ void set_obstacle(SourceTable& table, std::string obstacle) {
   if (table.obstacle.empty()) table.obstacle = std::move(obstacle);
 }
 
-void add_column(QueryConnection& connection, bool mariadb, const TextRow& row, TableFacts& facts) {
+// False if the row does not tell all: more had to be asked, or the column is an obstacle.
+bool add_column(QueryConnection& connection, bool mariadb, const TextRow& row, TableFacts& facts) {
   TableSchema& schema = facts.table.schema;
   Column& column = schema.columns.emplace_back(Column{.name = row.text(1),
                                                       .number = static_cast<int>(row.integer(2)),
                                                       .nullable = row.text(3) == "YES"});
-  if (row.text(4) == "PRI") facts.key_columns.insert(column.name);
   if (row.text(5).find("select") == std::string::npos ||
       column.number != std::ssize(schema.columns)) {
-    return set_obstacle(
-        facts.table,
-        fmt::format("the account may not read all of {}. Run GRANT SELECT ON {} for it.",
-                    schema.name.qualified(), sql_name(schema.name)));
+    set_obstacle(facts.table,
+                 fmt::format("the account may not read all of {}. Run GRANT SELECT ON {} for it.",
+                             schema.name.qualified(), sql_name(schema.name)));
+    return false;
   }
   const ColumnFacts type{row.text(6), row.text(7), row.text(8), row.text(9), mariadb};
   const std::string labels_sql = labels_query(type, sql_name(schema.name), sql_name(column.name));
   const std::string obstacle = describe_type(
       type, column,
       labels_sql.empty() ? QueryRows() : Link::as_strings(connection.query(labels_sql)));
-  if (obstacle.empty()) return;
+  if (obstacle.empty()) return labels_sql.empty();
   const std::string message = fmt::format("the column {} of {} cannot be followed: {}.",
                                           column.name, schema.name.qualified(), obstacle);
   if (!can_skip_in_log(type)) set_obstacle(facts.table, message);
   facts.column_obstacles[column.name] = message + " Or leave it out with exclude_columns.";
+  return false;
+}
+
+// The catalog has no version of a table, so the fingerprint is all that it says of the columns.
+void add_columns(QueryConnection& connection, bool mariadb, const TextRows& rows,
+                 TableFacts& facts) {
+  std::string fingerprint = mariadb ? "mariadb" : "mysql";
+  for (const TextRow& row : rows) {
+    if (row.text(4) == "PRI") facts.key_columns.insert(row.text(1));
+    for (std::size_t i = 1; i < row.width(); ++i) fingerprint += quote(row.text(i)) + ',';
+  }
+  std::vector<Column>& columns = facts.table.schema.columns;
+  if (const auto known = source_columns().find(fingerprint)) {
+    columns = known->columns;
+    return;
+  }
+  bool covered = true;
+  for (const TextRow& row : rows) covered = add_column(connection, mariadb, row, facts) && covered;
+  if (covered)
+    remember_columns(fingerprint, std::make_shared<SourceColumns>(SourceColumns{columns}));
 }
 
 void judge_columns(const TableSelection& selection, TableFacts& facts) {
@@ -76,14 +97,17 @@ void judge_columns(const TableSelection& selection, TableFacts& facts) {
 
 void read_columns(QueryConnection& connection, bool mariadb, const std::string& database,
                   FactsByName& tables) {
-  for (const TextRow& row : connection.query(fmt::format(
+  std::map<std::string, TextRows> rows_by_table;
+  for (TextRow& row : connection.query(fmt::format(
            "SELECT table_name, column_name, ordinal_position, is_nullable, column_key, privileges, "
            "data_type, column_type, character_set_name, collation_name "
            "FROM information_schema.columns {} ORDER BY ordinal_position",
            where_tables(database, tables)))) {
-    if (const auto found = tables.find(row.text(0)); found != tables.end()) {
-      add_column(connection, mariadb, row, found->second);
-    }
+    const std::string table = row.text(0);
+    if (tables.contains(table)) rows_by_table[table].push_back(std::move(row));
+  }
+  for (const auto& [table, rows] : rows_by_table) {
+    add_columns(connection, mariadb, rows, tables.at(table));
   }
 }
 

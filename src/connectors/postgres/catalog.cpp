@@ -1,12 +1,11 @@
 #include "connectors/postgres/catalog.h"
 
 #include <map>
-#include <set>
 #include <utility>
 
+#include "connectors/postgres/columns.h"
 #include "connectors/postgres/partition_bounds.h"
 #include "connectors/postgres/table_facts.h"
-#include "connectors/postgres/type_catalog.h"
 #include "core/text.h"
 
 // Only plain catalog tables are read here. Helpers such as pg_partition_tree and
@@ -205,36 +204,11 @@ void read_members(Connection& connection, const std::string& oids, const Publica
 }
 
 void read_columns(Connection& connection, const std::string& oids, const Publication& publication,
-                  FactsById& tables) {
-  const TextRows rows = connection.query(fmt::format(R"(
-      SELECT attrelid, attname, attnum, attnotnull, atttypid, atttypmod,
-             format_type(atttypid, atttypmod), xmin, attgenerated
-      FROM pg_attribute WHERE attrelid = ANY ({}) AND attnum > 0 AND NOT attisdropped
-      ORDER BY attrelid, attnum)",
-                                                     oids));
-  std::set<std::uint32_t> used;
-  for (const TextRow& row : rows) used.insert(row.integer(4));
-  const TypeCatalog types(connection, std::move(used));
-  for (const TextRow& row : rows) {
-    TableFacts& table = tables.at(row.text(0));
-    if (!row.text(8).empty() && !(row.text(8) == "s" && publication.has_generated_columns)) {
-      table.unlogged_columns.push_back(row.text(1));
-      continue;
-    }
-    const auto oid = static_cast<std::uint32_t>(row.integer(4));
-    const auto modifier = static_cast<std::int32_t>(row.integer(5));
-    std::string version = row.text(7);
-    for (const std::string& word : types.spelling(oid)) version += ' ' + word;
-    for (const std::string& word : types.labels(oid)) version += ' ' + word;
-    table.schema.columns.push_back({.name = row.text(1),
-                                    .type = types.column_type(oid, modifier),
-                                    .number = static_cast<int>(row.integer(2)),
-                                    .nullable = !row.flag(3),
-                                    .source_type = row.text(6),
-                                    .encoding = Encoding{oid, modifier, types.shape(oid),
-                                                         types.portable_type(oid, row.text(6))}
-                                                    .to_string(),
-                                    .version = std::move(version)});
+                  int version, FactsById& tables) {
+  for (const auto& [id, described] :
+       describe_columns(connection, oids, version, publication.has_generated_columns)) {
+    tables.at(id).schema.columns = described->columns;
+    tables.at(id).unlogged_columns = described->unlogged;
   }
 }
 
@@ -257,7 +231,7 @@ std::vector<SourceTable> list_tables(Connection& connection, const Server& serve
   const Publication publication = read_publication(connection, version, log);
   read_tables(connection, oids, publication, version, tables);
   read_members(connection, oids, publication, tables);
-  read_columns(connection, oids, publication, tables);
+  read_columns(connection, oids, publication, version, tables);
   read_missing_values(connection, tables);
   connection.query("COMMIT");
   for (auto& [id, table] : tables) work_out_bounds(table);

@@ -254,8 +254,19 @@ void JobStatements::wait_for(const std::string& name, std::optional<Duration> ti
     const JobId id = scheduler.get(name).record->id;
     return std::pair(id, scheduler.request_sync(id));
   });
-  const auto synced = [&](const Scheduler& s) { return s.is_synced(ticket.first, ticket.second); };
-  if (scheduler_.wait_until(synced, timeout, stop)) return;
+  std::shared_ptr<const JobSpec> spec;
+  std::vector<std::string> targets;
+  const auto synced = [&](const Scheduler& scheduler) {
+    if (!scheduler.is_synced(ticket.first, ticket.second)) return false;
+    const Job& job = scheduler.still_there(ticket.first);
+    spec = job.spec;
+    for (const auto& [id, table] : job.record->tables) targets.push_back(table.summary.target);
+    return true;
+  };
+  if (scheduler_.wait_until(synced, timeout, stop)) {
+    // So that a SELECT which follows sees the schema changes that were waited for.
+    return refresh_targets(spec->definition, targets, catalogs_);
+  }
   const std::string state = scheduler_.call([&](Scheduler& scheduler) {
     const Job& job = scheduler.get(name);
     return job.record->failure ? job.record->failure->message : runtime_message(job);

@@ -81,6 +81,15 @@ void check_target_remains(const JobDefinition& job, const CatalogRegistry& catal
               job.target_catalog);
 }
 
+void refresh_targets(const JobDefinition& job, const std::vector<std::string>& targets,
+                     const CatalogRegistry& catalogs) {
+  const auto catalog = catalogs.find(job.target_catalog);
+  if (!catalog) return;
+  for (const std::string& target : targets) {
+    catalog->refresh_table(parse_target(target, job.target_database));
+  }
+}
+
 bool writes_to(const JobRecord& job, std::string_view database) {
   return job.status != JobStatus::kFinished && job.definition.target_catalog.empty() &&
          equals_ignoring_case(job.definition.target_database, database);

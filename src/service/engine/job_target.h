@@ -1,6 +1,8 @@
 #pragma once
 
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "metadata/catalog_registry.h"
 #include "scheduler/scheduler.h"
@@ -12,6 +14,10 @@ namespace millrace {
 void resolve_target(JobDefinition& job, const CatalogRegistry& catalogs);
 // Throws if the catalog has been dropped since then, or is of another kind.
 void check_target_remains(const JobDefinition& job, const CatalogRegistry& catalogs);
+
+// Makes a catalog forget what it has cached of the job's tables, which the job may have changed.
+void refresh_targets(const JobDefinition& job, const std::vector<std::string>& targets,
+                     const CatalogRegistry& catalogs);
 
 // Whether it is unfinished, and has this embedded database as its target.
 bool writes_to(const JobRecord& job, std::string_view database);

@@ -1,0 +1,37 @@
+-- Catalogs are checked before they are kept, last across restarts, and never show a password.
+-- The host's name has an empty label, so it fails without a question to any name server.
+--! needs to-embedded
+--! remember port SHOW port
+--! fails CREATE CATALOG c PROPERTIES ({login}) => no "type".*jdbc
+--! fails CREATE CATALOG c PROPERTIES ("type" = "hive", {login}) => hive.*jdbc
+--! fails CREATE CATALOG c PROPERTIES ("type" = "jdbc", "ssl_mod" = "x", "schema.cache.ttl-second" = "1h", {login}) => (?s)2 problems.*Did you mean "ssl_mode".*ttl-second is '1h'
+--! fails CREATE CATALOG c PROPERTIES ("type" = "jdbc", "url" = "oracle://u:hidden@127.0.0.1:{port}/d") => ^(?!.*hidden).*oracle://.*postgres:// or mysql://
+--! fails CREATE CATALOG c PROPERTIES ("type" = "jdbc", "url" = "postgres://u@127.0.0.1:{port}") => no database
+--! fails CREATE CATALOG c PROPERTIES ("type" = "jdbc", "url" = "postgres://app:hidden@127.0.0.1:{port}/{db}") => ^(?!.*hidden).*catalog c was not created.*password
+--! fails CREATE CATALOG c PROPERTIES ("type" = "jdbc", "url" = "postgres://u@no..such.invalid/d") => not created.*no\.\.such\.invalid
+--! fails CREATE CATALOG Internal PROPERTIES ("type" = "jdbc", {login}) => reserved
+--! fails CREATE CATALOG `a.b` PROPERTIES ("type" = "jdbc", {login}) => name must be
+--! fails DROP CATALOG internal => reserved
+--! fails ALTER CATALOG c SET PROPERTIES ("user" = "u") => no catalog named c
+--! fails REFRESH CATALOG c => no catalog named c
+--! sql SHOW CATALOGS => internal\|internal
+
+--! sql CREATE CATALOG Shop PROPERTIES ("type" = "jdbc", "driver_class" = "x", {login}) ;; SHOW WARNINGS => .*driver_class.*no effect.*
+--! fails CREATE CATALOG shop PROPERTIES ("type" = "jdbc", {login}) => already exists
+--! sql CREATE CATALOG IF NOT EXISTS shop PROPERTIES ("type" = "other")
+--! sql CREATE CATALOG gone PROPERTIES ("type" = "jdbc", {login})
+--! sql DROP CATALOG GONE ;; DROP CATALOG IF EXISTS gone
+--! fails ALTER CATALOG shop SET PROPERTIES ("password" = "wrong") => not altered.*password
+--! fails ALTER CATALOG shop SET PROPERTIES ("schema.cache.ttl-second" = "-2") => ttl-second
+--! sql ALTER CATALOG shop SET PROPERTIES ("url" = "postgres://app:hidden@127.0.0.1:{port}/{db}", "driver_class" = "")
+
+-- The first start reads the edits, and the second their image. Neither needs the server.
+--! stop_source
+--! kill
+--! start
+--! sql ALTER CATALOG shop SET PROPERTIES ("schema.cache.ttl-second" = "5")
+--! kill
+--! start
+--! sql SHOW CATALOGS => internal\|internal; Shop\|jdbc
+--! sql SHOW CREATE CATALOG shop => Shop\|CREATE CATALOG `Shop` PROPERTIES \("password" = "\*\*\*", "schema.cache.ttl-second" = "5", "type" = "jdbc", "url" = "postgres://app:\*\*\*@127.0.0.1:{port}/{db}", "user" = "app"\)
+--! sql REFRESH CATALOG shop ;; DROP CATALOG shop ;; SHOW CATALOGS LIKE 's%' => ()

@@ -9,6 +9,8 @@ namespace {
 
 constexpr int kSamplesMax = 5;
 constexpr int kSampleCharactersMax = 100;
+constexpr std::string_view kMissing = "t.ctid IS NULL";
+constexpr std::string_view kExtra = "s.ctid IS NULL";
 
 }  // namespace
 
@@ -30,13 +32,9 @@ std::string Reconciliation::pairs() const {
                      numbered(target_), numbered(shadow_), kHashColumn);
 }
 
-std::string Reconciliation::is_missing(std::string_view side) const {
-  return fmt::format("{}.ctid IS NULL", side);
-}
-
 // By their bytes, since `=` takes 1.0 for 1.00, and some types lack it.
 std::string Reconciliation::differs() const {
-  const std::string unpaired = is_missing("t") + " OR " + is_missing("s");
+  const std::string unpaired = fmt::format("{} OR {}", kMissing, kExtra);
   if (target_.table().is_bag()) return '(' + unpaired + ')';
   return fmt::format("({} OR record_image_ne(ROW({}), ROW({})))", unpaired,
                      target_.columns(target_.all(), "t."), target_.columns(target_.all(), "s."));
@@ -47,7 +45,7 @@ Verdict Reconciliation::compare() {
       query_with_scans(session_,
                        fmt::format("SELECT count(s.ctid), count(*) FILTER (WHERE {}), count(*) "
                                    "FILTER (WHERE {}), count(*) FILTER (WHERE {}) FROM {}",
-                                   is_missing("t"), is_missing("s"), differs(), pairs()))
+                                   kMissing, kExtra, differs(), pairs()))
           .at(0);
   Verdict verdict{counts.integer(0), counts.integer(1), counts.integer(2),
                   counts.integer(3) - counts.integer(1) - counts.integer(2)};
@@ -70,17 +68,16 @@ void Reconciliation::repair(const Verdict& verdict) {
   try {
     if (verdict.extra + verdict.different > 0) {
       // A key that is spelt differently must go too, since an upsert keeps the one that is there.
-      const std::string respelt =
-          is_bag ? "false"
-                 : fmt::format("{} IS FALSE AND record_image_ne(ROW({}), ROW({}))", is_missing("t"),
-                               target_.columns(target_.identity(), "t."),
-                               target_.columns(target_.identity(), "s."));
+      const std::string respelt = is_bag ? "false"
+                                         : fmt::format("record_image_ne(ROW({}), ROW({}))",
+                                                       target_.columns(target_.identity(), "t."),
+                                                       target_.columns(target_.identity(), "s."));
       for (const std::string& place : parking_.places(target_)) {
         query_with_scans(
             session_,
             fmt::format("DELETE FROM {} WHERE (tableoid, ctid) IN (SELECT t.tableoid, t.ctid "
                         "FROM {} WHERE {} OR {})",
-                        place, pairs(), is_missing("s"), respelt));
+                        place, pairs(), kExtra, respelt));
       }
     }
     if (verdict.missing + verdict.different == 0) return;

@@ -17,7 +17,6 @@ class Reconciliation {
  private:
   std::string pairs() const;
   std::string differs() const;
-  std::string is_missing(std::string_view side) const;
 
   Session& session_;
   Parking& parking_;

@@ -168,7 +168,11 @@ class Transaction final : public DestinationTransaction {
 
   std::map<TableId, std::string> take_notes() override { return {}; }
 
-  void store_table(const FollowedTable& table) override { progress_.store_table(table); }
+  void store_table(const FollowedTable& table) override {
+    progress_.store_table(table);
+    // The connections that copied it may not be needed again.
+    if (table.state == TableState::kLive) site_.sessions.trim();
+  }
 
   void store_position(const LogPosition& position, std::int64_t next_id) override {
     advance_.position = position;

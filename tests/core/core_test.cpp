@@ -141,11 +141,15 @@ TEST(TableSelection, LeavesOutColumnsButNeverTheKey) {
   const TableSchema projected =
       selection_of({{"table.t.exclude_columns", "pin"}, {"table.t.text_columns", "price"}})
           .project(schema, findings);
-  EXPECT_EQ(projected.columns, (std::vector<Column>{{"id"}, {"price", {TypeKind::kText}}}));
+  const Column as_text{
+      .name = "price", .type = {TypeKind::kText}, .own_type = ColumnType{TypeKind::kDecimal}};
+  EXPECT_EQ(projected.columns, (std::vector<Column>{{"id"}, as_text}));
   EXPECT_THAT(projected.left_out, ElementsAre(Field(&Column::name, "pin")));
   EXPECT_THAT(projected.key, ElementsAre(0));
 
-  selection_of({{"table.t.exclude_columns", "id, prise"}}).project(schema, findings);
+  const TableSelection mistaken = selection_of({{"table.t.exclude_columns", "id, prise"}});
+  mistaken.check_columns(schema, findings);
+  mistaken.project(schema, findings);
   selection_of({{"include_tables", "ordres, none*"}}).check_names({{"public", "orders"}}, findings);
   EXPECT_THAT(findings.problems(),
               ElementsAre(HasSubstr("Did you mean price?"), HasSubstr("id is part of the key"),

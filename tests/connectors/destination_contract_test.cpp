@@ -279,8 +279,8 @@ TEST_P(DestinationContract, ABagLosesOneEqualRowAtATimeThroughChangesOfColumns) 
   ASSERT_TRUE(alter({{"a"}, real, {"b"}}, {{"a"}, {"r"}, {}}));
   work().remove(table_, select({{whole(1), {}, Value::real(2), {}}}));
   ASSERT_TRUE(alter({real, {"c"}}, {{"r"}, {"", words("x")}}));
-  update({{whole(1), Value::real(2), words("x")}, {whole(2), lacking(), lacking()}});
-  EXPECT_TRUE(work().contains(table_, select({{whole(2), Value::real(2), words("x")}}).rows[0]));
+  work().remove(table_, select({{whole(1), Value::real(2), words("x")}}));
+  put({{whole(2), Value::real(2), words("x")}});
   EXPECT_EQ(ask("SELECT count(*) FROM t GROUP BY id, c ORDER BY id"), "396; 1");
 }
 
@@ -304,17 +304,20 @@ TEST_P(DestinationContract, BoundsPlaceDatesOfEveryEra) {
 }
 
 TEST_P(DestinationContract, FoundRowsComeOnceWhileTheTableIsWritten) {
-  const std::vector<Value> row{whole(1), words("Ab "), words("0.000001"), Value::real(NAN)};
-  make({{"a"}, {"n", {TypeKind::kDecimal}}, {"r", {TypeKind::kDouble}}}, ValueRows(2500, row),
-       false);
-  put({{whole(2), words("abc"), {}, {}}});
+  ValueRows alike(2500);
+  for (int i = 0; i < 2500; ++i)
+    alike[i] = {whole(i), words("Ab "), words("0.000001"), Value::real(NAN)};
+  make({{"a"}, {"n", {TypeKind::kDecimal}}, {"r", {TypeKind::kDouble}}}, alike);
+  put({{whole(-1), words("abc"), {}, {}}});
   const RowBatch pattern = select({{lacking(), words("aB"), lacking(), lacking()}}).rows;
   std::size_t found = 0;
   work().find_rows(table_, pattern[0], [&](const RowBatch& batch) {
     found += batch.size();
-    EXPECT_EQ(batch.at(0, 2), row[2].view());
+    EXPECT_EQ(batch.at(0, 2), alike[0][2].view());
     EXPECT_TRUE(std::isnan(batch.at(0, 3).as_real()));
-    for (std::size_t i = 0; i < batch.size(); i += 10) work().update(table_, batch[i], batch[i]);
+    std::vector<std::uint32_t> each(batch.size());
+    std::iota(each.begin(), each.end(), 0);
+    work().upsert(table_, {batch, each});
   });
   EXPECT_EQ(found, 2500);
   EXPECT_EQ(ask("SELECT count(*) FROM t"), "2501");
@@ -492,7 +495,9 @@ TEST_P(DestinationContract, ABagIsNotMergedIntoRowsOfUnknownOrigin) {
               fails_for(Reason::kDestinationConflict));
   ask("DELETE FROM t");
   make({}, {{whole(2)}}, false);
-  EXPECT_TRUE(work().contains(table_, batch_[0]));
+  put({{whole(2)}});
+  work().remove(table_, select({{whole(2)}}));
+  EXPECT_EQ(ids(), "2");
 }
 
 TEST_P(DestinationContract, ATableIsOneJobsUntilItLetsGo) {

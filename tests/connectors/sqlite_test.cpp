@@ -109,6 +109,20 @@ TEST_F(EmbeddedStorageTest, ATypeChangesOnlyIfItsStoredValuesStayValid) {
   EXPECT_EQ(work().take_notes().at(1), "");
 }
 
+TEST_F(EmbeddedStorageTest, ABagsRowsCanBeFoundAndUpdatedOneAtATime) {
+  make({{"a"}}, ValueRows(2500, {whole(1), words("Ab ")}), false);
+  const RowBatch pattern = select({{lacking(), words("aB")}}).rows;
+  std::size_t found = 0;
+  work().find_rows(table_, pattern[0], [&](const RowBatch& rows) {
+    found += rows.size();
+    for (std::size_t i = 0; i < rows.size(); ++i) work().update(table_, rows[i], rows[i]);
+  });
+  EXPECT_EQ(found, 2500);
+  update({{whole(1), words("Ab ")}, {whole(2), lacking()}});
+  EXPECT_TRUE(work().contains(table_, select({{whole(2), words("Ab ")}}).rows[0]));
+  EXPECT_EQ(ask("SELECT count(*) FROM t GROUP BY id, a"), "2499 1");
+}
+
 TEST_F(EmbeddedStorageTest, ARowsHashIsAsDocumented) {
   make({{"a"}, {"b"}}, {{whole(7), {}, words("ab")}}, false);
   EXPECT_EQ(ask("SELECT format('%x', _millrace_hash) FROM t"), "e35bb1d36d3418e1");

@@ -9,9 +9,17 @@ INSERT INTO t VALUES (1);
 --! sql SELECT count(*) FROM information_schema.schemata WHERE CATALOG_NAME = 'internal' AND SCHEMA_NAME = 'public' => 0
 --! fails DROP CATALOG dest => job j writes to the catalog dest
 
--- The other spelling of a paused job's table is refused too, but not another letter case.
+-- An open transaction keeps a job from starting, so the destination does not know its table yet.
+--! connection 2
+BEGIN;
+SELECT txid_current();
+--! sql CREATE JOB waits ON STREAMING FROM POSTGRES ({login}) TO DATABASE dest.other
+--! fails CREATE JOB k ON STREAMING FROM POSTGRES ({login}) TO DATABASE DEST.public ("target_name" = "other.{table}") => job waits already writes the table t
+COMMIT;
+--! sql DROP JOB waits
+
+-- Letter case tells tables and schemas apart, but not catalogs.
 --! sql PAUSE JOB j
---! fails CREATE JOB k ON STREAMING FROM POSTGRES ({login}) TO DATABASE DEST.other ("target_name" = "public.{table}", "existing_tables" = "merge") => already writes|another job
 --! sql CREATE JOB k ON STREAMING FROM POSTGRES ({login}, "table.t.target_table" = "T") TO DATABASE DEST.public
 --! sql WAIT FOR JOB k ;; DROP JOB k
 --! replica SELECT id FROM "T" => 1

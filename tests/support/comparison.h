@@ -22,7 +22,8 @@ enum class Kind : std::uint8_t {
 struct SourceColumn {
   std::string name;
   Kind kind = Kind::kExact;
-  std::string type;  // on PostgreSQL: the name of its base type, or "array"
+  std::string type;   // on PostgreSQL: the name of its base type, or "array"
+  int modifier = -1;  // on PostgreSQL: its length or precision, encoded
 };
 
 // The one spelling of this value.

@@ -32,7 +32,8 @@ TableAndCopy read_from_postgres(SqlClient& source, SqlClient& replica, const std
                         read_postgres_table(replica, copy_name, [](const auto&) { return true; })};
   const auto keeps_type = [&](const SourceColumn& column) {
     return std::ranges::any_of(both.copy.columns, [&](const SourceColumn& copied) {
-      return copied.name == column.name && copied.type == column.type;
+      return copied.name == column.name && copied.type == column.type &&
+             (copied.modifier == column.modifier || column.type == "array");
     });
   };
   // An array that does not stay one becomes JSON.

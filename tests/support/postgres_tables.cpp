@@ -10,17 +10,17 @@ namespace {
 
 constexpr const char* kPlainOutput =
     "SET timezone = 'UTC'; SET datestyle = 'ISO'; SET intervalstyle = 'postgres'; "
-    "SET extra_float_digits = 1";
+    "SET extra_float_digits = 1; SET bytea_output = 'hex'";
 
 // Each column with the type that it has once its domains are peeled off.
 constexpr const char* kColumnsQuery = R"(
   WITH RECURSIVE peeled AS (
-      SELECT attnum, attname, atttypid AS type FROM pg_attribute
+      SELECT attnum, attname, atttypid AS type, atttypmod AS modifier FROM pg_attribute
       WHERE attrelid = to_regclass({}) AND attnum > 0 AND NOT attisdropped
     UNION ALL
-      SELECT attnum, attname, typbasetype FROM peeled JOIN pg_type t ON t.oid = type
+      SELECT attnum, attname, typbasetype, typtypmod FROM peeled JOIN pg_type t ON t.oid = type
       WHERE typtype = 'd')
-  SELECT attname, CASE typcategory WHEN 'A' THEN 'array' ELSE typname END
+  SELECT attname, CASE typcategory WHEN 'A' THEN 'array' ELSE typname END, modifier
   FROM peeled JOIN pg_type t ON t.oid = type WHERE typtype <> 'd' ORDER BY attnum)";
 
 struct Reading {
@@ -74,7 +74,8 @@ SourceTable read_postgres_table(SqlClient& client, const std::string& name,
   std::vector<std::string> expressions;
   for (const Row& row : client.run(fmt::format(kColumnsQuery, literal))) {
     const Reading reading = reading_of(row[1].value());
-    table.columns.push_back({row[0].value(), reading.kind, row[1].value()});
+    table.columns.push_back(
+        {row[0].value(), reading.kind, row[1].value(), std::stoi(row[2].value())});
     const std::string column = quote(row[0].value());
     expressions.push_back(as_printed && as_printed(table.columns.back())
                               ? column

@@ -1,5 +1,4 @@
 -- The copy, then inserts, key changes and deletes, in InnoDB and MyISAM tables.
---! also to-postgres
 CREATE TABLE orders (id int PRIMARY KEY, customer varchar(20), total decimal(10,2));
 INSERT INTO orders SELECT g, CONCAT('c', g), g * 1.25 FROM series.numbers WHERE g <= 100;
 CREATE TABLE plain (id int PRIMARY KEY) ENGINE = MyISAM;

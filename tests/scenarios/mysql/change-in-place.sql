@@ -8,7 +8,7 @@ INSERT INTO t SELECT g, 0, g, 'w', 1.25, g FROM series.numbers WHERE g <= 20;
 ALTER TABLE t ADD plain int, ADD tag varchar(9) NOT NULL DEFAULT 'x', ADD seven int DEFAULT 7;
 INSERT INTO t VALUES (21, 0, 0, 'w', 2.5, 0, 1, 'y', 8);
 --! sql WAIT FOR JOB j TIMEOUT 60
---! replica SELECT mark, plain IS NULL, tag, seven FROM t WHERE id = 1 => -1\|1\|x\|7
+--! replica SELECT mark, plain, tag, seven FROM t WHERE id = 1 => -1\|NULL\|x\|7
 ALTER TABLE t DROP gone;
 --! sql WAIT FOR JOB j TIMEOUT 60
 ALTER TABLE t RENAME COLUMN word TO label;

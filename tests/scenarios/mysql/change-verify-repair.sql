@@ -1,5 +1,4 @@
 -- Rows that change during VERIFY raise no alarm; those planted in the copy do.
---! also to-postgres
 CREATE TABLE t (id int PRIMARY KEY, v int);
 INSERT INTO t SELECT g, 0 FROM series.numbers WHERE g <= 1000;
 CREATE PROCEDURE churn() BEGIN DECLARE i int DEFAULT 0; WHILE i < 500 DO UPDATE t SET v = v + 1 WHERE id % 97 = i % 97 AND id > 10; DO SLEEP(0.003); SET i = i + 1; END WHILE; END;

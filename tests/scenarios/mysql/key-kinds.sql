@@ -1,5 +1,4 @@
 -- Each kind of key is cut into chunks, resumed from a stored bound, and found again by the log.
---! also to-postgres
 CREATE VIEW twenty AS SELECT g FROM series.numbers WHERE g <= 20;
 CREATE TABLE unsigned_keys (v int, k bigint unsigned PRIMARY KEY);
 INSERT INTO unsigned_keys SELECT g, IF(g % 2, g, 18446744073709551615 - g + 2) FROM twenty;

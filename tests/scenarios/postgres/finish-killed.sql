@@ -1,13 +1,14 @@
 -- A kill before the cut-over leaves a job that goes on; one after it, a job that ends by itself.
 --! also to-postgres
 CREATE TABLE t (id int PRIMARY KEY, v int DEFAULT 1);
-INSERT INTO t SELECT generate_series(1, 100);
---! job snapshot_split_size=10 snapshot_max_rows_per_second=100
+INSERT INTO t SELECT generate_series(1, 1000);
+--! job snapshot_split_size=500 snapshot_max_rows_per_second=10
 --! sql_in_background FINISH JOB j
---! until SELECT RowsCopied > 10 FROM job_tables() => 1
+--! until SELECT RowsCopied > 0 FROM job_tables() => 1
 --! kill
-INSERT INTO t VALUES (101);
+INSERT INTO t VALUES (0);
 --! start
+--! sql ALTER JOB j FROM POSTGRES ('snapshot_max_rows_per_second' = '100000') TO DATABASE {target}
 --! equal
 --! sql SELECT Status FROM jobs() => RUNNING
 -- This holds up the clean-up, once the slot has gone.

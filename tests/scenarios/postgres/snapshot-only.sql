@@ -1,5 +1,4 @@
 -- A one-off copy finishes, and leaves nothing on the source.
---! also to-postgres
 CREATE TABLE t (id int PRIMARY KEY);
 INSERT INTO t SELECT generate_series(1, 100);
 --! job offset=snapshot snapshot_split_size=5

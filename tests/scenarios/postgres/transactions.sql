@@ -1,5 +1,4 @@
 -- TRUNCATE, savepoints, and transactions that span a restart.
---! also to-postgres
 CREATE TABLE t (id int PRIMARY KEY, pad text);
 CREATE TABLE child (id int PRIMARY KEY REFERENCES t);
 INSERT INTO t SELECT g, 'x' FROM generate_series(1, 9) g;

@@ -4,6 +4,7 @@
 
 #include "core/error.h"
 #include "core/text.h"
+#include "metadata/catalog_registry.h"
 
 namespace millrace::sql {
 
@@ -28,13 +29,34 @@ const ProvidedTable* Namespace::find_provided(std::string_view database,
   return found == provided.end() ? nullptr : &*found;
 }
 
-Database Environment::resolve(const ObjectName& name) const {
-  require_embedded_catalog(name.catalog);
-  const std::string& wanted = name.database.empty() ? current_database : name.database;
-  if (wanted.empty()) {
-    throw Error(Reason::kNotFound, "no database is selected{}. Run USE, or name the database.",
-                name.table.empty() ? "" : fmt::format(" for table '{}'", name.table));
+std::shared_ptr<CachedCatalog> Environment::catalog_of(const ObjectName& name) const {
+  const std::string& wanted = name.catalog.empty() ? current_catalog : name.catalog;
+  if (wanted.empty() || equals_ignoring_case(wanted, kEmbeddedCatalog)) return nullptr;
+  const bool is_system_table =
+      !name.database.empty() && names.find_provided(name.database, name.table) != nullptr;
+  if (name.catalog.empty() && is_system_table) return nullptr;
+  return names.catalogs != nullptr ? names.catalogs->get(wanted) : CatalogRegistry().get(wanted);
+}
+
+const std::string& Environment::database_of(const ObjectName& name) const {
+  if (!name.database.empty()) return name.database;
+  if (!current_database.empty()) return current_database;
+  throw Error(Reason::kNotFound, "no database is selected{}. Run USE, or name the database.",
+              name.table.empty() ? "" : fmt::format(" for table '{}'", name.table));
+}
+
+void Environment::require_embedded(const ObjectName& name) const {
+  if (const auto catalog = catalog_of(name)) {
+    throw Error(Reason::kReadOnly,
+                "the catalog {} is read-only here. Make the change on its server, or run SWITCH {} "
+                "for the embedded store.",
+                catalog->name(), kEmbeddedCatalog);
   }
+}
+
+Database Environment::resolve(const ObjectName& name) const {
+  require_embedded(name);
+  const std::string& wanted = database_of(name);
   for (const ProvidedTable& table : names.provided) {
     if (equals_ignoring_case(table.database, wanted)) return {table.database};
   }
@@ -43,10 +65,8 @@ Database Environment::resolve(const ObjectName& name) const {
               wanted);
 }
 
-void require_embedded_catalog(std::string_view catalog) {
-  if (catalog.empty() || equals_ignoring_case(catalog, kEmbeddedCatalog)) return;
-  throw Error(Reason::kNotFound, "catalog '{}' does not exist. The only one is '{}'.", catalog,
-              kEmbeddedCatalog);
+Patience Environment::patience(std::stop_token stop) const {
+  return {std::move(stop), std::chrono::steady_clock::now() + variables.query_timeout()};
 }
 
 }  // namespace millrace::sql

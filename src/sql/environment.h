@@ -12,6 +12,11 @@
 #include "sql/statement.h"
 #include "sql/variables.h"
 
+namespace millrace {
+class CachedCatalog;
+class CatalogRegistry;
+}  // namespace millrace
+
 namespace millrace::sql {
 
 inline constexpr std::string_view kEmbeddedCatalog = "internal";
@@ -28,10 +33,11 @@ struct Database {
   std::filesystem::path file;  // empty if it holds only provided tables
 };
 
-// What names can refer to. Letter case is ignored throughout.
+// What names can refer to. Letter case is ignored, except inside catalogs.
 struct Namespace {
   const DatabaseDirectory* directory = nullptr;
   std::vector<ProvidedTable> provided;
+  const CatalogRegistry* catalogs = nullptr;
 
   // In alphabetical order.
   std::vector<Database> databases() const;
@@ -45,12 +51,20 @@ struct Environment {
   std::string user;
   std::uint32_t connection_id = 0;
   std::string current_database;
+  std::string current_catalog;  // empty for the embedded store
 
+  // The catalog that `name` gives, or else the current one; null for the embedded store. Our own
+  // system tables need no catalog wherever one is. Throws kNotFound if there is no such catalog.
+  std::shared_ptr<CachedCatalog> catalog_of(const ObjectName& name) const;
   // The database that `name` gives, or else the current one. Throws kNotFound if there is none.
+  const std::string& database_of(const ObjectName& name) const;
+  // Throws kReadOnly if `name` is in another catalog than the embedded store.
+  void require_embedded(const ObjectName& name) const;
+  // Its database in the embedded store. Throws as the above do.
   Database resolve(const ObjectName& name) const;
-};
 
-// Throws kNotFound unless `catalog` is empty or names the embedded store.
-void require_embedded_catalog(std::string_view catalog);
+  // For a statement that starts now.
+  Patience patience(std::stop_token stop) const;
+};
 
 }  // namespace millrace::sql

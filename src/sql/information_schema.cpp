@@ -40,13 +40,13 @@ class PerDatabaseCursor final : public RowCursor {
   std::size_t done_ = 0;
 };
 
-class PerDatabaseTable final : public TableProvider {
+class PerDatabaseTable final : public WholeTable {
  public:
   PerDatabaseTable(Namespace names, std::vector<Column> columns, DescribeDatabase describe)
       : names_(std::move(names)), columns_(std::move(columns)), describe_(describe) {}
 
   const std::vector<Column>& columns() const override { return columns_; }
-  std::unique_ptr<RowCursor> scan() const override {
+  std::unique_ptr<RowCursor> scan_all() const override {
     return std::make_unique<PerDatabaseCursor>(names_, describe_, columns_.size());
   }
 

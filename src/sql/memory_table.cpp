@@ -19,7 +19,7 @@ class OneBatchCursor final : public RowCursor {
 
 }  // namespace
 
-std::unique_ptr<RowCursor> MemoryTable::scan() const {
+std::unique_ptr<RowCursor> MemoryTable::scan_all() const {
   return std::make_unique<OneBatchCursor>(rows_);
 }
 

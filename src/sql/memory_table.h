@@ -12,7 +12,7 @@
 namespace millrace::sql {
 
 // A small table, filled before it is shared.
-class MemoryTable final : public TableProvider {
+class MemoryTable final : public WholeTable {
  public:
   explicit MemoryTable(std::vector<Column> columns)
       : columns_(std::move(columns)), rows_(columns_.size()) {}
@@ -23,8 +23,7 @@ class MemoryTable final : public TableProvider {
   }
 
   const std::vector<Column>& columns() const override { return columns_; }
-  // The table must outlive the cursor.
-  std::unique_ptr<RowCursor> scan() const override;
+  std::unique_ptr<RowCursor> scan_all() const override;
 
  private:
   std::vector<Column> columns_;

@@ -185,17 +185,28 @@ Query parse_query(TokenCursor& in) {
   return {std::string(in.text_so_far())};
 }
 
+// The word is blanked, so that an error in the query keeps its line and column.
+Explain parse_explain(TokenCursor& in) {
+  const Token word = in.take();
+  if (in.accept_unlisted("CREATE JOB")) throw_unsupported("EXPLAIN CREATE JOB");
+  if (!accept_synonym(in, {"SELECT", "WITH", "VALUES"})) in.fail();
+  Query query = parse_query(in);
+  query.text.replace(word.offset, word.text.size(), word.text.size(), ' ');
+  return {std::move(query)};
+}
+
 [[noreturn]] void refuse_statement(TokenCursor& in) {
   for (const std::string_view word : kWritingWords) {
     if (in.peek().is(word)) throw_read_only(word);
   }
-  refuse_unsupported(in, "", {"EXPLAIN", "SWITCH", "GRANT", "REVOKE"});
+  refuse_unsupported(in, "", {"GRANT", "REVOKE"});
   in.fail();
 }
 
 Statement parse_statement(TokenCursor& in) {
   if (in.at_end()) return NoOperation{};
   if (accept_synonym(in, {"SELECT", "WITH", "VALUES"})) return parse_query(in);
+  if (in.peek().is("EXPLAIN")) return parse_explain(in);
   if (in.accept("SHOW")) return parse_show(in);
   if (in.accept("CREATE")) return parse_create(in);
   if (in.accept("DROP")) return parse_drop(in);
@@ -208,6 +219,7 @@ Statement parse_statement(TokenCursor& in) {
   if (in.accept("WAIT FOR JOB")) return parse_wait_for_job(in);
   if (in.accept("REFRESH")) return parse_refresh(in);
   if (in.accept("USE")) return Use{in.database_name()};
+  if (in.accept("SWITCH")) return Switch{in.name("a catalog name")};
   if (accept_synonym(in, {"DESC", "DESCRIBE"})) return ShowColumns{in.table_name()};
   if (in.accept("SET")) return parse_set(in);
   if (in.accept("KILL")) return parse_kill(in);

@@ -2,13 +2,14 @@
 
 #include <sqlite3.h>
 
-#include <chrono>
+#include <map>
 
 #include "core/error.h"
 #include "core/row_batch.h"
 #include "core/text.h"
 #include "platform/sqlite_types.h"
 #include "sql/column_typing.h"
+#include "sql/impatience.h"
 #include "sql/memory_budget.h"
 #include "sql/query_errors.h"
 #include "sql/sandbox.h"
@@ -18,7 +19,6 @@ namespace millrace::sql {
 namespace {
 
 constexpr std::string_view kRowHashColumn = "_millrace_hash";
-constexpr int kStepsBetweenChecks = 200;
 // At most this much is held back while the columns' types are settled.
 constexpr std::size_t kTypingRows = 1000;
 constexpr std::size_t kTypingBytes = std::size_t{1} << 20;
@@ -28,13 +28,13 @@ std::string text_or_empty(const char* text) { return text == nullptr ? "" : text
 class QueryRun {
  public:
   QueryRun(std::string_view text, const Environment& environment, std::stop_token stop)
-      : stop_(std::move(stop)),
+      : patience_(environment.patience(std::move(stop))),
         timeout_(environment.variables.query_timeout()),
-        deadline_(std::chrono::steady_clock::now() + timeout_),
         rows_left_(environment.variables.select_limit()),
-        query_(translate(text, environment)),
-        connection_(open_sandbox(query_, environment)),
-        statement_(prepare()),
+        query_(translate(text, environment, patience_)),
+        tables_(query_, patience_),
+        connection_(open_sandbox(query_, environment, tables_)),
+        statement_(prepare(query_.sql.text())),
         shown_(shown_columns()),
         row_(shown_.size()) {
     for (const int i : shown_) {
@@ -60,6 +60,7 @@ class QueryRun {
       columns.push_back({heading_for(name), typings_[i].type(),
                          text_or_empty(sqlite3_column_database_name(handle, shown_[i])),
                          text_or_empty(sqlite3_column_table_name(handle, shown_[i]))});
+      name_origin(columns.back());
     }
     return columns;
   }
@@ -77,13 +78,25 @@ class QueryRun {
     for (; more; more = step()) sink.row(row_);
   }
 
+  std::vector<std::string> explain() {
+    std::vector<std::string> lines;
+    std::map<std::int64_t, std::size_t> depths;  // of the children of each step
+    for (sqlite::Statement steps = prepare("EXPLAIN QUERY PLAN " + query_.sql.text());
+         steps.step();) {
+      const std::size_t depth = depths[steps.integer(1)];
+      depths[steps.integer(0)] = depth + 1;
+      for (const std::string& line : tables_.explain(steps.text(3))) {
+        lines.push_back(std::string(2 * depth, ' ') + line);
+      }
+    }
+    return lines;
+  }
+
  private:
-  sqlite::Statement prepare() {
-    const auto check = [](void* run) { return static_cast<QueryRun*>(run)->must_stop() ? 1 : 0; };
-    sqlite3_progress_handler(connection_.handle(), kStepsBetweenChecks, check, this);
+  sqlite::Statement prepare(const std::string& sql) {
+    end_when_run_out(connection_, patience_);
     sqlite3_stmt* handle = nullptr;
-    const int result =
-        sqlite3_prepare_v2(connection_.handle(), query_.sql.text().c_str(), -1, &handle, nullptr);
+    const int result = sqlite3_prepare_v2(connection_.handle(), sql.c_str(), -1, &handle, nullptr);
     sqlite::Statement statement(handle);
     if (result != SQLITE_OK) fail();
     if (sqlite3_stmt_readonly(handle) == 0 || sqlite3_column_count(handle) == 0) {
@@ -109,13 +122,22 @@ class QueryRun {
     return is_utf8(written) ? std::string(written) : name;
   }
 
-  bool must_stop() const {
-    return stop_.stop_requested() || std::chrono::steady_clock::now() >= deadline_;
+  void name_origin(ResultColumn& column) const {
+    const auto needed = std::ranges::find(query_.provided, column.table, &NeededTable::module);
+    if (column.database != "main" || needed == query_.provided.end()) return;
+    column.database = needed->table.database;
+    column.table = needed->table.name;
   }
 
   [[noreturn]] void fail() {
-    if (stop_.stop_requested()) throw Error(Reason::kCanceled, "the query was canceled.");
-    if (!must_stop()) throw_query_error(connection_, query_.sql);
+    if (patience_.stop.stop_requested()) throw Error(Reason::kCanceled, "the query was canceled.");
+    try {
+      tables_.rethrow_failure();
+    } catch (const Error& error) {
+      // A table's own time-out says whom it waited for. An interrupted spool says nothing useful.
+      if (error.reason() == Reason::kTimeout || !has_run_out(patience_)) throw;
+    }
+    if (!has_run_out(patience_)) throw_query_error(connection_, query_.sql);
     throw Error(Reason::kTimeout,
                 "the query ran longer than query_timeout, {} s. SET query_timeout allows more.",
                 to_seconds(timeout_));
@@ -123,7 +145,7 @@ class QueryRun {
 
   // Reads the next row into row_, if there is one.
   bool step() {
-    if (stop_.stop_requested()) fail();
+    if (patience_.stop.stop_requested()) fail();
     if (rows_left_-- == 0) return false;
     const int result = sqlite3_step(statement_.handle());
     if (result == SQLITE_DONE) return false;
@@ -149,11 +171,11 @@ class QueryRun {
   }
 
   MemoryBudget budget_{kMaxQueryMemoryBytes};
-  std::stop_token stop_;
+  Patience patience_;
   Duration timeout_;
-  Instant deadline_;
   std::int64_t rows_left_;
   Translation query_;
+  VirtualTables tables_;
   sqlite::Connection connection_;
   sqlite::Statement statement_;
   std::vector<int> shown_;
@@ -170,8 +192,14 @@ void run_query(std::string_view text, std::span<const Value> parameters,
   run.stream_to(sink);
 }
 
-std::vector<ResultColumn> describe_query(std::string_view text, const Environment& environment) {
-  return QueryRun(text, environment, {}).columns();
+std::vector<std::string> explain_query(std::string_view text, const Environment& environment,
+                                       const std::stop_token& stop) {
+  return QueryRun(text, environment, stop).explain();
+}
+
+std::vector<ResultColumn> describe_query(std::string_view text, const Environment& environment,
+                                         const std::stop_token& stop) {
+  return QueryRun(text, environment, stop).columns();
 }
 
 }  // namespace millrace::sql

@@ -15,7 +15,12 @@ namespace millrace::sql {
 void run_query(std::string_view text, std::span<const Value> parameters,
                const Environment& environment, ResultSink& sink, const std::stop_token& stop);
 
+// Its plan, as lines. It reads no row.
+std::vector<std::string> explain_query(std::string_view text, const Environment& environment,
+                                       const std::stop_token& stop);
+
 // The columns that it would have. Without rows to look at, an expression counts as text.
-std::vector<ResultColumn> describe_query(std::string_view text, const Environment& environment);
+std::vector<ResultColumn> describe_query(std::string_view text, const Environment& environment,
+                                         const std::stop_token& stop);
 
 }  // namespace millrace::sql

@@ -7,7 +7,6 @@
 #include "core/text.h"
 #include "sql/functions.h"
 #include "sql/statement_limits.h"
-#include "sql/virtual_table.h"
 
 namespace millrace::sql {
 namespace {
@@ -41,7 +40,8 @@ void configure_sandbox(sqlite3* handle) {
 
 }  // namespace
 
-sqlite::Connection open_sandbox(const Translation& query, const Environment& environment) {
+sqlite::Connection open_sandbox(const Translation& query, const Environment& environment,
+                                VirtualTables& tables) {
   // Attached files are opened in the mode of the connection.
   sqlite::Connection connection(":memory:", sqlite::Connection::Mode::kReadOnly);
   configure_sandbox(connection.handle());
@@ -50,7 +50,7 @@ sqlite::Connection open_sandbox(const Translation& query, const Environment& env
     const std::string schema = schema_name(database);
     connection.prepare("ATTACH ? AS ?").with(file, schema).run();
   }
-  for (const ProvidedTable* table : query.provided) register_virtual_table(connection, *table);
+  tables.register_with(connection);
   define_session_functions(connection, environment);
   define_text_functions(connection);
   define_decimal_functions(connection);

@@ -25,8 +25,10 @@ class Session {
   virtual void execute(std::string_view text, std::span<const Value> parameters, ResultSink& sink,
                        const std::stop_token& stop) = 0;
   // Checks a statement without running it. Returns its columns, if they are known beforehand.
-  virtual std::vector<ResultColumn> describe(std::string_view text) = 0;
-  virtual void use(const std::string& database) = 0;
+  virtual std::vector<ResultColumn> describe(std::string_view text,
+                                             const std::stop_token& stop) = 0;
+  // `database` may be `catalog.database`.
+  virtual void use(const std::string& database, const std::stop_token& stop) = 0;
   // Puts the variables back to their defaults, and keeps the database.
   virtual void reset() = 0;
 

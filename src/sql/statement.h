@@ -138,6 +138,9 @@ struct DropTable {
 struct Use {
   ObjectName name;
 };
+struct Switch {
+  std::string catalog;
+};
 struct ShowDatabases {
   std::string catalog;
   ShowFilter filter;
@@ -178,12 +181,16 @@ struct Query {
   std::string text;
 };
 
+struct Explain {
+  Query query;
+};
+
 using Statement =
     std::variant<NoOperation, CreateJob, AlterJob, VerifyJob, ResyncJob, FinishJob, PauseJob,
                  ResumeJob, DropJob, WaitForJob, ShowJobs, ShowJob, ShowCreateJob, CreateCatalog,
                  AlterCatalog, DropCatalog, ShowCatalogs, ShowCreateCatalog, Refresh,
                  CreateDatabase, DropDatabase, CreateTable, DropTable, CreateIndex, DropIndex, Use,
                  ShowDatabases, ShowTables, ShowColumns, ShowCreateTable, Set, ShowVariables,
-                 ShowWarnings, Kill, Query>;
+                 ShowWarnings, Kill, Query, Explain, Switch>;
 
 }  // namespace millrace::sql

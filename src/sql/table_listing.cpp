@@ -5,8 +5,10 @@
 
 #include "core/error.h"
 #include "core/text.h"
+#include "metadata/cached_catalog.h"
 #include "platform/sqlite.h"
 #include "platform/sqlite_types.h"
+#include "sql/catalog_names.h"
 
 namespace millrace::sql {
 namespace {
@@ -43,15 +45,57 @@ std::vector<ListedTable> stored_tables(const Database& database, Detail detail,
   return tables;
 }
 
-ListedTable listed(const ProvidedTable& provided) {
-  ListedTable table{provided.name, "SYSTEM VIEW"};
+ListedTable listed(const ProvidedTable& provided, std::string_view kind = "SYSTEM VIEW") {
+  ListedTable table{provided.name, std::string(kind)};
   for (const Column& column : provided.provider->columns()) {
     table.columns.push_back({column.name, column.type, column.nullable});
   }
+  int position = 0;
+  for (const std::size_t column : provided.provider->key()) {
+    table.columns[column].key_position = ++position;
+  }
+  std::erase_if(table.columns, [](const ListedColumn& column) { return is_hidden(column.name); });
   return table;
 }
 
+// A catalog's listing does not tell views from tables.
+constexpr std::string_view kCatalogTableKind = "BASE TABLE";
+
 }  // namespace
+
+std::vector<std::string> list_databases(const Environment& environment, const std::string& catalog,
+                                        const Patience& patience) {
+  const auto outside = environment.catalog_of({.catalog = catalog});
+  if (!outside) return environment.names.directory->names();
+  std::vector<std::string> names = outside->databases(patience);
+  std::erase_if(names, is_hidden);
+  return names;
+}
+
+ListedDatabase find_database(const Environment& environment, const ObjectName& name,
+                             const Patience& patience) {
+  const auto catalog = environment.catalog_of(name);
+  if (!catalog) {
+    const Database database = environment.resolve(name);
+    return {database.name, list_tables(environment.names, database, Detail::kNames)};
+  }
+  const CatalogDatabase found =
+      find_catalog_database(*catalog, environment.database_of(name), patience);
+  ListedDatabase database{found.name};
+  for (const std::string& table : found.tables) {
+    if (!is_hidden(table)) database.tables.push_back({table, std::string(kCatalogTableKind)});
+  }
+  return database;
+}
+
+ListedTable find_table(const Environment& environment, const ObjectName& name,
+                       const Patience& patience) {
+  const auto catalog = environment.catalog_of(name);
+  if (!catalog) return find_table(environment.names, environment.resolve(name), name.table);
+  const auto [exact, provider] =
+      find_catalog_table(*catalog, {environment.database_of(name), name.table}, patience);
+  return listed({exact.schema, exact.table, provider}, kCatalogTableKind);
+}
 
 std::vector<ListedTable> list_tables(const Namespace& names, const Database& database,
                                      Detail detail) {

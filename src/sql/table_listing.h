@@ -25,6 +25,19 @@ struct ListedTable {
 
 enum class Detail : std::uint8_t { kNames, kColumns };
 
+struct ListedDatabase {
+  std::string name;
+  std::vector<ListedTable> tables;  // without their columns
+};
+
+// These three look in any catalog, and throw kNotFound.
+std::vector<std::string> list_databases(const Environment& environment, const std::string& catalog,
+                                        const Patience& patience);
+ListedDatabase find_database(const Environment& environment, const ObjectName& name,
+                             const Patience& patience);
+ListedTable find_table(const Environment& environment, const ObjectName& name,
+                       const Patience& patience);
+
 // In alphabetical order.
 std::vector<ListedTable> list_tables(const Namespace& names, const Database& database,
                                      Detail detail);

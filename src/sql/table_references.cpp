@@ -21,6 +21,16 @@ bool starts_clause(const Token& token) {
   return std::ranges::any_of(kClauseWords, [&](std::string_view word) { return token.is(word); });
 }
 
+constexpr auto kWordsAfterTable =
+    std::to_array<std::string_view>({"JOIN", "INNER", "LEFT", "RIGHT", "FULL", "CROSS", "NATURAL",
+                                     "OUTER", "ON", "USING", "NOT", "INDEXED"});
+
+bool starts_alias(const Token& token) {
+  return token.is_name() && !starts_clause(token) &&
+         std::ranges::none_of(kWordsAfterTable,
+                              [&](std::string_view word) { return token.is(word); });
+}
+
 class ReferenceFinder {
  public:
   explicit ReferenceFinder(std::span<const Token> tokens) : tokens_(tokens) {}
@@ -57,7 +67,7 @@ class ReferenceFinder {
       next_ = scopes_[scope_].clause;
     } else if (token.is_name() && !visit_keyword(token)) {
       if (awaited == Item::kWithName) scopes_[scope_].with_names.insert(to_lower(token.value()));
-      if (awaited == Item::kTable || awaited == Item::kTableAfterIn) take_reference();
+      if (awaited == Item::kTable || awaited == Item::kTableAfterIn) take_reference(awaited);
     }
   }
 
@@ -77,7 +87,7 @@ class ReferenceFinder {
     return true;
   }
 
-  void take_reference() {
+  void take_reference(Item item) {
     if (found_.size() == kMaxTableReferences) {
       throw Error(Reason::kLimit, "the statement names tables more than {} times. Split it.",
                   kMaxTableReferences);
@@ -88,7 +98,9 @@ class ReferenceFinder {
       at_ += 2;
       name = {name.database, name.table, tokens_[at_].value()};
     }
-    found_.emplace_back(TableReference{name, first, at_, tokens_[at_ + 1].is("(")}, scope_);
+    const Token& next = tokens_[at_ + 1];
+    const bool needs_alias = item == Item::kTable && !starts_alias(next);
+    found_.emplace_back(TableReference{name, first, at_, next.is("("), needs_alias}, scope_);
   }
 
   bool names_with_table(const TableReference& reference, std::size_t scope) const {

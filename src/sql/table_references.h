@@ -13,8 +13,9 @@ namespace millrace::sql {
 struct TableReference {
   ObjectName name;
   std::size_t first = 0;
-  std::size_t last = 0;  // the last token of the name
-  bool called = false;   // a parenthesis follows, as in jobs()
+  std::size_t last = 0;      // the last token of the name
+  bool called = false;       // a parenthesis follows, as in jobs()
+  bool needs_alias = false;  // it could have one, and has none
 };
 
 // The tables that a query reads, in the order written, but for those that its own WITH defines.

@@ -1,9 +1,14 @@
 #include "sql/translation.h"
 
 #include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
 
 #include "core/error.h"
 #include "core/text.h"
+#include "metadata/cached_catalog.h"
+#include "sql/catalog_names.h"
 #include "sql/statement_limits.h"
 #include "sql/table_listing.h"
 #include "sql/table_references.h"
@@ -20,8 +25,9 @@ class Translator {
         tokens_(tokenize(query)),
         result_{EditedText(query)} {}
 
-  Translation run() && {
+  Translation run(const Patience& patience) && {
     const std::vector<TableReference> references = find_table_references(tokens_);
+    for (const TableReference& reference : references) load_if_outside(reference, patience);
     auto reference = references.begin();
     for (; tokens_[at_].kind != TokenKind::kEnd; ++at_) {
       simplify_blanks();
@@ -37,6 +43,29 @@ class Translator {
   }
 
  private:
+  // A place where the query names a table of a catalog.
+  struct Outside {
+    ObjectName name;  // in full
+    std::string module;
+    bool needs_alias = false;
+  };
+
+  void load_if_outside(const TableReference& reference, const Patience& patience) {
+    const ObjectName& name = reference.name;
+    if (reference.called && name.database.empty()) return;
+    const std::shared_ptr<CachedCatalog> catalog = environment_->catalog_of(name);
+    if (!catalog) return;
+    const TableName wanted{environment_->database_of(name), name.table};
+    std::string& module = modules_[{catalog->name(), wanted}];
+    if (module.empty()) {
+      const auto [exact, provider] = find_catalog_table(*catalog, wanted, patience);
+      module =
+          need({exact.schema, exact.table, provider}, catalog->name() + '.' + exact.qualified());
+    }
+    outside_[reference.first] = {
+        {catalog->name(), wanted.schema, wanted.table}, module, reference.needs_alias};
+  }
+
   // Replaces the tokens from the current one to `last`, and moves there.
   void replace_through(std::size_t last, std::string_view replacement) {
     result_.sql.replace(tokens_[at_].offset, tokens_[last].end(), replacement);
@@ -54,6 +83,8 @@ class Translator {
 
   void translate_token(const Token& token) {
     const Token& next = tokens_[at_ + 1];
+    if (token.is("COLLATE")) result_.names_collation = true;
+    if (translate_qualifier()) return;
     if (token.kind == TokenKind::kVariable) {
       environment_->variables.get(token.value());  // refuses an unknown name
       replace_through(at_, fmt::format("\"{}\"('{}')", kVariableFunction, token.value()));
@@ -68,6 +99,39 @@ class Translator {
     } else if (token.kind == TokenKind::kSymbol && token.text.find_first_of(kForeignMarks) == 0) {
       throw_syntax_error(query_, token, {"an expression, with ? for a parameter"});
     }
+  }
+
+  // SQLite knows a catalog's table only by its bare name, so `c.db.t.column` must become that.
+  bool translate_qualifier() {
+    if (!tokens_[at_].is_name() || (at_ > 0 && tokens_[at_ - 1].is("."))) return false;
+    std::size_t last = at_;
+    while (tokens_[last + 1].is(".") && tokens_[last + 2].is_name()) last += 2;
+    const bool has_catalog = last - at_ == 6;
+    if (last - at_ != 4 && !has_catalog) return false;
+    const ObjectName name{has_catalog ? tokens_[at_].value() : "", tokens_[last - 4].value(),
+                          tokens_[last - 2].value()};
+    if (const auto catalog = environment_->catalog_of(name)) {
+      check_qualifier({catalog->name(), name.database, name.table});
+      replace_through(last - 4, "main");
+      return true;
+    }
+    if (has_catalog) replace_through(at_ + 1, "");
+    return has_catalog;
+  }
+
+  void check_qualifier(const ObjectName& name) const {
+    std::set<std::string> namesakes;
+    for (const auto& [place, table] : outside_) {
+      if (!table.needs_alias || !equals_ignoring_case(table.name.table, name.table)) continue;
+      const bool is_meant = table.name.catalog == name.catalog &&
+                            equals_ignoring_case(table.name.database, name.database);
+      namesakes.insert(is_meant ? table.module : "");
+    }
+    if (namesakes.size() == 1 && !namesakes.contains("")) return;
+    throw Error(Reason::kInvalid,
+                "{}.{}.{} does not single out a table of the query. Give the table an alias, and "
+                "qualify its columns with that.",
+                name.catalog, name.database, name.table);
   }
 
   void translate_string(const Token& token) {
@@ -88,6 +152,12 @@ class Translator {
       translate_call(name.table);
       return;
     }
+    if (const auto found = outside_.find(reference.first); found != outside_.end()) {
+      replace_through(reference.last,
+                      "main." + quote(found->second.module) +
+                          (reference.needs_alias ? " AS " + quote(name.table) : ""));
+      return;
+    }
     const Database database = environment_->resolve(name);
     if (!database.file.empty()) {
       need(database);
@@ -96,7 +166,7 @@ class Translator {
     }
     const ProvidedTable* table = environment_->names.find_provided(database.name, name.table);
     if (table == nullptr) throw_no_such_table(database.name + '.' + name.table);
-    replace_through(reference.last, need(*table));
+    replace_through(reference.last, "main." + quote(need(*table, table->name)));
   }
 
   // SQLite's own table functions, such as json_each, are left as they are.
@@ -111,7 +181,7 @@ class Translator {
     if (!holds(close, ")")) {
       throw Error(Reason::kInvalid, R"({}() takes "type"="insert" or no argument.)", table->name);
     }
-    replace_through(at_ + close, need(*table) + ' ');
+    replace_through(at_ + close, "main." + quote(need(*table, table->name)) + ' ');
   }
 
   void need(const Database& database) {
@@ -124,12 +194,15 @@ class Translator {
     needed.push_back(database);
   }
 
-  // Returns the name under which SQLite will find it.
-  std::string need(const ProvidedTable& table) {
-    if (std::ranges::find(result_.provided, &table) == result_.provided.end()) {
-      result_.provided.push_back(&table);
+  // Returns the name under which SQLite will find it: `module`, unless another table has that in
+  // any letter case.
+  std::string need(const ProvidedTable& table, std::string module) {
+    for (const NeededTable& needed : result_.provided) {
+      if (needed.table.provider == table.provider) return needed.module;
+      if (equals_ignoring_case(needed.module, module)) module += ' ';
     }
-    return "main." + quote(table.name);
+    result_.provided.push_back({module, table});
+    return module;
   }
 
   // SQLite would take these for named parameters, which are silently NULL, or for the text's end.
@@ -139,13 +212,16 @@ class Translator {
   const Environment* environment_;
   std::vector<Token> tokens_;
   std::size_t at_ = 0;
+  std::map<std::pair<std::string, TableName>, std::string> modules_;  // by catalog and name
+  std::map<std::size_t, Outside> outside_;                            // by first token
   Translation result_;
 };
 
 }  // namespace
 
-Translation translate(std::string_view query, const Environment& environment) {
-  return Translator(query, environment).run();
+Translation translate(std::string_view query, const Environment& environment,
+                      const Patience& patience) {
+  return Translator(query, environment).run(patience);
 }
 
 std::string schema_name(const Database& database) {

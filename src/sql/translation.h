@@ -12,17 +12,25 @@ namespace millrace::sql {
 // The function that `@@name` becomes.
 inline constexpr std::string_view kVariableFunction = "_millrace_variable";
 
+struct NeededTable {
+  std::string module;  // the name under which SQLite is to find it
+  ProvidedTable table;
+};
+
 // A query as SQLite is to see it, and what must be in place first.
 struct Translation {
   EditedText sql;
-  std::vector<Database> databases;             // to attach, each under its schema_name
-  std::vector<const ProvidedTable*> provided;  // to register, each under its own name
+  std::vector<Database> databases;    // to attach, each under its schema_name
+  std::vector<NeededTable> provided;  // to register
+  bool names_collation = false;
 };
 
 // Qualifies every table, since SQLite would look for a bare name in all attached databases, and
 // respells what only MySQL has: escapes in strings, `#` comments, `@@variables` and DUAL.
-// The result refers to both arguments.
-Translation translate(std::string_view query, const Environment& environment);
+// Loads the definitions of catalog tables, and opens no embedded database. The result refers to
+// `query`.
+Translation translate(std::string_view query, const Environment& environment,
+                      const Patience& patience);
 
 // A database's own name, unless SQLite reserves it.
 std::string schema_name(const Database& database);

@@ -2,25 +2,33 @@
 
 #include <sqlite3.h>
 
-#include <exception>
-#include <memory>
+#include <optional>
+#include <set>
+#include <utility>
 
+#include "core/error.h"
 #include "core/text.h"
 #include "platform/sqlite_types.h"
 #include "sql/sqlite_values.h"
 
 namespace millrace::sql {
-namespace {
 
-// A provider has no index. A high cost makes the planner scan it once, in the outer loop.
-constexpr double kScanCost = 1e6;
+struct VirtualTables::Table : sqlite3_vtab {
+  const TableProvider& provider() const { return *source->table.provider; }
 
-struct VirtualTable : sqlite3_vtab {
-  const TableProvider* provider = nullptr;
+  VirtualTables* owner = nullptr;
+  const NeededTable* source = nullptr;
+  std::optional<RowNumbering> row_numbers;
 };
 
+namespace {
+
+// EXPLAIN QUERY PLAN puts a loop's number between these.
+constexpr std::string_view kPlanPrefix = " VIRTUAL TABLE INDEX ";
+constexpr std::string_view kPlanSuffix = ":provided";
+
 struct VirtualCursor : sqlite3_vtab_cursor {
-  const TableProvider& provider() const { return *static_cast<VirtualTable*>(pVtab)->provider; }
+  VirtualTables::Table& table() const { return *static_cast<VirtualTables::Table*>(pVtab); }
 
   // Moves on to the next batch with a row in it, if this one is used up.
   void fill() {
@@ -30,121 +38,191 @@ struct VirtualCursor : sqlite3_vtab_cursor {
     }
   }
 
+  const ScanPlan* plan = nullptr;
   std::unique_ptr<RowCursor> source;  // null at the end
   RowBatch rows;
   std::size_t row = 0;
-  sqlite3_int64 row_id = 0;
 };
 
 VirtualCursor& cursor_of(sqlite3_vtab_cursor* base) { return *static_cast<VirtualCursor*>(base); }
 
-// No exception may cross SQLite's frames.
-template <typename Action>
-int reporting_to(char*& message, Action action) {
-  try {
-    return action();
-  } catch (const std::exception& error) {
-    sqlite3_free(message);
-    message = sqlite3_mprintf("%s", error.what());
-    return SQLITE_ERROR;
+// SQLite ignores case in column names, so of `a` and `A` the second becomes `A:1`.
+std::string declaration_of(const NeededTable& needed) {
+  const std::vector<Column>& columns = needed.table.provider->columns();
+  if (columns.empty()) throw Error(Reason::kInvalid, "{} has no column to read.", needed.module);
+  std::set<std::string> taken;
+  const auto declare = [&](const Column& column) {
+    std::string name = column.name;
+    for (int i = 1; !taken.insert(to_lower(name)).second; ++i) {
+      name = fmt::format("{}:{}", column.name, i);
+    }
+    return quote(name) + ' ' + sqlite::declared_type(column.type);
+  };
+  return "CREATE TABLE x(" + join_each(columns, ", ", declare) + ')';
+}
+
+// The mask's last bit stands for all the columns from there on.
+std::vector<std::size_t> used_columns(std::uint64_t mask, std::size_t count,
+                                      const std::vector<Term>& terms) {
+  constexpr std::size_t kLastBit = 63;
+  std::vector<std::size_t> used;
+  for (std::size_t i = 0; i < count; ++i) {
+    const bool is_tested = std::ranges::count(terms, i, &Term::column) != 0;
+    if (is_tested || (mask >> std::min(i, kLastBit) & 1U) != 0) used.push_back(i);
   }
+  return used;
 }
-
-int connect_table(sqlite3* connection, void* data, int /*count*/, const char* const* /*arguments*/,
-                  sqlite3_vtab** made, char** message) {
-  return reporting_to(*message, [&] {
-    const auto* provider = static_cast<const TableProvider*>(data);
-    const std::string columns = join_each(provider->columns(), ", ", [](const Column& column) {
-      return quote(column.name) + ' ' + sqlite::declared_type(column.type);
-    });
-    const int result =
-        sqlite3_declare_vtab(connection, ("CREATE TABLE x(" + columns + ')').c_str());
-    if (result == SQLITE_OK) *made = new VirtualTable{{}, provider};
-    return result;
-  });
-}
-
-int disconnect_table(sqlite3_vtab* table) {
-  delete static_cast<VirtualTable*>(table);
-  return SQLITE_OK;
-}
-
-int plan_scan(sqlite3_vtab* /*table*/, sqlite3_index_info* plan) {
-  plan->estimatedCost = kScanCost;
-  return SQLITE_OK;
-}
-
-int open_cursor(sqlite3_vtab* table, sqlite3_vtab_cursor** made) {
-  return reporting_to(table->zErrMsg, [&] {
-    *made = new VirtualCursor();
-    return SQLITE_OK;
-  });
-}
-
-int close_cursor(sqlite3_vtab_cursor* base) {
-  delete &cursor_of(base);
-  return SQLITE_OK;
-}
-
-int start_scan(sqlite3_vtab_cursor* base, int /*plan*/, const char* /*plan_text*/, int /*count*/,
-               sqlite3_value** /*arguments*/) {
-  return reporting_to(base->pVtab->zErrMsg, [&cursor = cursor_of(base)] {
-    cursor.source = cursor.provider().scan();
-    cursor.rows.reset(cursor.provider().columns().size());
-    cursor.row = 0;
-    cursor.row_id = 0;
-    cursor.fill();
-    return SQLITE_OK;
-  });
-}
-
-int advance_scan(sqlite3_vtab_cursor* base) {
-  return reporting_to(base->pVtab->zErrMsg, [&cursor = cursor_of(base)] {
-    ++cursor.row;
-    ++cursor.row_id;
-    cursor.fill();
-    return SQLITE_OK;
-  });
-}
-
-int scan_ended(sqlite3_vtab_cursor* base) { return cursor_of(base).source ? 0 : 1; }
-
-int read_column(sqlite3_vtab_cursor* base, sqlite3_context* context, int column) {
-  return reporting_to(base->pVtab->zErrMsg, [&, &cursor = cursor_of(base)] {
-    const TypeKind kind = cursor.provider().columns()[column].type.kind;
-    set_result(context, sqlite::stored_value(kind, cursor.rows.at(cursor.row, column)));
-    return SQLITE_OK;
-  });
-}
-
-int read_row_id(sqlite3_vtab_cursor* base, sqlite3_int64* row_id) {
-  *row_id = cursor_of(base).row_id;
-  return SQLITE_OK;
-}
-
-// With no xCreate, the module is a table by itself.
-constexpr sqlite3_module kProviderModule = {
-    .xConnect = connect_table,
-    .xBestIndex = plan_scan,
-    .xDisconnect = disconnect_table,
-    .xOpen = open_cursor,
-    .xClose = close_cursor,
-    .xFilter = start_scan,
-    .xNext = advance_scan,
-    .xEof = scan_ended,
-    .xColumn = read_column,
-    .xRowid = read_row_id,
-};
 
 }  // namespace
 
-void register_virtual_table(sqlite::Connection& connection, const ProvidedTable& table) {
-  // SQLite only hands the pointer back.
-  auto* provider = const_cast<TableProvider*>(table.provider.get());
-  if (sqlite3_create_module(connection.handle(), table.name.c_str(), &kProviderModule, provider) !=
-      SQLITE_OK) {
-    sqlite::throw_last_error(connection.handle());
+struct Callbacks {
+  using Table = VirtualTables::Table;
+
+  // No exception may cross SQLite's frames.
+  template <typename Action>
+  static int guarded(Table& table, Action action) {
+    try {
+      action();
+      return SQLITE_OK;
+    } catch (const std::exception&) {
+      table.owner->failure_ = std::current_exception();
+      return SQLITE_ERROR;
+    }
   }
+
+  static int connect(sqlite3* connection, void* data, int /*count*/,
+                     const char* const* /*arguments*/, sqlite3_vtab** made, char** /*message*/) {
+    auto& table = *static_cast<Table*>(data);
+    return guarded(table, [&] {
+      if (sqlite3_declare_vtab(connection, declaration_of(*table.source).c_str()) != SQLITE_OK) {
+        throw Error(Reason::kInvalid, "{} cannot be read: {}.", table.source->module,
+                    sqlite3_errmsg(connection));
+      }
+      *made = &table;
+    });
+  }
+
+  static int disconnect(sqlite3_vtab* /*table*/) { return SQLITE_OK; }
+
+  static int plan(sqlite3_vtab* base, sqlite3_index_info* info) {
+    auto& table = *static_cast<Table*>(base);
+    return guarded(table, [&, &owner = *table.owner] {
+      const std::vector<Column>& columns = table.provider().columns();
+      // SQLite reports the wrong collation for `a IN (SELECT b COLLATE NOCASE ...)`.
+      std::vector<Term> terms = claim_terms(*info, columns, !owner.query_.names_collation);
+      std::vector<std::size_t> used = used_columns(info->colUsed, columns.size(), terms);
+      auto plan = std::make_unique<ScanPlan>(table.provider(), std::move(used), std::move(terms));
+      info->estimatedCost = plan->estimated_cost();
+      info->estimatedRows = static_cast<sqlite3_int64>(plan->estimated_rows());
+      info->idxNum = static_cast<int>(owner.loops_.size());
+      info->idxStr = const_cast<char*>(kPlanSuffix.substr(1).data());
+      owner.loops_.push_back({&table, std::move(plan)});
+    });
+  }
+
+  static int open(sqlite3_vtab* table, sqlite3_vtab_cursor** made) {
+    return guarded(*static_cast<Table*>(table), [&] { *made = new VirtualCursor(); });
+  }
+
+  static int close(sqlite3_vtab_cursor* base) {
+    delete &cursor_of(base);
+    return SQLITE_OK;
+  }
+
+  static int start(sqlite3_vtab_cursor* base, int number, const char* /*text*/, int count,
+                   sqlite3_value** arguments) {
+    VirtualCursor& cursor = cursor_of(base);
+    return guarded(cursor.table(), [&, &owner = *cursor.table().owner] {
+      ScanPlan& plan = *owner.loops_.at(number).plan;
+      cursor.plan = &plan;
+      cursor.source.reset();
+      cursor.source = plan.run({arguments, static_cast<std::size_t>(count)}, owner.scans_);
+      cursor.rows.clear();
+      cursor.row = 0;
+      cursor.fill();
+    });
+  }
+
+  static int advance(sqlite3_vtab_cursor* base) {
+    VirtualCursor& cursor = cursor_of(base);
+    ++cursor.row;
+    return guarded(cursor.table(), [&] { cursor.fill(); });
+  }
+
+  static int has_ended(sqlite3_vtab_cursor* base) { return cursor_of(base).source ? 0 : 1; }
+
+  static int read(sqlite3_vtab_cursor* base, sqlite3_context* context, int column) {
+    const VirtualCursor& cursor = cursor_of(base);
+    return guarded(cursor.table(), [&] {
+      const TypeKind kind = cursor.table().provider().columns()[column].type.kind;
+      const ValueView value = cursor.rows.at(cursor.row, cursor.plan->place_of(column));
+      set_result(context, sqlite::stored_value(kind, value));
+    });
+  }
+
+  // For OR and RIGHT JOIN, SQLite recognises a row of one scan in another by this. Its position
+  // would not do, but its values do: rows that the query cannot tell apart fare alike.
+  static int identify(sqlite3_vtab_cursor* base, sqlite3_int64* row_id) {
+    const VirtualCursor& cursor = cursor_of(base);
+    return guarded(cursor.table(), [&, &table = cursor.table()] {
+      RowBatch stored(cursor.rows.width());
+      const std::vector<TypeKind> kinds = cursor.plan->kinds();
+      for (std::size_t i = 0; i < kinds.size(); ++i) {
+        stored.append(sqlite::stored_value(kinds[i], cursor.rows.at(cursor.row, i)));
+      }
+      if (!table.row_numbers) table.row_numbers.emplace();
+      *row_id = table.row_numbers->number_of(stored[0]);
+    });
+  }
+};
+
+VirtualTables::VirtualTables(const Translation& query, Patience patience)
+    : query_(query), scans_(std::move(patience)) {}
+
+VirtualTables::~VirtualTables() = default;
+
+void VirtualTables::register_with(sqlite::Connection& connection) {
+  // With no xCreate, the module is a table by itself.
+  static constexpr sqlite3_module kModule = {
+      .xConnect = Callbacks::connect,
+      .xBestIndex = Callbacks::plan,
+      .xDisconnect = Callbacks::disconnect,
+      .xOpen = Callbacks::open,
+      .xClose = Callbacks::close,
+      .xFilter = Callbacks::start,
+      .xNext = Callbacks::advance,
+      .xEof = Callbacks::has_ended,
+      .xColumn = Callbacks::read,
+      .xRowid = Callbacks::identify,
+  };
+  for (const NeededTable& needed : query_.provided) {
+    Table& table = *tables_.emplace_back(std::make_unique<Table>());
+    table.owner = this;
+    table.source = &needed;
+    if (sqlite3_create_module(connection.handle(), needed.module.c_str(), &kModule, &table) !=
+        SQLITE_OK) {
+      sqlite::throw_last_error(connection.handle());
+    }
+  }
+}
+
+void VirtualTables::rethrow_failure() const {
+  if (failure_) std::rethrow_exception(failure_);
+}
+
+std::vector<std::string> VirtualTables::explain(const std::string& line) const {
+  const std::size_t prefix = line.rfind(kPlanPrefix);
+  const std::size_t suffix = line.find(kPlanSuffix, prefix);
+  if (suffix == std::string::npos) return {line};
+  const std::size_t digits = prefix + kPlanPrefix.size();
+  const auto number = parse_number<std::size_t>(line.substr(digits, suffix - digits));
+  if (!number || *number >= loops_.size()) return {line};
+  const Loop& loop = loops_[*number];
+  std::vector<std::string> lines = {
+      line.substr(0, prefix) + line.substr(suffix + kPlanSuffix.size()),
+      "  table: " + loop.table->source->module};
+  for (const std::string& detail : loop.plan->explain()) lines.push_back("  " + detail);
+  return lines;
 }
 
 }  // namespace millrace::sql

@@ -199,7 +199,7 @@ TEST(CacheTtl, ResolvesEachFormAndRefusesTheRest) {
 class ColumnlessTable final : public TableProvider {
  public:
   const std::vector<Column>& columns() const override { return columns_; }
-  std::unique_ptr<RowCursor> scan() const override { return nullptr; }
+  std::unique_ptr<RowCursor> scan(const ScanRequest& /*request*/) const override { return nullptr; }
 
  private:
   std::vector<Column> columns_;

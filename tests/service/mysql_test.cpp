@@ -49,10 +49,11 @@ class PuppetSession final : public sql::Session {
       sink.row(std::array{ValueView::text(value)});
     } while (words[0] == "flood");
   }
-  std::vector<sql::ResultColumn> describe(std::string_view text) override {
+  std::vector<sql::ResultColumn> describe(std::string_view text,
+                                          const std::stop_token& /*stop*/) override {
     return text.starts_with("echo") ? echo_columns() : std::vector<sql::ResultColumn>{};
   }
-  void use(const std::string& database) override {
+  void use(const std::string& database, const std::stop_token& /*stop*/) override {
     if (database != "shop") throw Error(Reason::kNotFound, "no such database");
   }
   void reset() override {}

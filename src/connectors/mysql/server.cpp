@@ -14,13 +14,14 @@ namespace millrace::mysql_source {
 namespace {
 
 constexpr int kDefaultPort = 3306;
+constexpr int kCatalogWaitSeconds = 86400;
 
 // A long key must sort by all of its bytes. The server must not give up on us while the log is
 // held.
 constexpr std::string_view kSettings =
     "SET NAMES utf8mb4, time_zone = '+00:00', sql_mode = '', autocommit = 1, sql_auto_is_null = 0, "
     "sql_select_limit = 18446744073709551615, sql_big_selects = 1, sql_quote_show_create = 1, "
-    "max_sort_length = 32768, sort_buffer_size = 4194304, lock_wait_timeout = 1, "
+    "max_sort_length = 32768, sort_buffer_size = 4194304, "
     "net_write_timeout = 86400, wait_timeout = 86400";
 
 int version_number(std::string_view text) {
@@ -43,7 +44,7 @@ ServerFacts read_facts(QueryConnection& connection) {
                     .clock_ahead = row.integer(3) - system_clock().calendar_time()};
   if (facts.version < (facts.mariadb ? 100600 : 80000)) {
     throw Error(Reason::kSourceError,
-                "the source runs version {}. MySQL 8.0 or MariaDB 10.6 is the oldest "
+                "the server runs version {}. MySQL 8.0 or MariaDB 10.6 is the oldest "
                 "that works.",
                 row.text(0));
   }
@@ -82,13 +83,17 @@ std::pair<Reason, std::string_view> judge_error(unsigned number) {
 
 }  // namespace
 
-Server::Server(Endpoint endpoint) : endpoint_(std::move(endpoint)) {
+Server::Server(Endpoint endpoint, Role role) : endpoint_(std::move(endpoint)), role_(role) {
   // Not safe to leave to the first connection, of which several threads may make one at once.
   [[maybe_unused]] static const int initialised = mysql_library_init(0, nullptr, nullptr);
   if (endpoint_.port == 0) endpoint_.port = kDefaultPort;
 }
 
 std::string Server::address() const { return fmt::format("{}:{}", endpoint_.host, endpoint_.port); }
+
+int Server::silence_seconds() const {
+  return role_ == Role::kCatalog ? kCatalogWaitSeconds : kSilenceSeconds;
+}
 
 std::string Server::password() const {
   interrupter_.check();
@@ -136,7 +141,8 @@ void Server::set_up(QueryConnection& connection) {
     refuse_plain_text();
   }
   const ServerFacts found = read_facts(connection);
-  connection.query(fmt::format("{}, {} = 0", kSettings,
+  connection.query(fmt::format("{}, lock_wait_timeout = {}, {} = 0", kSettings,
+                               role_ == Role::kCatalog ? kCatalogWaitSeconds : 1,
                                found.mariadb ? "max_statement_time" : "max_execution_time"));
   connection.query("SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ");
   const std::lock_guard lock(mutex_);

@@ -35,17 +35,23 @@ class ServerError : public Error {
   unsigned number_;
 };
 
-// One source server, as one run of a job sees it. Threads may share it.
+// What a server is to us. A catalog's statements wait for locks and answers as long as their users
+// like; a job's give up and try again.
+enum class Role : std::uint8_t { kSource, kCatalog };
+
+// One server, as one run of a job or one catalog sees it. Threads may share it.
 class Server {
  public:
   static constexpr int kConnectSeconds = 5;
   // Below the time after which a task counts as stalled.
   static constexpr int kSilenceSeconds = 90;
 
-  explicit Server(Endpoint endpoint);
+  explicit Server(Endpoint endpoint, Role role = Role::kSource);
 
   const Endpoint& endpoint() const { return endpoint_; }
+  std::string address() const;
   std::string password() const;
+  int silence_seconds() const;
   Interrupter& interrupter() { return interrupter_; }
 
   // Whether the next connection is to ask for TLS. Throws if it must and the server has none.
@@ -59,11 +65,11 @@ class Server {
   [[noreturn]] void fail(unsigned number, std::string_view message) const;
 
  private:
-  std::string address() const;
   bool offers_tls() const;
   [[noreturn]] void refuse_plain_text() const;
 
   Endpoint endpoint_;
+  Role role_;
   Interrupter interrupter_;
   mutable std::mutex mutex_;
   std::optional<ServerFacts> facts_;

@@ -18,7 +18,7 @@ void set_options(MYSQL* connection, Server& server) {
   };
   set(MYSQL_OPT_PROTOCOL, static_cast<unsigned>(MYSQL_PROTOCOL_TCP));
   set(MYSQL_OPT_CONNECT_TIMEOUT, Server::kConnectSeconds);
-  set(MYSQL_OPT_READ_TIMEOUT, Server::kSilenceSeconds);
+  set(MYSQL_OPT_READ_TIMEOUT, server.silence_seconds());
   set(MYSQL_OPT_WRITE_TIMEOUT, Server::kSilenceSeconds);
   set(MYSQL_OPT_LOCAL_INFILE, 0U);
   mysql_options(connection, MYSQL_SET_CHARSET_NAME, "utf8mb4");

@@ -198,6 +198,9 @@ void Server::throw_query_error(std::string_view state, std::string_view message)
     throw Error(role.denied, "the {} refused {}: {}. Grant the right that is missing.", role.noun,
                 endpoint_.user, cause);
   }
+  if (role_ == Role::kCatalog && (state == "42P01" || state == "3F000")) {
+    throw Error(Reason::kNotFound, "PostgreSQL at {} reported: {}.", address(), cause);
+  }
   if (state == "42704" && cause.starts_with("publication")) {
     throw Error(Reason::kPublicationChanged,
                 "{} at this point of the source's log, so changes are missing. {}", cause,

@@ -47,6 +47,7 @@ class Server {
       : endpoint_(std::move(endpoint)), role_(role) {}
 
   const Endpoint& endpoint() const { return endpoint_; }
+  std::string address() const;
   Interrupter& interrupter() { return interrupter_; }
 
   std::string connection_string(bool replication) const;
@@ -63,8 +64,6 @@ class Server {
   [[noreturn]] void throw_query_error(std::string_view state, std::string_view message) const;
 
  private:
-  std::string address() const;
-
   Endpoint endpoint_;
   Role role_;
   Interrupter interrupter_;

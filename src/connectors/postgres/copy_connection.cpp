@@ -119,13 +119,16 @@ void CopyConnection::send_message(std::string_view message) {
   }
 }
 
+std::function<void()> CopyConnection::canceller() const {
+  return [request = std::shared_ptr<PGcancel>(PQgetCancel(connection_.get()), PQfreeCancel)] {
+    std::array<char, 256> ignored{};
+    if (request) PQcancel(request.get(), ignored.data(), ignored.size());
+  };
+}
+
 void CopyConnection::cancel_copy() {
   // If the request is lost or late, the rest of the rows are read and dropped.
-  if (PGcancel* request = PQgetCancel(connection_.get())) {
-    std::array<char, 256> ignored{};
-    PQcancel(request, ignored.data(), ignored.size());
-    PQfreeCancel(request);
-  }
+  canceller()();
   while (take_message(/*wait=*/true) != kCopyEnded) {
   }
   while (const Result result{PQgetResult(connection_.get())}) {

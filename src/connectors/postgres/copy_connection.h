@@ -33,6 +33,8 @@ class CopyConnection final : public Connection {
   void send_message(std::string_view message);
   // Ends a COPY TO early. Its transaction must then be rolled back.
   void cancel_copy();
+  // Asks the server to end the query that it is running then. It may outlive the connection.
+  std::function<void()> canceller() const;
 
   int socket() const;
   int backend_pid() const;

@@ -47,12 +47,12 @@ class ReportCursor final : public RowCursor {
   std::size_t width_;
 };
 
-class CacheStatisticsTable final : public TableProvider {
+class CacheStatisticsTable final : public WholeTable {
  public:
   explicit CacheStatisticsTable(const CatalogRegistry& catalogs) : catalogs_(catalogs) {}
 
   const std::vector<Column>& columns() const override { return columns_; }
-  std::unique_ptr<RowCursor> scan() const override {
+  std::unique_ptr<RowCursor> scan_all() const override {
     std::vector<CacheReport> reports = {
         {std::string(sql::kEmbeddedCatalog), "jobs", "schema", source_columns().statistics()}};
     for (const auto& catalog : catalogs_.list()) {

@@ -26,7 +26,8 @@ sql::Namespace names_in(const DataFolder& folder) {
         {"", "job_tables", status.job_tables},
         {"information_schema", "catalog_meta_cache_statistics",
          make_cache_statistics(folder.catalogs())},
-        {"__internal_schema", "streaming_job_meta", status.streaming_job_meta}}});
+        {"__internal_schema", "streaming_job_meta", status.streaming_job_meta}},
+       &folder.catalogs()});
 }
 
 sql::Environment with_streams(sql::Environment environment, const sql::StreamQuery& query,
@@ -36,6 +37,20 @@ sql::Environment with_streams(sql::Environment environment, const sql::StreamQue
     environment.names.provided.push_back({"", name, folder.read_changes(arguments, timeout, stop)});
   }
   return environment;
+}
+
+// Empty for the embedded store.
+std::string own_name_of(const std::shared_ptr<CachedCatalog>& catalog) {
+  return catalog ? catalog->name() : "";
+}
+
+void enter_database(sql::Environment& environment, const sql::ObjectName& name,
+                    const std::stop_token& stop) {
+  const std::shared_ptr<CachedCatalog> catalog = environment.catalog_of(name);
+  environment.current_database =
+      catalog ? sql::find_database(environment, name, environment.patience(stop)).name
+              : environment.resolve(name).name;
+  environment.current_catalog = own_name_of(catalog);
 }
 
 // A SHOW's filter as a WHERE clause. LIKE tests `column`.
@@ -60,6 +75,12 @@ struct StatementRunner {
     if (query.calls.empty()) return sql::run_query(query.text, parameters, environment, sink, stop);
     sql::run_query(query.text, parameters, with_streams(environment, query, folder, stop), sink,
                    stop);
+  }
+  void operator()(const sql::Explain& statement) const {
+    const sql::StreamQuery query = sql::extract_stream_calls(statement.query.text);
+    send(show::lines(
+        "Plan",
+        sql::explain_query(query.text, with_streams(environment, query, folder, stop), stop)));
   }
 
   void operator()(const sql::CreateJob& statement) const {
@@ -130,23 +151,26 @@ struct StatementRunner {
   void operator()(const sql::Refresh& statement) const {
     const sql::ObjectName& name = statement.name;
     // Nothing about the embedded store is cached.
-    if (name.catalog.empty() || equals_ignoring_case(name.catalog, sql::kEmbeddedCatalog)) return;
-    const auto catalog = folder.catalogs().get(name.catalog);
-    if (!name.table.empty()) return catalog->refresh_table({name.database, name.table});
+    const auto catalog = environment.catalog_of(name);
+    if (!catalog) return;
+    if (!name.table.empty()) {
+      return catalog->refresh_table({environment.database_of(name), name.table});
+    }
     if (!name.database.empty()) return catalog->refresh_database(name.database);
     catalog->refresh();
   }
 
   void operator()(const sql::CreateDatabase& statement) const {
-    sql::require_embedded_catalog(statement.name.catalog);
+    environment.require_embedded(statement.name);
     refuse_system_database(statement.name.database);
     folder.create_database(statement.name.database, statement.if_not_exists);
   }
   void operator()(const sql::DropDatabase& statement) const {
-    sql::require_embedded_catalog(statement.name.catalog);
+    environment.require_embedded(statement.name);
     refuse_system_database(statement.name.database);
     folder.drop_database(statement.name.database, statement.if_exists);
-    if (equals_ignoring_case(statement.name.database, environment.current_database)) {
+    if (environment.current_catalog.empty() &&
+        equals_ignoring_case(statement.name.database, environment.current_database)) {
       environment.current_database.clear();
     }
   }
@@ -155,20 +179,28 @@ struct StatementRunner {
   void operator()(const sql::CreateIndex& statement) const { define(statement.table, statement); }
   void operator()(const sql::DropIndex& statement) const { define(statement.table, statement); }
   void operator()(const sql::Use& statement) const {
-    environment.current_database = environment.resolve(statement.name).name;
+    enter_database(environment, statement.name, stop);
+  }
+  void operator()(const sql::Switch& statement) const {
+    const std::string catalog = own_name_of(environment.catalog_of({statement.catalog}));
+    if (catalog != environment.current_catalog) environment.current_database.clear();
+    environment.current_catalog = catalog;
   }
   void operator()(const sql::ShowDatabases& statement) const {
-    sql::require_embedded_catalog(statement.catalog);
-    send(show::databases(environment), statement.filter);
+    send(show::lines("Database", sql::list_databases(environment, statement.catalog, patience())),
+         statement.filter);
   }
   void operator()(const sql::ShowTables& statement) const {
-    send(show::tables(environment, statement), statement.filter);
+    send(show::tables(sql::find_database(environment, statement.database, patience()),
+                      statement.full),
+         statement.filter);
   }
   void operator()(const sql::ShowColumns& statement) const {
-    send(show::columns(environment, statement), statement.filter);
+    send(show::columns(sql::find_table(environment, statement.table, patience()), statement.full),
+         statement.filter);
   }
   void operator()(const sql::ShowCreateTable& statement) const {
-    send(show::create_table(environment, statement.table));
+    send(show::create_table(sql::find_table(environment, statement.table, patience())));
   }
 
   // All of the assignments take effect, or none.
@@ -188,9 +220,7 @@ struct StatementRunner {
     send(show::warnings(warnings));
   }
 
-  Patience patience() const {
-    return {stop, system_clock().now() + environment.variables.query_timeout()};
-  }
+  Patience patience() const { return environment.patience(stop); }
   // sql_select_limit is for the client's own SELECTs.
   sql::Environment without_row_limit() const {
     sql::Environment unlimited = environment;
@@ -259,17 +289,28 @@ class FolderSession final : public sql::Session {
                statement);
   }
 
-  std::vector<sql::ResultColumn> describe(std::string_view text) override {
+  std::vector<sql::ResultColumn> describe(std::string_view text,
+                                          const std::stop_token& stop) override {
     if (!sql::is_query(text) && sql::count_parameters(text) > 0) return {};
     const sql::Statement statement = sql::parse(text);
     const auto* query = std::get_if<sql::Query>(&statement);
     if (query == nullptr) return {};
     const sql::StreamQuery streams = sql::extract_stream_calls(query->text);
-    return sql::describe_query(streams.text, with_streams(environment_, streams, *folder_, {}));
+    return sql::describe_query(streams.text, with_streams(environment_, streams, *folder_, stop),
+                               stop);
   }
 
-  void use(const std::string& database) override {
-    environment_.current_database = environment_.resolve({.database = database}).name;
+  // The protocol has one string for both parts, and a database's own name may have a dot too.
+  void use(const std::string& database, const std::stop_token& stop) override {
+    const std::size_t dot = database.find('.');
+    const std::string first = database.substr(0, dot);
+    const bool has_catalog =
+        dot != std::string::npos &&
+        (equals_ignoring_case(first, sql::kEmbeddedCatalog) || folder_->catalogs().find(first));
+    enter_database(environment_,
+                   has_catalog ? sql::ObjectName{first, database.substr(dot + 1)}
+                               : sql::ObjectName{"", database},
+                   stop);
   }
 
   void reset() override {

@@ -6,7 +6,6 @@
 #include "metadata/catalog_registry.h"
 #include "sql/job_sql.h"
 #include "sql/memory_table.h"
-#include "sql/table_listing.h"
 
 namespace millrace::show {
 namespace {
@@ -36,43 +35,32 @@ std::string table_definition(const sql::ListedTable& table) {
 
 }  // namespace
 
-Table databases(const sql::Environment& environment) {
-  auto shown = text_table({"Database"});
-  for (const std::string& name : environment.names.directory->names()) shown->append({cell(name)});
-  return shown;
-}
-
-Table tables(const sql::Environment& environment, const sql::ShowTables& statement) {
-  const sql::Database database = environment.resolve(statement.database);
+Table tables(const sql::ListedDatabase& database, bool full) {
   const std::string heading = "Tables_in_" + database.name;
-  auto shown = statement.full ? text_table({heading, "Table_type"}) : text_table({heading});
-  for (const auto& table : sql::list_tables(environment.names, database, sql::Detail::kNames)) {
+  auto shown = full ? text_table({heading, "Table_type"}) : text_table({heading});
+  for (const auto& table : database.tables) {
     shown->append({cell(table.name)});
-    if (statement.full) shown->append({cell(table.kind)});
+    if (full) shown->append({cell(table.kind)});
   }
   return shown;
 }
 
-Table columns(const sql::Environment& environment, const sql::ShowColumns& statement) {
-  const sql::ListedTable table = sql::find_table(
-      environment.names, environment.resolve(statement.table), statement.table.table);
-  auto shown = statement.full ? text_table({"Field", "Type", "Collation", "Null", "Key", "Default",
-                                            "Extra", "Privileges", "Comment"})
-                              : text_table({"Field", "Type", "Null", "Key", "Default", "Extra"});
+Table columns(const sql::ListedTable& table, bool full) {
+  auto shown = full ? text_table({"Field", "Type", "Collation", "Null", "Key", "Default", "Extra",
+                                  "Privileges", "Comment"})
+                    : text_table({"Field", "Type", "Null", "Key", "Default", "Extra"});
   for (const sql::ListedColumn& column : table.columns) {
     shown->append({cell(column.name), cell(sql::type_name(column.type))});
     const bool is_text = column.type.kind == TypeKind::kText;
-    if (statement.full) shown->append({is_text ? cell("utf8mb4_bin") : ValueView()});
+    if (full) shown->append({is_text ? cell("utf8mb4_bin") : ValueView()});
     shown->append({cell(column.nullable ? "YES" : "NO"), cell(column.key_position > 0 ? "PRI" : ""),
                    ValueView(), cell("")});
-    if (statement.full) shown->append({cell("select"), cell("")});
+    if (full) shown->append({cell("select"), cell("")});
   }
   return shown;
 }
 
-Table create_table(const sql::Environment& environment, const sql::ObjectName& name) {
-  const sql::ListedTable table =
-      sql::find_table(environment.names, environment.resolve(name), name.table);
+Table create_table(const sql::ListedTable& table) {
   auto shown = text_table({"Table", "Create Table"});
   shown->append({cell(table.name), cell(table_definition(table))});
   return shown;

@@ -9,16 +9,16 @@
 #include "service/engine/data_folder.h"
 #include "sql/environment.h"
 #include "sql/statement.h"
+#include "sql/table_listing.h"
 
 // The tables that SHOW statements return, before any LIKE or WHERE.
 namespace millrace::show {
 
 using Table = std::shared_ptr<const TableProvider>;
 
-Table databases(const sql::Environment& environment);
-Table tables(const sql::Environment& environment, const sql::ShowTables& statement);
-Table columns(const sql::Environment& environment, const sql::ShowColumns& statement);
-Table create_table(const sql::Environment& environment, const sql::ObjectName& name);
+Table tables(const sql::ListedDatabase& database, bool full);
+Table columns(const sql::ListedTable& table, bool full);
+Table create_table(const sql::ListedTable& table);
 Table create_job(const JobDefinition& definition);
 Table catalogs(const CatalogRegistry& registry);
 Table create_catalog(const CatalogDefinition& definition);

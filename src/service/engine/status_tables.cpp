@@ -151,7 +151,7 @@ class FunctionCursor final : public RowCursor {
 };
 
 // Rows made on the scheduler's thread, so that they show one moment.
-class SchedulerTable final : public TableProvider {
+class SchedulerTable final : public WholeTable {
  public:
   using AddRows = std::function<void(TableBuilder&, const Job&)>;
 
@@ -165,7 +165,7 @@ class SchedulerTable final : public TableProvider {
 
   const std::vector<Column>& columns() const override { return columns_; }
 
-  std::unique_ptr<RowCursor> scan() const override {
+  std::unique_ptr<RowCursor> scan_all() const override {
     TableBuilder builder{.rows = RowBatch(columns_.size())};
     scheduler_.call([&](const Scheduler& scheduler) {
       for (const auto& [id, job] : scheduler.jobs()) add_rows_(builder, job);
@@ -184,14 +184,14 @@ class SchedulerTable final : public TableProvider {
 };
 
 // One row for each table that has chunks, read from the system table a row at a time.
-class ChunkListTable final : public TableProvider {
+class ChunkListTable final : public WholeTable {
  public:
   ChunkListTable(SchedulerThread& scheduler, const ChunkTable& chunks)
       : scheduler_(scheduler), chunks_(chunks) {}
 
   const std::vector<Column>& columns() const override { return columns_; }
 
-  std::unique_ptr<RowCursor> scan() const override {
+  std::unique_ptr<RowCursor> scan_all() const override {
     auto tables =
         scheduler_.call([](const Scheduler& scheduler) { return chunked_tables(scheduler); });
     auto reader = std::make_shared<ChunkTable::Reader>(chunks_);

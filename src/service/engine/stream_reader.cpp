@@ -127,7 +127,7 @@ class ChangeCursor final : public RowCursor {
   bool in_transaction_ = false;
 };
 
-class ChangeTable final : public TableProvider {
+class ChangeTable final : public WholeTable {
  public:
   ChangeTable(const JobSpec& spec, const std::filesystem::path& spool, Duration timeout,
               const std::stop_token& stop)
@@ -148,7 +148,7 @@ class ChangeTable final : public TableProvider {
   }
 
   const std::vector<Column>& columns() const override { return columns_; }
-  std::unique_ptr<RowCursor> scan() const override {
+  std::unique_ptr<RowCursor> scan_all() const override {
     return std::make_unique<ChangeCursor>(*source_, range_, timeout_);
   }
 

@@ -116,7 +116,7 @@ bool Connection::dispatch(PayloadReader& in) {
 
 void Connection::use(std::string_view database) {
   try {
-    session_->use(std::string(database));
+    session_->use(std::string(database), command_stop_.get_token());
   } catch (const Error& error) {
     throw ProtocolError(kUnknownDatabase, error.what());
   }
@@ -146,7 +146,8 @@ void Connection::run_statement(std::string_view text, std::span<const Value> par
 }
 
 void Connection::prepare(std::string_view text) {
-  const std::vector<sql::ResultColumn> columns = session_->describe(text);
+  const std::vector<sql::ResultColumn> columns =
+      session_->describe(text, command_stop_.get_token());
   const std::size_t count = sql::count_parameters(text);
   channel_.write(prepared_packet(prepared_.add(text, count), columns.size(), count));
   write_columns(channel_, std::vector<sql::ResultColumn>(count, {"?"}), ending());
@@ -154,7 +155,8 @@ void Connection::prepare(std::string_view text) {
 }
 
 void Connection::list_fields(std::string_view table) {
-  for (const sql::ResultColumn& column : session_->describe("SELECT * FROM " + quote(table, '`'))) {
+  for (const sql::ResultColumn& column :
+       session_->describe("SELECT * FROM " + quote(table, '`'), command_stop_.get_token())) {
     channel_.write(column_packet(column) + '\xfb');  // with no default value
   }
   channel_.write(eof_packet(ending()));

@@ -1,45 +1,36 @@
 #include "connectors/mysql/query/catalog.h"
 
-#include "connectors/mysql/wire_connection.h"
+#include "connectors/mysql/query/session.h"
+#include "connectors/mysql/server.h"
+#include "connectors/remote/server_catalog.h"
 
 namespace millrace::mysql_source {
 namespace {
 
-class ServerCatalog final : public Catalog {
+constexpr remote::Literals kLiterals{
+    .text = literal,
+    .bytes = [](std::string_view bytes) { return fmt::format("_binary X'{}'", to_hex(bytes)); },
+    // The exponent makes it a DOUBLE rather than a DECIMAL.
+    .real = [](double number) { return fmt::format("{:.16e}", number); },
+};
+
+class MysqlCatalog final : public remote::ServerCatalog {
  public:
-  explicit ServerCatalog(const Endpoint& endpoint) : server_(endpoint) {}
+  explicit MysqlCatalog(const Endpoint& endpoint)
+      : ServerCatalog("MySQL at " + Server(endpoint).address(), kLiterals,
+                      [endpoint] { return make_session(endpoint); }) {}
 
-  std::vector<std::string> databases(const Patience& /*patience*/) override {
-    return names("SHOW DATABASES");
-  }
-  std::vector<std::string> tables(const std::string& database,
-                                  const Patience& /*patience*/) override {
-    return names("SHOW TABLES FROM " + sql_name(database));
-  }
-  std::shared_ptr<const TableProvider> load_table(const TableName& name,
-                                                  const Patience& /*patience*/) override {
-    throw Error(Reason::kInvalid, "{} cannot be read through a catalog yet.", name.qualified());
-  }
-
-  std::string_view destination_kind() const override { return ""; }
+  std::string_view destination_kind() const override { return {}; }
   std::unique_ptr<Destination> make_destination(const JobSpec& /*job*/) override {
-    throw Error(Reason::kInvalid, "a job cannot write to this catalog.");
+    throw Error(Reason::kInvalid,
+                "a job cannot write to MySQL. Choose a PostgreSQL catalog or the embedded store.");
   }
-
- private:
-  std::vector<std::string> names(const std::string& sql) {
-    std::vector<std::string> found;
-    for (const TextRow& row : WireConnection(server_).query(sql)) found.push_back(row.text(0));
-    return found;
-  }
-
-  Server server_;
 };
 
 }  // namespace
 
 std::unique_ptr<Catalog> make_catalog(const Endpoint& endpoint) {
-  return std::make_unique<ServerCatalog>(endpoint);
+  return std::make_unique<MysqlCatalog>(endpoint);
 }
 
 }  // namespace millrace::mysql_source

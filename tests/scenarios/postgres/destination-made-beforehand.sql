@@ -1,9 +1,9 @@
 -- What users have built on a table outlasts new copies of it, and what cannot work is refused.
 --! needs to-postgres
-CREATE TABLE t (id int PRIMARY KEY, price numeric(8,3), v text);
-INSERT INTO t VALUES (1, 1.5, 'a'), (2, 2.25, 'b');
+CREATE TABLE t (id int PRIMARY KEY, price numeric, v text);
+INSERT INTO t VALUES (1, 1.50, 'a'), (2, 2.25, 'b');
 --! replica CREATE TABLE t (id int, price real, v text)
---! refused => column price is real.*declare it numeric\(8,3\)
+--! refused => column price is real.*declare it numeric
 --! replica ALTER TABLE t ALTER price TYPE numeric(8,2)
 --! refused => no primary key or unique index on \(id\)
 --! replica ALTER TABLE t ADD PRIMARY KEY (id); CREATE TABLE parent (v text PRIMARY KEY); ALTER TABLE t ADD FOREIGN KEY (v) REFERENCES parent

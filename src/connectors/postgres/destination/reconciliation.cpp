@@ -57,7 +57,8 @@ Verdict Reconciliation::compare() {
                                      target_.column(i), kSampleCharactersMax);
                 });
   for (const TextRow& row :
-       query_with_scans(session_, fmt::format("SELECT {} FROM {} WHERE {} LIMIT {}", sample,
+       query_with_scans(session_, fmt::format("SELECT {}{} FROM {} WHERE {} LIMIT {}",
+                                              target_.table().is_bag() ? "DISTINCT " : "", sample,
                                               pairs(), differs(), kSamplesMax)))
     verdict.sample_keys.push_back(row.text(0));
   return verdict;

@@ -10,6 +10,7 @@
 #include "core/patience.h"
 #include "core/row_batch.h"
 #include "core/schema.h"
+#include "core/statistics.h"
 
 namespace millrace {
 
@@ -63,6 +64,11 @@ class TableProvider {
   virtual std::vector<std::size_t> key() const { return {}; }
   // What a scan would ask of the source for this filter; empty if it would ignore it.
   virtual std::string pushed_down(const Filter& /*filter*/) const { return {}; }
+  // Never null; its columns, if any, are those of `columns`. May have to load, and then fails as a
+  // scan does.
+  virtual StatisticsPtr statistics(const Patience& /*patience*/) const {
+    return unknown_statistics();
+  }
   // The table must outlive the cursor.
   virtual std::unique_ptr<RowCursor> scan(const ScanRequest& request) const = 0;
 };

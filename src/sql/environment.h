@@ -38,10 +38,15 @@ struct Namespace {
   const DatabaseDirectory* directory = nullptr;
   std::vector<ProvidedTable> provided;
   const CatalogRegistry* catalogs = nullptr;
+  const EmbeddedStatistics* statistics = nullptr;
 
   // In alphabetical order.
   std::vector<Database> databases() const;
   const ProvidedTable* find_provided(std::string_view database, std::string_view name) const;
+  // Of an embedded table. Never null; cheap, and waits for no job.
+  StatisticsPtr statistics_of(std::string_view database, std::string_view table) const {
+    return statistics != nullptr ? statistics->find(database, table) : unknown_statistics();
+  }
 };
 
 // All that a statement can see.

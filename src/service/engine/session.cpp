@@ -137,6 +137,10 @@ struct StatementRunner {
   }
   void operator()(const sql::DropCatalog& statement) const {
     folder.drop_catalog(statement.name, statement.if_exists);
+    if (equals_ignoring_case(statement.name, environment.current_catalog)) {
+      environment.current_catalog.clear();
+      environment.current_database.clear();
+    }
   }
   void operator()(const sql::ShowCatalogs& statement) const {
     send(show::catalogs(folder.catalogs()), statement.filter);
@@ -247,8 +251,9 @@ struct StatementRunner {
     folder.run_table_statement(database, statement, stop);
   }
   void settle_target(JobDefinition& job) const {
+    if (job.target_catalog.empty()) job.target_catalog = environment.current_catalog;
     if (equals_ignoring_case(job.target_catalog, sql::kEmbeddedCatalog)) job.target_catalog.clear();
-    if (job.target_database.empty()) job.target_database = environment.resolve({}).name;
+    if (job.target_database.empty()) job.target_database = environment.database_of({});
     if (job.target_catalog.empty()) refuse_system_database(job.target_database);
   }
   void refuse_system_database(std::string_view name) const {

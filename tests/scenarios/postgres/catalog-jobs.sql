@@ -13,7 +13,7 @@ INSERT INTO t VALUES (1);
 --! connection 2
 BEGIN;
 SELECT txid_current();
---! sql CREATE JOB waits ON STREAMING FROM POSTGRES ({login}) TO DATABASE dest.other
+--! sql SWITCH dest ;; CREATE JOB waits ON STREAMING FROM POSTGRES ({login}) TO DATABASE other
 --! fails CREATE JOB k ON STREAMING FROM POSTGRES ({login}) TO DATABASE DEST.public ("target_name" = "other.{table}") => job waits already writes the table t
 COMMIT;
 --! sql DROP JOB waits
@@ -33,12 +33,17 @@ INSERT INTO t VALUES (2);
 --! start
 --! equal
 
+-- What the job changed is not read from the cache once it has been waited for.
+--! sql SELECT * FROM dest.public.t WHERE id = 1 => 1
+ALTER TABLE t ADD v int DEFAULT 7;
+--! sql WAIT FOR JOB j ;; SELECT * FROM dest.public.t WHERE id = 1 => 1\|7
+
 -- Connections made with the old login would still work, so only a restart ends them.
 --! replica_admin CREATE ROLE heir LOGIN PASSWORD 'other' IN ROLE app
 --! sql ALTER CATALOG dest SET PROPERTIES ("user" = "heir", "password" = "other")
 INSERT INTO t VALUES (3);
 --! equal
---! replica_admin SELECT count(*) > 0 FROM pg_stat_activity WHERE usename = 'heir' AND query !~ 'pg_namespace' => t
+--! replica_admin SELECT count(*) > 0 FROM pg_stat_activity WHERE usename = 'heir' AND query ~ '^COMMIT|_millrace' => t
 
 --! sql FINISH JOB j ;; DROP CATALOG dest
 --! kill

@@ -41,7 +41,7 @@ step "Closing the old shop, and cutting over"
 close_shop
 echo "FINISH JOB shop;"
 copy --format tsv -e "FINISH JOB shop" >"$work/leftovers"
-tail -n +2 "$work/leftovers" | cut -f 5 | sed 's/$/;/' | tee "$work/leftovers.sql"
+tail -n +2 "$work/leftovers" | cut -f 5 | xargs -rd '\n' printf '%b;\n' | tee "$work/leftovers.sql"
 for table in customers products orders; do same "$table"; done
 
 step "Running those statements on PostgreSQL, and taking the first order there"

@@ -149,6 +149,8 @@ class DefinitionReader {
       const std::string next = i + 1 < pieces.size() ? pieces[i + 1] : "";
       if (word == "NOT" && next == "NULL" && !key_.contains(name)) {
         add_part(ExtraKind::kNotNull, "");
+      } else if (word == "DEFAULT" && next.starts_with("'0000-00-00")) {
+        add_part(ExtraKind::kOther, fmt::format("{} DEFAULT {}", pieces[0], next));
       } else if (word == "DEFAULT" && next != "NULL") {
         add_part(ExtraKind::kDefault, standard_default(next));
       } else if (word == "AUTO_INCREMENT") {

@@ -5,7 +5,7 @@ INSERT INTO t SELECT g, g, -g FROM series.numbers WHERE g <= 400;
 --! until SELECT ChunksDone > 0 FROM job_tables() => 1
 ALTER TABLE t DROP a, ADD c int DEFAULT 3;
 UPDATE t SET c = id WHERE id % 7 = 0;
---! until SELECT count(*) FROM information_schema.columns WHERE table_name = 't' AND column_name = 'c' => 1
+--! replica_until SELECT * FROM t WHERE id = 1 => 1\|-1\|3
 ALTER TABLE t MODIFY b varchar(9);
 DELETE FROM t WHERE id > 150;
 --! equal

@@ -9,7 +9,7 @@ DELETE FROM bag WHERE BINARY b = 'X';
 INSERT INTO bag VALUES (3, 'y', 0), (3, 'y', 0);
 --! equal
 --! sql VERIFY JOB j => bag\|OK\|6\|0\|0\|0\|.*
---! replica DELETE FROM bag WHERE rowid = (SELECT min(rowid) FROM bag WHERE a = 3)
+--! replica CREATE TEMP TABLE one AS SELECT DISTINCT * FROM bag WHERE a = 3; DELETE FROM bag WHERE a = 3; INSERT INTO bag SELECT * FROM one
 --! sql VERIFY JOB j => bag\|DIFFERENT\|6\|1\|0\|0\|.*
 --! sql VERIFY JOB j REPAIR => bag\|REPAIRED\|6\|1\|0\|0\|.*
 --! equal

@@ -8,13 +8,15 @@ CREATE TABLE child (id int AUTO_INCREMENT PRIMARY KEY, parent bigint unsigned, n
   seen timestamp(3) NULL DEFAULT CURRENT_TIMESTAMP(3) ON UPDATE CURRENT_TIMESTAMP(3),
   KEY same (n DESC, parent), KEY pair (n, secret), CONSTRAINT small CHECK (n < 10 AND word <> 'no'),
   CONSTRAINT up FOREIGN KEY (parent) REFERENCES `odd, (parent)` (id) ON DELETE CASCADE);
+SET sql_mode = '';
+CREATE TABLE legacy (id int PRIMARY KEY, born date DEFAULT '0000-00-00');
 CREATE TABLE made (id int AUTO_INCREMENT PRIMARY KEY) AUTO_INCREMENT = 500;
 INSERT INTO `odd, (parent)` (`a``b`) VALUES ('one'), ('two'), ('gone');
 DELETE FROM `odd, (parent)` WHERE id = 3;
 INSERT INTO child (parent) VALUES (1);
 --! replica CREATE TABLE made (id serial PRIMARY KEY)
 --! job table.child.exclude_columns=secret table.child.target_table=kid
---! sql FINISH JOB j => (?!.*12345)(?=.*\|pair\|-- the column secret was not)(?=.*\|OTHER\|words\|-- FULLTEXT)(?=.*\|OTHER\|seen\|-- .*ON UPDATE).*
+--! sql FINISH JOB j => (?!.*12345)(?=.*\|pair\|-- the column secret was not)(?=.*\|OTHER\|words\|-- FULLTEXT)(?=.*\|OTHER\|born\|-- )(?=.*\|OTHER\|seen\|-- .*ON UPDATE).*
 --! replica INSERT INTO made DEFAULT VALUES RETURNING id; => 500
 --! replica DROP TABLE made; CREATE TABLE made (id int)
 --! replica_runs FINISH JOB j

@@ -1,4 +1,5 @@
 -- Patterns name the copies. Names that collide, in SQLite's caseless sense too, are refused.
+--! needs to-embedded
 CREATE SCHEMA eu_north; CREATE SCHEMA eu_south;
 CREATE TABLE eu_north.sales (id int PRIMARY KEY);
 CREATE TABLE eu_south.sales (id int PRIMARY KEY);

@@ -13,9 +13,16 @@ constexpr std::int64_t kNameListsMax = 1'000;
 
 using Names = std::vector<std::string>;
 
-// No name holds a NUL, so a database's key starts the keys of its own tables and of no others.
-std::string database_key(const std::string& database) { return database + '\0'; }
-std::string table_key(const TableName& name) { return database_key(name.schema) + name.table; }
+// No name holds a NUL, so a database's prefix starts the keys of its own tables and of no others.
+// The exact names come last, since REFRESH, like a query, may spell them in another case.
+std::string database_prefix(const std::string& database) { return to_lower(database) + '\0'; }
+std::string table_prefix(const TableName& name) {
+  return database_prefix(name.schema) + to_lower(name.table) + '\0';
+}
+std::string database_key(const std::string& database) {
+  return database_prefix(database) + database;
+}
+std::string table_key(const TableName& name) { return table_prefix(name) + name.qualified(); }
 constexpr const char* kDatabaseListKey = "";
 
 }  // namespace
@@ -82,16 +89,16 @@ void CachedCatalog::refresh_database(const std::string& database) {
   Caches* made = caches_if_made();
   if (made == nullptr) return;
   made->names.invalidate(kDatabaseListKey);
-  made->names.invalidate(database_key(database));
-  made->schemas.invalidate_prefix(database_key(database));
+  made->names.invalidate_prefix(database_prefix(database));
+  made->schemas.invalidate_prefix(database_prefix(database));
 }
 
 void CachedCatalog::refresh_table(const TableName& name) {
   Caches* made = caches_if_made();
   if (made == nullptr) return;
   made->names.invalidate(kDatabaseListKey);
-  made->names.invalidate(database_key(name.schema));
-  made->schemas.invalidate(table_key(name));
+  made->names.invalidate_prefix(database_prefix(name.schema));
+  made->schemas.invalidate_prefix(table_prefix(name));
 }
 
 std::vector<CacheReport> CachedCatalog::reports() {

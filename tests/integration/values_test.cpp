@@ -56,11 +56,20 @@ class Twins {
           "")
           << "the log stores " << columns_[i].type << " unlike the copy";
     }
+    if (target == Target::kEmbedded) compare_with_catalog(bed);
     EXPECT_NO_THROW(bed.require_equal_table(copied_, copied_)) << types();
     EXPECT_NO_THROW(bed.require_equal_table(logged_, logged_)) << types();
   }
 
  private:
+  void compare_with_catalog(Testbed& bed) const {
+    const std::string outside =
+        fmt::format("SELECT * FROM {}.{}", bed.source_in_catalog(), copied_);
+    const std::string inside = "SELECT * FROM replica." + copied_;
+    EXPECT_EQ(bed.service().ask(fmt::format("SELECT id FROM ({} EXCEPT {})", inside, outside)), "")
+        << "a catalog reads one of these unlike a job: " << types();
+  }
+
   void fill(SqlClient& source, const std::string& table) const {
     source.run("INSERT INTO " + table + " VALUES " + join(rows_));
   }

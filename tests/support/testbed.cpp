@@ -85,6 +85,12 @@ PostgresReplica& Testbed::postgres_replica() {
   return *postgres_;
 }
 
+std::string Testbed::source_in_catalog() {
+  service_.ask(fmt::format("CREATE CATALOG IF NOT EXISTS src PROPERTIES ('type' = 'jdbc', {})",
+                           property_list(source_.login())));
+  return fmt::format("src.{}", source_.family() == "MYSQL" ? kSourceDatabase : "public");
+}
+
 void Testbed::create_job(Properties from, const Properties& to) {
   Properties login = source_.login();
   from.merge(login);

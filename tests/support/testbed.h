@@ -42,6 +42,8 @@ class Testbed {
   // Fails the test if the target is the embedded store.
   PostgresReplica& postgres_replica();
 
+  // Names the source as the catalog `src`, and returns the `src.db` that has its tables.
+  std::string source_in_catalog();
   // `from` goes on top of the source's login.
   void create_job(Properties from = {}, const Properties& to = {});
   // Why CREATE JOB is refused. Fails the test if it leaves anything behind, on either side.

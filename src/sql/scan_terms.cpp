@@ -8,6 +8,7 @@
 
 #include "core/text.h"
 #include "platform/sqlite_types.h"
+#include "sql/lexer.h"
 #include "sql/sqlite_values.h"
 
 namespace millrace::sql {
@@ -66,15 +67,43 @@ void add_value(Operand& operand, const Column& column, sqlite3_value* value) {
 
 }  // namespace
 
+ListHazards find_list_hazards(std::string_view query) {
+  struct Group {
+    bool may_be_row = false;  // rather than a function's arguments
+    bool has_comma = false;
+  };
+  constexpr auto kConditionWords =
+      std::to_array<std::string_view>({"WHERE", "ON", "HAVING", "AND", "OR"});
+  ListHazards hazards;
+  std::vector<Group> open(1);
+  const std::vector<Token> tokens = tokenize(query);
+  for (std::size_t i = 1; i + 1 < tokens.size(); ++i) {
+    const Token& before = tokens[i - 1];
+    if (tokens[i].is("COLLATE")) {
+      hazards.collation = true;
+    } else if (tokens[i].is("(")) {
+      const auto precedes = [&](std::string_view word) { return before.is(word); };
+      open.push_back({!before.is_name() || std::ranges::any_of(kConditionWords, precedes)});
+    } else if (tokens[i].is(",")) {
+      open.back().has_comma = true;
+    } else if (tokens[i].is(")") && open.size() > 1) {
+      hazards.row_values |=
+          open.back().may_be_row && open.back().has_comma && tokens[i + 1].is("IN");
+      open.pop_back();
+    }
+  }
+  return hazards;
+}
+
 std::vector<Term> claim_terms(sqlite3_index_info& info, const std::vector<Column>& columns,
-                              bool with_lists) {
+                              ListHazards hazards) {
   std::vector<Term> terms;
   for (int i = 0; i < info.nConstraint; ++i) {
     const auto& constraint = info.aConstraint[i];
     const auto* known = std::ranges::find(kOperators, constraint.op, &Operator::code);
     if (constraint.usable == 0 || constraint.iColumn < 0 || known == kOperators.end()) continue;
     const bool is_list = sqlite3_vtab_in(&info, i, -1) != 0;
-    if (is_list && !with_lists) continue;
+    if (is_list && hazards.collation) continue;
     if (is_list) sqlite3_vtab_in(&info, i, 1);
     Term term{static_cast<std::size_t>(constraint.iColumn), known->test, is_list,
               constraint.op == SQLITE_INDEX_CONSTRAINT_IS, sqlite3_vtab_collation(&info, i)};
@@ -83,6 +112,12 @@ std::vector<Term> claim_terms(sqlite3_index_info& info, const std::vector<Column
       term.literal = Operand();
     } else if (!is_list && sqlite3_vtab_rhs_value(&info, i, &value) == SQLITE_OK) {
       term.literal = read_operand(term, columns[term.column], value);
+    }
+    const bool may_be_in_row =
+        constraint.op == SQLITE_INDEX_CONSTRAINT_EQ && !is_list && !term.literal;
+    if (hazards.row_values && may_be_in_row &&
+        affinity_of(columns[term.column].type) != Affinity::kNumeric) {
+      continue;
     }
     terms.push_back(std::move(term));
     info.aConstraintUsage[i].argvIndex = static_cast<int>(terms.size());

@@ -39,10 +39,18 @@ struct Term {
   }
 };
 
+// What a query holds that makes SQLite misreport an IN to a virtual table, or misjudge it after.
+struct ListHazards {
+  bool collation = false;   // `a IN (SELECT b COLLATE NOCASE ...)` is reported as binary
+  bool row_values = false;  // `(a, b) IN (...)` is reported as `=`, and loses its affinity
+};
+
+ListHazards find_list_hazards(std::string_view query);
+
 // Takes the constraints that can become filters, and asks SQLite for their operands in the same
 // order. SQLite still tests them all itself.
 std::vector<Term> claim_terms(sqlite3_index_info& info, const std::vector<Column>& columns,
-                              bool with_lists);
+                              ListHazards hazards);
 
 Operand read_operand(const Term& term, const Column& column, sqlite3_value* argument);
 

@@ -83,7 +83,6 @@ class Translator {
 
   void translate_token(const Token& token) {
     const Token& next = tokens_[at_ + 1];
-    if (token.is("COLLATE")) result_.names_collation = true;
     if (translate_qualifier()) return;
     if (token.kind == TokenKind::kVariable) {
       environment_->variables.get(token.value());  // refuses an unknown name

@@ -22,7 +22,6 @@ struct Translation {
   EditedText sql;
   std::vector<Database> databases;    // to attach, each under its schema_name
   std::vector<NeededTable> provided;  // to register
-  bool names_collation = false;
 };
 
 // Qualifies every table, since SQLite would look for a bare name in all attached databases, and

@@ -108,8 +108,7 @@ struct Callbacks {
     auto& table = *static_cast<Table*>(base);
     return guarded(table, [&, &owner = *table.owner] {
       const std::vector<Column>& columns = table.provider().columns();
-      // SQLite reports the wrong collation for `a IN (SELECT b COLLATE NOCASE ...)`.
-      std::vector<Term> terms = claim_terms(*info, columns, !owner.query_.names_collation);
+      std::vector<Term> terms = claim_terms(*info, columns, owner.hazards_);
       std::vector<std::size_t> used = used_columns(info->colUsed, columns.size(), terms);
       auto plan = std::make_unique<ScanPlan>(table.provider(), std::move(used), std::move(terms));
       info->estimatedCost = plan->estimated_cost();
@@ -177,7 +176,9 @@ struct Callbacks {
 };
 
 VirtualTables::VirtualTables(const Translation& query, Patience patience)
-    : query_(query), scans_(std::move(patience)) {}
+    : query_(query),
+      hazards_(find_list_hazards(query.sql.original())),
+      scans_(std::move(patience)) {}
 
 VirtualTables::~VirtualTables() = default;
 

@@ -33,6 +33,7 @@ class VirtualTables {
   };
 
   const Translation& query_;
+  ListHazards hazards_;
   OpenScans scans_;
   std::vector<std::unique_ptr<Table>> tables_;
   std::vector<Loop> loops_;  // all that SQLite has considered, by the number that it is given

@@ -154,7 +154,7 @@ TEST_F(PostgresCatalog, JoinsAsTheCopyDoes) {
         "b.id BETWEEN a.id AND a.c0", "a.c0 = b.c0 AND a.c1 = b.c1", "a.c0 = b.c0 OR a.c1 = b.c1",
         "b.c0 IN (a.id, a.c0)", "a.id = b.c0 AND b.id IN (1, 2)",
         "b.c1 IN (SELECT 'a' COLLATE NOCASE)", "(b.c0, b.c1) IN (VALUES (5, '5'), (1, 'a'))",
-        "(b.c0, b.id) > (a.c0, a.id)"}) {
+        "(b.c1, b.id) IN (SELECT c0, id FROM replica.t)", "(b.c0, b.id) > (a.c0, a.id)"}) {
     for (const char* kind : {"INNER", "LEFT", "FULL"}) {
       both.expect_same(fmt::format(
           "SELECT a.id, b.c0 FROM {{t}} a {} JOIN {{t}} b ON {} ORDER BY 1, 2", kind, condition));

@@ -33,6 +33,17 @@ bool is_the_source(Session& session, const Site& site, const TableSchema& source
               .empty();
 }
 
+// As citext does with letter case, and character(n) with trailing spaces.
+bool may_merge_keys(const StoredColumn& stored, const Column& column,
+                    const std::string& default_type) {
+  const bool exact =
+      stored.wire == Wire::kText || stored.wire == Wire::kVarchar || stored.wire == Wire::kBytea;
+  const bool as_in_source =
+      column.source_type == stored.type || column.source_type.ends_with('.' + stored.type);
+  return column.type.kind == TypeKind::kText && !exact && !as_in_source &&
+         stored.base_type != default_type;
+}
+
 std::string obstacle_in_rights(const Session& session, const Site& site, const FollowedTable& table,
                                const Layout& layout) {
   const std::string name = site.target_of(table).qualified();
@@ -53,7 +64,7 @@ std::string obstacle_in_rights(const Session& session, const Site& site, const F
         "session_replication_role TO {}.",
         name, quote(user));
   }
-  return "";
+  return hazard_in(layout, site.target_of(table), session);
 }
 
 std::string obstacle_in_contents(Session& session, const Site& site, const FollowedTable& table,
@@ -145,13 +156,28 @@ std::string obstacle_to(Session& session, Site& site, const FollowedTable& table
 }
 
 std::string caution_about(Session& session, const Site& site, const FollowedTable& table) {
-  if (session.is_replica()) return "";
   const std::optional<Layout> layout = read_layout(session, site.target_of(table));
-  if (!layout || !layout->has_triggers) return "";
-  return fmt::format(
-      "the triggers of the destination's table {} will fire for the job's writes. To keep them "
-      "from it, run there: GRANT SET ON PARAMETER session_replication_role TO {}.",
-      site.target_of(table).qualified(), quote(site.server.endpoint().user));
+  if (!layout) return "";
+  const std::string name = site.target_of(table).qualified();
+  std::vector<std::string> cautions;
+  if (layout->has_triggers && !session.is_replica()) {
+    cautions.push_back(fmt::format(
+        "the triggers of the destination's table {} will fire for the job's writes. To keep them "
+        "from it, run there: GRANT SET ON PARAMETER session_replication_role TO {}.",
+        name, quote(site.server.endpoint().user)));
+  }
+  for (const std::size_t index : table.schema.key) {
+    const Column& column = table.schema.columns[index];
+    const StoredColumn* stored = layout->find(column.name);
+    if (stored == nullptr ||
+        !may_merge_keys(*stored, column, site.default_type(table.schema, index)))
+      continue;
+    cautions.push_back(fmt::format(
+        "the key column {} of the destination's table {} is {}. Rows whose keys it takes for equal "
+        "become one; if the source may have such keys, declare it text.",
+        column.name, name, stored->type));
+  }
+  return join(cautions, " Also, ");
 }
 
 void adopt_target(Session& session, Site& site, const FollowedTable& table,

@@ -93,8 +93,14 @@ bool ColumnEncoder::append_text(std::string& out, std::string_view text) const {
   if (holds_nul(text)) return false;
   // After a four-byte header, the modifier is the most characters.
   const std::ptrdiff_t limit = stored_->modifier - 4;
-  if (!is_textual(wire_) || limit < 0 || std::ssize(text) <= limit) return true;
-  return std::ranges::count_if(text, [](char c) { return (c & 0xC0) != 0x80; }) <= limit;
+  if (limit < 0 || std::ssize(text) <= limit) return true;
+  if (!is_textual(wire_)) {
+    // An array's elements fitted the source's length, which is in characters.
+    return !stored_->counts_bytes ||
+           std::ranges::none_of(text, [](char c) { return (c & 0x80) != 0; });
+  }
+  return !stored_->counts_bytes &&
+         std::ranges::count_if(text, [](char c) { return (c & 0xC0) != 0x80; }) <= limit;
 }
 
 bool ColumnEncoder::append_moment(std::string& out, std::string_view text) const {

@@ -36,6 +36,25 @@ constexpr auto kWireTypes = std::to_array<WireType>({
     {Wire::kJsonb, "jsonb"},
 });
 
+// These, and arrays of them, read text that they cannot keep, and cut or round it without a word.
+constexpr auto kLossyTypes = std::to_array<std::string_view>(
+    {"name", "\"char\"", "money", "real", "double precision", "date", "time without time zone",
+     "timestamp without time zone"});
+
+std::string without_modifier(std::string type) {
+  if (const std::size_t open = type.find('('); open != std::string::npos)
+    type.erase(open, type.find(')') + 1 - open);
+  return type;
+}
+
+bool parses_losslessly(const StoredColumn& stored, const std::string& default_type) {
+  const std::string_view element =
+      std::string_view(stored.base_type).substr(0, stored.base_type.find('['));
+  // The server would cut or round a value to fit a modifier too.
+  const bool only_wider = stored.base_type == without_modifier(default_type);
+  return stored.modifier < 0 && (only_wider || std::ranges::count(kLossyTypes, element) == 0);
+}
+
 std::string type_for_kind(const Column& column) {
   const ColumnType& type = column.type;
   switch (type.kind) {
@@ -84,7 +103,7 @@ std::string default_type(const TableSchema& schema, std::size_t column, bool fro
 }
 
 bool can_hold(const StoredColumn& stored, const Column& column, const std::string& default_type) {
-  if (stored.type == default_type) return true;
+  if (stored.base_type == default_type) return true;
   const TypeKind kind = column.type.kind;
   const bool whole = kind == TypeKind::kBoolean || kind == TypeKind::kInteger;
   if (is_textual(stored.wire)) return kind != TypeKind::kBinary;
@@ -111,8 +130,7 @@ bool can_hold(const StoredColumn& stored, const Column& column, const std::strin
       break;
     default: break;
   }
-  // The server would cut or round a value to fit a modifier, and say nothing.
-  return kind == TypeKind::kText && stored.modifier < 0;
+  return kind == TypeKind::kText && parses_losslessly(stored, default_type);
 }
 
 }  // namespace millrace::postgres::destination

@@ -43,13 +43,15 @@ struct StoredColumn {
   std::string name;
   int number = 0;
   std::string type;          // as the server spells it
-  Wire wire = Wire::kOther;  // of its base type, if it is a domain
+  std::string base_type;     // the same, unless it is a domain
+  Wire wire = Wire::kOther;  // of its base type
   int modifier = -1;         // likewise
   bool is_array = false;
   bool not_null = false;
   bool generated = false;
   bool identity_always = false;
   bool loose_collation = false;  // takes some different strings for equal
+  bool counts_bytes = false;     // a length is in bytes, since the database has no encoding
   std::string default_sql;       // empty if it has none
 };
 

@@ -8,15 +8,33 @@
 namespace millrace::postgres::destination {
 namespace {
 
+constexpr const char* kVersionSql = R"(
+    concat_ws(' ', c.oid, c.relpersistence, c.relhassubclass,
+              ARRAY(SELECT xmin FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 ORDER BY attnum),
+              ARRAY(SELECT indexrelid FROM pg_index WHERE indrelid = c.oid ORDER BY 1),
+              ARRAY(SELECT oid FROM pg_trigger WHERE tgrelid = c.oid ORDER BY 1)))";
+
 constexpr const char* kRelationSql = R"(
     SELECT c.oid, c.relkind IN ('r', 'p'), pg_has_role(c.relowner, 'USAGE'),
            (SELECT bool_and(has_table_privilege(c.oid, wanted))
-            FROM unnest('{SELECT,INSERT,UPDATE,DELETE}'::text[]) wanted),
+            FROM unnest(ARRAY['SELECT', 'INSERT', 'UPDATE', 'DELETE']) wanted),
            row_security_active(c.oid),
            EXISTS (SELECT FROM pg_trigger t JOIN pg_constraint k ON k.oid = t.tgconstraint
-                   WHERE t.tgrelid = c.oid AND k.contype = 'f'),
-           EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid AND NOT tgisinternal AND tgenabled = 'O')
-    FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+                   WHERE t.tgrelid = ANY (tree) AND k.contype = 'f'),
+           EXISTS (SELECT FROM pg_trigger
+                   WHERE tgrelid = ANY (tree) AND NOT tgisinternal AND tgenabled = 'O'),
+           EXISTS (SELECT FROM pg_trigger t JOIN pg_constraint k ON k.oid = t.tgconstraint
+                   WHERE t.tgrelid = ANY (tree) AND k.confrelid = t.tgrelid
+                     AND k.confdeltype IN ('c', 'n', 'd')),
+           EXISTS (SELECT FROM pg_class
+                   WHERE oid = ANY (tree) AND relkind = 'r' AND relpersistence = 'u'),
+           c.relkind = 'r' AND EXISTS (SELECT FROM pg_inherits WHERE inhparent = c.oid),
+           EXISTS (SELECT FROM pg_index i JOIN pg_class x ON x.oid = i.indexrelid
+                   WHERE i.indrelid = ANY (tree) AND i.indrelid <> c.oid AND NOT x.relispartition
+                     AND (i.indisunique OR i.indisexclusion)),
+           {}
+    FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace,
+         array_append(ARRAY(SELECT relid::oid FROM pg_partition_tree(c.oid)), c.oid) tree
     WHERE n.nspname = $1::text::name AND c.relname = $2::text::name)";
 
 constexpr const char* kStoredColumnsSql = R"(
@@ -26,7 +44,8 @@ constexpr const char* kStoredColumnsSql = R"(
            CASE WHEN a.attidentity <> '' THEN
                   format('nextval(%L)', pg_get_serial_sequence(a.attrelid::regclass::text, a.attname))
                 ELSE (SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef
-                      WHERE adrelid = a.attrelid AND adnum = a.attnum) END
+                      WHERE adrelid = a.attrelid AND adnum = a.attnum) END,
+           format_type(base.oid, base.modifier), getdatabaseencoding() = 'SQL_ASCII'
     FROM pg_attribute a, LATERAL (
       WITH RECURSIVE chain AS (
         SELECT oid, a.atttypmod AS modifier, typcategory = 'A' AS is_array, typbasetype, typtypmod
@@ -79,15 +98,18 @@ const UniqueIndex* Layout::key_index(const TableSchema& schema) const {
 }
 
 std::optional<Layout> read_layout(Session& session, const TableName& name) {
-  const TextRows found = session.execute(kRelationSql, {name.schema, name.table});
+  const TextRows found =
+      session.execute(fmt::format(kRelationSql, kVersionSql), {name.schema, name.table});
   if (found.empty()) return std::nullopt;
   const TextRow& table = found.front();
-  Layout layout{table.text(0), table.flag(1), table.flag(2), table.flag(3),
-                table.flag(4), table.flag(5), table.flag(6)};
+  Layout layout{table.text(0), table.flag(1), table.flag(2),  table.flag(3),
+                table.flag(4), table.flag(5), table.flag(6),  table.flag(7),
+                table.flag(8), table.flag(9), table.flag(10), table.text(11)};
   for (const TextRow& row : session.execute(kStoredColumnsSql, {layout.oid})) {
     layout.columns.push_back({.name = row.text(0),
                               .number = static_cast<int>(row.integer(1)),
                               .type = row.text(2),
+                              .base_type = row.text(11),
                               .wire = wire_of(row.integer(3)),
                               .modifier = static_cast<int>(row.integer(4)),
                               .is_array = row.flag(5),
@@ -95,6 +117,7 @@ std::optional<Layout> read_layout(Session& session, const TableName& name) {
                               .generated = row.flag(7),
                               .identity_always = row.flag(8),
                               .loose_collation = row.flag(9),
+                              .counts_bytes = row.flag(12),
                               .default_sql = row.text(10)});
   }
   read_indexes(session, layout);
@@ -110,6 +133,15 @@ std::shared_ptr<const Layout> Layouts::get(Session& session, const TableName& na
   }
   const std::lock_guard lock(mutex_);
   return known_[name] = std::make_shared<const Layout>(std::move(*layout));
+}
+
+void Layouts::pin(Session& session, const TableName& name) {
+  const std::shared_ptr<const Layout> known = get(session, name);
+  const TextRow now =
+      session.query_row(fmt::format("LOCK TABLE ONLY {} IN ROW EXCLUSIVE MODE; "
+                                    "SELECT {} FROM pg_class c WHERE c.oid = {}::regclass",
+                                    sql_name(name), kVersionSql, literal(sql_name(name))));
+  if (now.text(0) != known->version) forget(name);
 }
 
 void Layouts::forget(const TableName& name) {

@@ -21,7 +21,7 @@ struct UniqueIndex {
   std::vector<std::string> columns;
 };
 
-// A table as the destination has it.
+// A table as the destination has it. What is said of it is true also if a partition has it.
 struct Layout {
   std::string oid;
   bool is_table = false;  // and not a view or the like
@@ -30,6 +30,11 @@ struct Layout {
   bool filtered_by_policy = false;
   bool has_foreign_keys = false;  // to it or from it
   bool has_triggers = false;
+  bool sets_off_cascades = false;  // a foreign key acts on other rows when one of these goes
+  bool unlogged = false;
+  bool has_heirs = false;                     // other than partitions
+  bool has_unique_partition_indexes = false;  // that are no part of one of `unique_indexes`
+  std::string version;                        // changes with its columns, indexes and triggers
   std::vector<StoredColumn> columns;
   std::vector<UniqueIndex> unique_indexes;
   std::set<std::string> own_indexes;  // those that a job made for itself
@@ -48,6 +53,8 @@ class Layouts {
  public:
   // Throws kDestinationConflict if the table is gone.
   std::shared_ptr<const Layout> get(Session& session, const TableName& name);
+  // Keeps others from altering the table until the transaction ends, and notices if they have.
+  void pin(Session& session, const TableName& name);
   void forget(const TableName& name);
   void clear();
 

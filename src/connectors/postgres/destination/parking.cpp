@@ -3,6 +3,42 @@
 #include "core/text.h"
 
 namespace millrace::postgres::destination {
+namespace {
+
+std::optional<Refusal> move_back(Session& session, const TableName& target, const TableName& parked,
+                                 const Layout& layout, std::string_view on_conflict = "") {
+  return session.attempt([&] {
+    session.query(
+        fmt::format("INSERT INTO {0} ({1}) OVERRIDING SYSTEM VALUE SELECT {1} FROM {2} {3}",
+                    sql_name(target), parked_columns(layout), sql_name(parked), on_conflict));
+  });
+}
+
+// Whether trying again would be refused too. A deferrable constraint allows no ON CONFLICT.
+bool is_final(const Refusal& refusal) {
+  return refusal.is_about_values() || refusal.is_about_definitions() || refusal.state() == "55000";
+}
+
+std::map<std::string, std::string> parked_types(const Layout& layout) {
+  std::map<std::string, std::string> types;
+  for (const StoredColumn& column : layout.columns) {
+    if (!column.generated) types[column.name] = column.type;
+  }
+  return types;
+}
+
+}  // namespace
+
+void give_up_parked(Session& session, const TableName& target, const TableName& parked) {
+  const std::optional<Layout> layout = read_layout(session, parked);
+  if (!layout) return;
+  for (const std::string_view on_conflict : {"", "ON CONFLICT DO NOTHING"}) {
+    const std::optional<Refusal> refusal = move_back(session, target, parked, *layout, on_conflict);
+    if (!refusal) break;
+    if (!is_final(*refusal)) throw Refusal(*refusal);
+  }
+  session.query("DROP TABLE " + sql_name(parked));
+}
 
 std::string parked_columns(const Layout& layout) {
   std::vector<std::string> names;
@@ -57,15 +93,25 @@ void Parking::open(const Store& store) {
   tables_.insert(table.id);
 }
 
-std::optional<Refusal> Parking::settle(const FollowedTable& table) {
-  if (!tables_.contains(table.id)) return std::nullopt;
+void Parking::check_columns(const FollowedTable& table) {
+  if (!tables_.contains(table.id)) return;
   const TableName target = site_.target_of(table);
   const TableName parked = site_.parking_of(table.id);
-  const std::string columns = parked_columns(read_layout(session_, parked).value());
-  auto refusal = session_.attempt([&] {
-    session_.query(fmt::format("INSERT INTO {0} ({1}) OVERRIDING SYSTEM VALUE SELECT {1} FROM {2}",
-                               sql_name(target), columns, sql_name(parked)));
-  });
+  const std::optional<Layout> ours = read_layout(session_, parked);
+  const std::optional<Layout> theirs = read_layout(session_, target);
+  if (!ours || !theirs || parked_types(*ours) == parked_types(*theirs)) return;
+  throw Error(Reason::kDestinationConflict,
+              "the columns of the destination's table {} were changed while some of its rows "
+              "wait in {}. Make the same change there, and run RESUME JOB.",
+              target.qualified(), sql_name(parked));
+}
+
+std::optional<Refusal> Parking::settle(const FollowedTable& table) {
+  if (!tables_.contains(table.id)) return std::nullopt;
+  check_columns(table);
+  const TableName parked = site_.parking_of(table.id);
+  auto refusal =
+      move_back(session_, site_.target_of(table), parked, read_layout(session_, parked).value());
   if (!refusal) discard(table.id);
   return refusal;
 }
@@ -73,7 +119,11 @@ std::optional<Refusal> Parking::settle(const FollowedTable& table) {
 void Parking::settle_all(Progress& progress) {
   for (const TableId id : std::set(tables_)) {
     const std::optional<FollowedTable> table = progress.find_table(id);
-    if (!table || !takes_changes(table->state)) continue;
+    if (!table) continue;
+    if (!takes_changes(table->state)) {
+      give_up(*table);
+      continue;
+    }
     const std::optional<Refusal> refusal = settle(*table);
     if (!refusal || (refusal->is_clash() && table->state != TableState::kLive)) continue;
     if (!refusal->is_about_values()) throw Refusal(*refusal);
@@ -82,6 +132,11 @@ void Parking::settle_all(Progress& progress) {
                 "or constraint, and run RESUME JOB.",
                 site_.target_of(*table).qualified(), refusal->words());
   }
+}
+
+void Parking::give_up(const FollowedTable& table) {
+  if (tables_.erase(table.id) != 0)
+    give_up_parked(session_, site_.target_of(table), site_.parking_of(table.id));
 }
 
 void Parking::discard(TableId table) {

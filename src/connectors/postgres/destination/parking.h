@@ -25,10 +25,14 @@ class Parking {
   std::string all_rows(const Store& store) const;
 
   void open(const Store& store);
+  // Throws kDestinationConflict if a user has altered the table, and not its parked rows.
+  void check_columns(const FollowedTable& table);
   // Moves the rows back, if they fit. Otherwise gives why not.
   std::optional<Refusal> settle(const FollowedTable& table);
   // Throws kValueNotStorable if those of a LIVE table do not.
   void settle_all(Progress& progress);
+  // Moves back the rows that fit, and drops the others.
+  void give_up(const FollowedTable& table);
   void discard(TableId table);
 
   // After the transaction's commit.
@@ -40,6 +44,9 @@ class Parking {
   std::set<TableId> at_start_;
   std::set<TableId> tables_;
 };
+
+// Parking::give_up, if there are parked rows.
+void give_up_parked(Session& session, const TableName& target, const TableName& parked);
 
 // The columns that a parked row keeps, with commas between.
 std::string parked_columns(const Layout& layout);

@@ -51,6 +51,11 @@ Rows RowWriter::key_of(RowView row, std::size_t earlier) const {
   return store_.encode({patched(row, row), {0}}, store_.identity(), earlier);
 }
 
+void RowWriter::start_parking() {
+  parking_.open(store_);
+  places_ = parking_.places(store_);
+}
+
 // Runs the statement on the store, or else parks the rows with these keys and runs it there.
 void RowWriter::write(const Statement& statement, const Parameters& parameters, const Rows& keys) {
   const auto run = [&] { session_.execute(statement(places_.back()), parameters); };
@@ -59,8 +64,7 @@ void RowWriter::write(const Statement& statement, const Parameters& parameters, 
     const std::optional<Refusal> refusal = session_.attempt(run);
     if (!refusal) return;
     if (!may_be_clash(*refusal)) throw Refusal(*refusal);
-    parking_.open(store_);
-    places_ = parking_.places(store_);
+    start_parking();
   }
   if (!store_.table().is_bag()) {
     session_.execute(
@@ -172,6 +176,9 @@ void RowWriter::update(RowView before, RowView after) {
   const std::vector<std::uint32_t> only{0};
   if (row[0].pick(key) == before.pick(key)) return patch({row, only});
   if (!contains(before)) return;
+  // No UPDATE may set such a column, but a parked row is inserted anew.
+  const auto is_fixed = [&](std::size_t i) { return store_.encoder(i).stored().identity_always; };
+  if (places_.size() == 1 && std::ranges::any_of(key, is_fixed)) start_parking();
 
   const Rows old_key = key_of(before);
   const ColumnList columns = present_columns(row[0]);

@@ -33,6 +33,7 @@ class RowWriter {
   using Statement = std::function<std::string(const std::string& place)>;
 
   void write(const Statement& statement, const Parameters& parameters, const Rows& keys);
+  void start_parking();
   void blaming(const RowSelection& rows, const ColumnList& columns,
                const std::function<void()>& work);
   std::string assignments(const ColumnList& columns) const;

@@ -38,6 +38,29 @@ void append_array_header(std::string& out, Wire wire, std::size_t size) {
 
 }  // namespace
 
+std::string hazard_in(const Layout& layout, const TableName& name, const Session& session) {
+  const auto hazard = [&](std::string_view words) {
+    return fmt::format("the destination's table {} {}", name.qualified(), words);
+  };
+  if (layout.unlogged) {
+    return hazard(
+        "is UNLOGGED, or has a partition that is, so a crash would empty it. Change that with "
+        "ALTER TABLE ... SET LOGGED.");
+  }
+  if (layout.has_heirs) {
+    return hazard(
+        "has tables that inherit from it, whose rows would be taken for its own. Part them with "
+        "ALTER TABLE ... NO INHERIT until the job is finished.");
+  }
+  if (layout.sets_off_cascades && !session.is_replica()) {
+    return hazard(
+        "is the parent of a foreign key with an ON DELETE action, which the job's writes would "
+        "set off. Drop that key until the job is finished, or let the account set "
+        "session_replication_role.");
+  }
+  return "";
+}
+
 std::string misfit(const Layout& layout, const TableSchema& schema, const Site& site) {
   for (std::size_t i = 0; i < schema.columns.size(); ++i) {
     std::string how = column_misfit(layout.find(schema.columns[i].name), schema, i, site);
@@ -65,6 +88,8 @@ Store::Store(Session& session, Site& site, const FollowedTable& table, TableName
       layout_(site.layouts.get(session, name_)),
       all_(table.schema.columns.size()) {
   const TableSchema& schema = table.schema;
+  if (const std::string hazard = hazard_in(*layout_, name_, session); !hazard.empty())
+    throw Error(Reason::kDestinationConflict, "{} Then run RESUME JOB.", hazard);
   if (const std::string how = misfit(*layout_, schema, site); !how.empty()) {
     throw Error(Reason::kDestinationConflict,
                 "the destination's table {} was changed, and {}. Mend it and run RESUME JOB, or "

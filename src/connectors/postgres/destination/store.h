@@ -31,7 +31,10 @@ class Store {
   // What tells a row: the key in the order of its index, or all of a bag's columns.
   const ColumnList& identity() const { return identity_; }
   // Whether an index other than the key's can refuse a row.
-  bool may_clash() const { return layout_->unique_indexes.size() > (table_.is_bag() ? 0U : 1U); }
+  bool may_clash() const {
+    return layout_->unique_indexes.size() > (table_.is_bag() ? 0U : 1U) ||
+           layout_->has_unique_partition_indexes;
+  }
 
   // These columns of the rows, as one array for each. Its parameters come after `earlier` others.
   Rows encode(const RowSelection& rows, const ColumnList& columns, std::size_t earlier = 0) const;
@@ -61,6 +64,9 @@ class Store {
 };
 
 std::string hash_of(std::string_view image);
+
+// Why a table could lose rows unnoticed, with the remedy; empty if it could not.
+std::string hazard_in(const Layout& layout, const TableName& name, const Session& session);
 
 // How a table differs from what the job needs to write to it; empty if it does not.
 std::string misfit(const Layout& layout, const TableSchema& schema, const Site& site);

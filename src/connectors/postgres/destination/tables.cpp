@@ -1,5 +1,6 @@
 #include "connectors/postgres/destination/tables.h"
 
+#include "connectors/postgres/destination/parking.h"
 #include "core/text.h"
 
 namespace millrace::postgres::destination {
@@ -8,12 +9,24 @@ namespace {
 // A smaller table is emptied row by row, which makes no reader wait.
 constexpr std::int64_t kTruncateBytesMin = std::int64_t{8} << 20U;
 
-void index_hashes(Session& session, Site& site, const TableName& name) {
-  site.layouts.forget(name);
-  const std::string index = site.own_name(site.layouts.get(session, name)->oid + "_hash");
-  session.query(fmt::format("CREATE INDEX IF NOT EXISTS {} ON {} ({})", quote(index),
-                            sql_name(name), kHashColumn));
-  site.layouts.forget(name);
+constexpr std::string_view kHashIndexSuffix = "_hash";
+
+// The name records all that a row's hash depends on, besides its values.
+std::string hash_index_of(const Site& site, const Store& bag) {
+  std::string columns;
+  for (const std::size_t column : bag.all()) {
+    const StoredColumn& stored = bag.encoder(column).stored();
+    columns += fmt::format("{} {},", stored.number, stored.type);
+  }
+  return site.own_name(fmt::format("{}_{:08x}{}", bag.layout().oid,
+                                   static_cast<std::uint32_t>(ValueView::text(columns).hash()),
+                                   kHashIndexSuffix));
+}
+
+void index_hashes(Session& session, Site& site, const Store& bag) {
+  session.query(fmt::format("CREATE INDEX {} ON {} ({})", quote(hash_index_of(site, bag)),
+                            sql_name(bag.name()), kHashColumn));
+  site.layouts.forget(bag.name());
 }
 
 }  // namespace
@@ -35,17 +48,29 @@ void make_table(Session& session, Site& site, const TableName& name, const Follo
                                  : fmt::format("PRIMARY KEY ({})", key));
   session.query(fmt::format("CREATE TABLE {} ({})", sql_name(name), join(parts)));
   site.layouts.forget(name);
-  if (table.is_bag()) index_hashes(session, site, name);
+  if (table.is_bag()) index_hashes(session, site, Store(session, site, table, name));
 }
 
 void hash_rows(Session& session, Site& site, const TableName& name, const FollowedTable& table) {
   session.query(fmt::format("ALTER TABLE {} ADD COLUMN IF NOT EXISTS {} bigint", sql_name(name),
                             kHashColumn));
   site.layouts.forget(name);
-  session.query(fmt::format("UPDATE {0} t SET {1} = {2} WHERE {1} IS DISTINCT FROM {2}",
-                            sql_name(name), kHashColumn,
-                            hash_of(Store(session, site, table, name).image_of_table())));
-  index_hashes(session, site, name);
+  const Store bag(session, site, table, name);
+  for (const std::string& index : bag.layout().own_indexes) {
+    if (index.ends_with(kHashIndexSuffix))
+      session.query("DROP INDEX " + sql_name({name.schema, index}));
+  }
+  session.query(rehash_sql(bag, sql_name(name)));
+  index_hashes(session, site, bag);
+}
+
+std::string rehash_sql(const Store& bag, const std::string& place) {
+  return fmt::format("UPDATE {0} t SET {1} = {2} WHERE {1} IS DISTINCT FROM {2}", place,
+                     kHashColumn, hash_of(bag.image_of_table()));
+}
+
+bool has_current_hashes(const Site& site, const Store& bag) {
+  return bag.layout().own_indexes.contains(hash_index_of(site, bag));
 }
 
 bool holds_rows(Session& session, const TableName& name) {
@@ -73,8 +98,8 @@ void drop_table(Session& session, Site& site, const TableName& name) {
 void drop_accessories(Session& session, Site& site, const FollowedTable& table) {
   if (!table.has_target && !table.shadowed) return;
   drop_table(session, site, site.shadow_of(table));
-  drop_table(session, site, site.parking_of(table.id));
   const TableName target = site.target_of(table);
+  give_up_parked(session, target, site.parking_of(table.id));
   const std::optional<Layout> layout = read_layout(session, target);
   if (!table.has_target || !layout) return;
   for (const std::string& index : layout->own_indexes)

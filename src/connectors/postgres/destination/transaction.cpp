@@ -48,7 +48,7 @@ class Transaction final : public DestinationTransaction {
                                      ? obstacle_to(session_, site_, table, ExistingTables::kRefuse)
                                      : obstacle_in_names(site_, table);
     if (!obstacle.empty()) throw Error(Reason::kDestinationConflict, "{}", obstacle);
-    if (parking_.settle(table)) parking_.discard(table.id);
+    parking_.give_up(table);
     make_shadow(session_, site_, table);
   }
 
@@ -78,7 +78,7 @@ class Transaction final : public DestinationTransaction {
   }
 
   void forget_table(const FollowedTable& table) override {
-    if (parking_.settle(table)) parking_.discard(table.id);
+    parking_.give_up(table);
     FollowedTable held = table;
     held.has_target = !progress_.held_columns(table).empty();
     drop_accessories(session_, site_, held);
@@ -208,6 +208,16 @@ class Transaction final : public DestinationTransaction {
   }
 
   Store open(const FollowedTable& table, const TableName& name) {
+    if (pinned_.insert(name).second) {
+      site_.layouts.pin(session_, name);
+      parking_.check_columns(table);
+    }
+    Store store(session_, site_, table, name);
+    if (!table.is_bag() || has_current_hashes(site_, store)) return store;
+    // The source has put the columns in another order, or a user has changed a type.
+    hash_rows(session_, site_, name, table);
+    if (const std::vector<std::string> places = parking_.places(store); places.size() > 1)
+      session_.query(rehash_sql(store, places.back()));
     return {session_, site_, table, name};
   }
 
@@ -223,6 +233,7 @@ class Transaction final : public DestinationTransaction {
   Session& session_;
   Progress progress_;
   Parking parking_;
+  std::set<TableName> pinned_;
   Advance advance_;
   bool committed_ = false;
 };

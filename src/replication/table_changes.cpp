@@ -66,6 +66,8 @@ bool is_stored_alike(const TableSchema& before, const TableSchema& after,
   for (std::size_t i = 0; i < after.columns.size(); ++i) {
     const Column& now = after.columns[i];
     if (origins[i].was != now.name) return false;
+    // A bag's rows are found by a hash of their values in order.
+    if (after.key.empty() && before.columns[i].name != now.name) return false;
     // A destination may keep more of a type than its kind, such as a length.
     const Column& old = *source_column(before, now.name);
     if (old.type != now.type || old.source_type != now.source_type) return false;

@@ -23,6 +23,8 @@ class Cascades {
 
   // As in LogEvent::Kind::kCascade.
   void follow(TableId table, RowView before, RowView after);
+  // For a row that is read again for another reason.
+  void reread_below(TableId table, RowView row);
 
  private:
   struct Step {
@@ -34,7 +36,10 @@ class Cascades {
     std::vector<std::pair<std::size_t, std::size_t>> columns;  // its own, and its parent's
   };
 
-  std::vector<Dependent> dependents_of(const FollowedTable& parent);
+  // `finds_rows` is whether all the parent's rows that are concerned will be found.
+  std::vector<Dependent> dependents_of(const FollowedTable& parent, bool finds_rows);
+  void step_down(const std::vector<Dependent>& dependents, RowView before, RowView after,
+                 int depth);
   void take_step(const Step& step, int depth);
 
   Replica& replica_;
@@ -44,6 +49,9 @@ class Cascades {
 
 // Whether the table hangs on one that has rows from ahead of the log, and hangs on another itself.
 bool hangs_on_rows_ahead(const FollowedTable& table, const Replica& replica);
+
+// Whether the row hangs on another of its own table, which may have gone earlier than the log says.
+bool hangs_on_missing_row(const FollowedTable& table, RowView row, Replica& replica);
 
 // The length of the longest chain of followed parents above the table.
 int cascade_depth(const FollowedTable& table, const Replica& replica);

@@ -284,6 +284,7 @@ void LogApplier::apply_row(const LogEvent& event) {
   if (!rows_.apply(event)) {
     wait_until_visible();
     rows_.queue_reread(event);
+    if (event.kind == Kind::kUpdate) cascades_.reread_below(event.table, event.after);
   }
   rows_.flush_if_large();
   ++outcome_.rows;

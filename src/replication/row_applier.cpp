@@ -29,7 +29,8 @@ bool RowApplier::apply(const LogEvent& event) {
   } else if (event.kind == EventKind::kTruncate) {
     replica_.changes(table).clear();
     replica_.transaction().truncate(table);
-  } else if (event.after && hangs_on_rows_ahead(table, replica_)) {
+  } else if (event.after && (hangs_on_rows_ahead(table, replica_) ||
+                             hangs_on_missing_row(table, event.after, replica_))) {
     return false;
   } else if (event.after && event.after.has_absent()) {
     return !insert && !event.must_reread &&

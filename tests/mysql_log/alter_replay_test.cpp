@@ -177,6 +177,20 @@ TEST(PartitionReplay, KeepsBoundsRight) {
   EXPECT_NE(alter(schema, "DROP PARTITION unknown").copy_again, "");
 }
 
+TEST(PartitionReplay, CopiesAgainOnlyIfAListMayLoseValues) {
+  const TableSchema schema = partitioned("LIST", "`id`", {{"p", "1,-2"}, {"q", "(1,'a'),(2,'b')"}});
+  for (const auto& [clauses, expected] :
+       Cases{{"p INTO (PARTITION m VALUES IN (- 2), PARTITION n VALUES IN (7, 1))", "kept"},
+             {"p INTO (PARTITION m VALUES IN (1), PARTITION n DEFAULT)", "kept"},
+             {"q INTO (PARTITION q VALUES IN ((2, 'b'), (1, 'a')))", "kept"},
+             {"p INTO (PARTITION p VALUES IN (1, 2))", "lost"},
+             {"q INTO (PARTITION q VALUES IN ((1, 'b'), (2, 'a')))", "lost"},
+             {"unknown INTO (PARTITION m VALUES IN (5))", "lost"}}) {
+    const SchemaChange change = alter(schema, "REORGANIZE PARTITION " + std::string(clauses));
+    EXPECT_EQ(change.copy_again.empty() ? "kept" : "lost", std::string(expected)) << clauses;
+  }
+}
+
 TEST(PartitionReplay, ReadsDatesAndLists) {
   EXPECT_EQ(bounds_of(partitioned("RANGE", "to_days(`at`)",
                                   {{"p", "739251"}, {"q", "TO_DAYS('2024-02-01')"}})
@@ -184,8 +198,10 @@ TEST(PartitionReplay, ReadsDatesAndLists) {
             "p:at[..2024-01-01 00:00:00] q:at[2024-01-01 00:00:00..2024-02-01 00:00:00]");
   EXPECT_EQ(bounds_of(partitioned("RANGE", "year(`at`)", {{"p", "2024"}}).partitions),
             "p:at[..2024-01-01 00:00:00]");
-  EXPECT_EQ(bounds_of(partitioned("LIST", "`id`", {{"p", "1,-2"}, {"q", "DEFAULT"}}).partitions),
+  EXPECT_EQ(bounds_of(partitioned("LIST", "`id`", {{"p", "1,-2"}, {"q", "1 + 2"}}).partitions),
             "p:id[1,-2] q?");
+  EXPECT_EQ(bounds_of(partitioned("LIST", "`id`", {{"p", "1,-2"}, {"q", "DEFAULT"}}).partitions),
+            "p? q?");
   EXPECT_EQ(bounds_of(partitioned("RANGE", "`id` DIV 2", {{"p", "1"}}).partitions), "p?");
 }
 

@@ -53,6 +53,9 @@ class ClauseParser {
     }
     // A default, or whether a column, an index or a check is in use.
     if (!in_.accept("ALTER")) return false;
+    in_.accept("COLUMN");
+    in_.accept({"IF", "EXISTS"});
+    found_.altered_columns.push_back(in_.take().text);
     skip_clause();
     return true;
   }

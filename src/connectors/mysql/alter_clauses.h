@@ -20,6 +20,7 @@ struct ColumnClause {
 // What an ALTER TABLE asks for, whatever the table is like.
 struct AlterClauses {
   std::vector<ColumnClause> columns;
+  std::vector<std::string> altered_columns;              // by ALTER COLUMN
   std::vector<std::vector<std::string>> unique_indexes;  // new ones, by the words in them
   std::vector<std::string> dropped_indexes;              // and constraints of any kind
   std::vector<std::pair<std::string, std::string>> renamed_indexes;

@@ -6,6 +6,7 @@
 #include "connectors/mysql/foreign_keys.h"
 #include "connectors/mysql/partitions.h"
 #include "connectors/mysql/values/encoding.h"
+#include "connectors/mysql/values/logged_type.h"
 #include "core/text.h"
 
 namespace millrace::mysql_source {
@@ -14,6 +15,7 @@ namespace {
 // ORACLE, MAXDB, PAD_CHAR_TO_FULL_LENGTH and MariaDB's EMPTY_STRING_IS_NULL.
 constexpr std::uint64_t kModesThatAlterTypes = 1ULL << 9U | 1ULL << 12U | 3ULL << 31U;
 constexpr std::string_view kKeyAltered = "its key was altered";
+constexpr std::string_view kRecomputed = "its generated columns may have other values now";
 
 // Follows the server: clauses name the columns as they were, and AFTER as they will be.
 class AlterReplay {
@@ -159,6 +161,7 @@ class AlterReplay {
       doubt(fmt::format("its column {} was made NOT NULL", old.name));
     }
     if (!keeps_values(old, *column)) doubt(fmt::format("its column {} changed type", old.name));
+    if (details_.has_generated_columns && !keeps_meaning(old, *column)) doubt(kRecomputed);
     slot.column = std::move(*column);
   }
 
@@ -167,10 +170,24 @@ class AlterReplay {
     return column.nullable && (definition.nullable || definition.type != "timestamp");
   }
 
+  // MariaDB lets another clause alter a new column's default. MySQL, when it is not strict, takes
+  // an empty one for a TEXT or a BLOB and then ignores it.
+  bool may_have_other_default(const ColumnDefinition& definition, const Column& column) const {
+    const auto is_it = [&](const std::string& name) {
+      return equals_ignoring_case(name, definition.name);
+    };
+    if (std::ranges::any_of(clauses_.altered_columns, is_it)) return true;
+    const std::uint8_t type = Encoding::parse(column.encoding).logged.type;
+    return !context_.mariadb && definition.default_value.kind == Constant::Kind::kString &&
+           (type == field::kBlob || type == field::kGeometry);
+  }
+
   Slot new_slot(const ColumnDefinition& definition) {
+    if (details_.has_generated_columns && had_column(definition.name)) doubt(kRecomputed);
     const std::optional<Column> column = definition.describe(details_.defaults, context_.mariadb);
     std::optional<Value> backfill;
-    if (column && column->nullable == is_surely_nullable(definition, *column)) {
+    if (column && column->nullable == is_surely_nullable(definition, *column) &&
+        !may_have_other_default(definition, *column)) {
       backfill = value_of_default(definition.default_value, *column);
     }
     if (!backfill) {

@@ -73,6 +73,7 @@ void add_columns(QueryConnection& connection, bool mariadb, const TextRows& rows
   std::string fingerprint = mariadb ? "mariadb" : "mysql";
   for (const TextRow& row : rows) {
     if (row.text(4) == "PRI") facts.key_columns.insert(row.text(1));
+    if (row.text(10) == "1") facts.details.has_generated_columns = true;
     for (std::size_t i = 1; i < row.width(); ++i) fingerprint += quote(row.text(i)) + ',';
   }
   std::vector<Column>& columns = facts.table.schema.columns;
@@ -100,7 +101,8 @@ void read_columns(QueryConnection& connection, bool mariadb, const std::string& 
   std::map<std::string, TextRows> rows_by_table;
   for (TextRow& row : connection.query(fmt::format(
            "SELECT table_name, column_name, ordinal_position, is_nullable, column_key, privileges, "
-           "data_type, column_type, character_set_name, collation_name "
+           "data_type, column_type, character_set_name, collation_name, "
+           "generation_expression <> '' "
            "FROM information_schema.columns {} ORDER BY ordinal_position",
            where_tables(database, tables)))) {
     const std::string table = row.text(0);

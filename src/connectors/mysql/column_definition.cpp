@@ -65,8 +65,10 @@ bool take_idle_attribute(Tokens& in) {
 }
 
 bool take_attribute(Tokens& in, ColumnDefinition& column) {
-  if (in.accept_any({"UNSIGNED", "ZEROFILL"})) {
+  if (in.accept("UNSIGNED")) {
     column.is_unsigned = true;
+  } else if (in.accept("ZEROFILL")) {
+    column.is_unsigned = column.zerofill = true;
   } else if (in.accept({"NOT", "NULL"})) {
     column.nullable = false;
   } else if (in.accept("NULL")) {
@@ -208,6 +210,7 @@ std::optional<Column> ColumnDefinition::describe(const TextRules& table, bool ma
   facts.column_type = facts.data_type;
   if (!all_arguments->empty()) facts.column_type += '(' + join(*all_arguments, ",") + ')';
   if (is_unsigned) facts.column_type += " unsigned";
+  if (zerofill) facts.column_type += " zerofill";
   Column column{.name = name, .nullable = nullable.value_or(true)};
   if (!describe_type(facts, column).empty()) return std::nullopt;
   return column;
@@ -241,6 +244,16 @@ bool keeps_values(const Column& before, const Column& after) {
              std::ranges::mismatch(from.labels, to.labels).in1 == from.labels.end();
     default: return before.encoding == after.encoding;
   }
+}
+
+bool keeps_meaning(const Column& before, const Column& after) {
+  const Encoding from = Encoding::parse(before.encoding);
+  const Encoding to = Encoding::parse(after.encoding);
+  const bool type_sets_digits = from.form == Form::kTemporal || from.form == Form::kReal ||
+                                from.form == Form::kRealWithoutNegativeZero ||
+                                type_has(before, "zerofill") || type_has(after, "zerofill");
+  return from.form == to.form && from.charset == to.charset && from.collation == to.collation &&
+         (!type_sets_digits || before.source_type == after.source_type);
 }
 
 }  // namespace millrace::mysql_source

@@ -16,6 +16,7 @@ struct ColumnDefinition {
   std::string type;  // as information_schema names it
   std::vector<std::string> arguments;
   bool is_unsigned = false;
+  bool zerofill = false;
   bool binary_collation = false;
   TextRules text;
   std::optional<bool> nullable;
@@ -33,6 +34,8 @@ struct ColumnDefinition {
 
 // Whether every value of `before` stays as it is when the column becomes `after`.
 bool keeps_values(const Column& before, const Column& after);
+// Whether, given that, an expression also makes the same of them. They may print or sort otherwise.
+bool keeps_meaning(const Column& before, const Column& after);
 
 // Takes CHARACTER SET or COLLATE, with its value.
 bool take_text_rule(Tokens& in, TextRules& rules);

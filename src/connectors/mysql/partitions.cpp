@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <chrono>
 #include <optional>
+#include <set>
 
 #include "connectors/mysql/column_definition.h"
 #include "connectors/mysql/constants.h"
@@ -103,6 +104,38 @@ std::string take_enclosed(Tokens& in) {
   return sql;
 }
 
+// Adds each value of a list, in a spelling that does not depend on spaces.
+void add_listed(std::string_view values, std::set<std::string>& listed) {
+  Tokens in(values);
+  do {
+    std::string value;
+    for (int depth = 0; !in.at_end() && (depth > 0 || !in.peek().is(","));) {
+      const Token token = in.take();
+      depth += static_cast<int>(token.is("(")) - static_cast<int>(token.is(")"));
+      value += token.kind == Token::Kind::kString ? quote(token.text, '\'') : token.text + ' ';
+    }
+    listed.insert(std::move(value));
+  } while (in.accept(","));
+}
+
+// The server deletes, without a word, the rows whose values no reorganized list has any more.
+// `old` is empty if the partitions are not known.
+bool may_drop_values(Tokens in, const Partitioning& partitioning,
+                     const std::vector<Partition>& old) {
+  std::set<std::string> kept;
+  while (!in.at_end()) {
+    if (in.accept({"VALUES", "IN"})) {
+      add_listed(take_enclosed(in), kept);
+    } else if (in.take().is("PARTITION")) {
+      in.take();
+      if (in.accept("DEFAULT")) return false;
+    }
+  }
+  std::set<std::string> had;
+  for (const Partition& partition : old) add_listed(values_of(partitioning, partition), had);
+  return !kept.empty() && (old.empty() || !std::ranges::includes(kept, had));
+}
+
 class PartitionReplay {
  public:
   PartitionReplay(Tokens& in, Partitioning& partitioning, SchemaChange& change)
@@ -174,6 +207,9 @@ class PartitionReplay {
 
   void reorganize() {
     const std::vector<Partition> old = take_named();
+    if (may_drop_values(in_, partitioning_, old)) {
+      change_.copy_again = "its partitions were reorganized into lists that may lack some values";
+    }
     if (old.empty() || !in_.accept("INTO")) return forget_all();
     const std::size_t place = std::ranges::find_first_of(all_, old) - all_.begin();
     erase(old);
@@ -228,6 +264,12 @@ void set_bounds(const Partitioning& partitioning, TableSchema& schema) {
   if (partitioning.method == "range") {
     return set_range_bounds(partitioning, *column, schema.partitions);
   }
+  // MariaDB's DEFAULT partition keeps the rows that it had before a list of their values was added.
+  const auto may_be_default = [&](const Partition& partition) {
+    const std::string values = values_of(partitioning, partition);
+    return values.empty() || Tokens(values).accept("DEFAULT");
+  };
+  if (std::ranges::any_of(schema.partitions, may_be_default)) return;
   for (Partition& partition : schema.partitions) {
     partition.bounds = list_bounds(values_of(partitioning, partition), *column);
   }

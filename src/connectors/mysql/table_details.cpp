@@ -9,6 +9,8 @@
 namespace millrace::mysql_source {
 namespace {
 
+constexpr std::string_view kGenerated = "generated";
+
 // The details are a run of words, each as its length, a colon and its bytes.
 struct DetailsWriter {
   void word(std::string_view value) { text += fmt::format("{}:{}", value.size(), value); }
@@ -43,6 +45,7 @@ class DetailsReader {
     for (std::string& value : values) value = word();
     return values;
   }
+  bool at_end() const { return rest_.empty(); }
   TableName table() { return {word(), word()}; }
   ForeignKey::Action action() { return static_cast<ForeignKey::Action>(word()[0]); }
 
@@ -83,6 +86,7 @@ TableDetails TableDetails::of(const TableSchema& schema) {
     const TableName parent = in.table();
     details.ancestry.columns[parent] = in.words();
   }
+  details.has_generated_columns = !in.at_end() && in.word() == kGenerated;
   return details;
 }
 
@@ -119,6 +123,7 @@ void TableDetails::store_in(TableSchema& schema) const {
     out.table(parent);
     out.words(columns);
   }
+  if (has_generated_columns) out.word(kGenerated);
   schema.details = std::move(out.text);
   set_bounds(partitioning, schema);
 }

@@ -53,6 +53,7 @@ struct TableDetails {
   std::string key_index;  // the index that the server identifies rows by, if any
   Partitioning partitioning;
   Ancestry ancestry;
+  bool has_generated_columns = false;
 
   static TableDetails of(const TableSchema& schema);
   // Also sets what follows from them: the cascades and the partitions' bounds.

@@ -25,6 +25,15 @@ std::string statement_of(const JobSpec& job) {
                   includes_delete_sign(arguments)));
 }
 
+std::vector<std::string> stored_values(sqlite::Connection& connection, const JobSpec& job,
+                                       std::string_view kind) {
+  std::vector<std::string> values;
+  auto rows = connection.prepare(
+      fmt::format("SELECT value FROM {} WHERE kind = ? ORDER BY rowid", state_name(job)));
+  for (rows.with(kind); rows.step();) values.push_back(rows.text(0));
+  return values;
+}
+
 }  // namespace
 
 void store_state(sqlite::Connection& connection, const JobSpec& job,
@@ -43,6 +52,12 @@ void store_state(sqlite::Connection& connection, const JobSpec& job,
       .run();
 }
 
+void store_exact_columns(sqlite::Connection& connection, const JobSpec& job,
+                         const std::vector<std::string>& names) {
+  auto add = connection.prepare(fmt::format("INSERT INTO {} VALUES ('exact', ?)", state_name(job)));
+  for (const std::string& name : names) add.with(name).run();
+}
+
 void drop_state(sqlite::Connection& connection, const JobSpec& job) {
   for (const std::string& table : {mirror_name(job.uid), keys_name(job.uid), state_name(job)}) {
     connection.execute("DROP TABLE IF EXISTS " + table);
@@ -59,11 +74,11 @@ bool has_state(sqlite::Connection& connection, const JobSpec& job) {
 }
 
 std::vector<std::string> stored_inputs(sqlite::Connection& connection, const JobSpec& job) {
-  std::vector<std::string> inputs;
-  auto rows = connection.prepare(
-      fmt::format("SELECT value FROM {} WHERE kind = 'input' ORDER BY rowid", state_name(job)));
-  while (rows.step()) inputs.push_back(rows.text(0));
-  return inputs;
+  return stored_values(connection, job, "input");
+}
+
+std::vector<std::string> stored_exact_columns(sqlite::Connection& connection, const JobSpec& job) {
+  return stored_values(connection, job, "exact");
 }
 
 bool is_stored_statement(sqlite::Connection& connection, const JobSpec& job) {

@@ -20,4 +20,9 @@ bool has_state(sqlite::Connection& connection, const JobSpec& job);
 std::vector<std::string> stored_inputs(sqlite::Connection& connection, const JobSpec& job);
 bool is_stored_statement(sqlite::Connection& connection, const JobSpec& job);
 
+// The target's columns that held their source's values unaltered when the job began.
+void store_exact_columns(sqlite::Connection& connection, const JobSpec& job,
+                         const std::vector<std::string>& names);
+std::vector<std::string> stored_exact_columns(sqlite::Connection& connection, const JobSpec& job);
+
 }  // namespace millrace::stream

@@ -4,10 +4,12 @@
 #include <unordered_set>
 #include <utility>
 
+#include "connectors/sqlite/alteration.h"
 #include "connectors/sqlite/transaction.h"
 #include "core/text.h"
 #include "platform/sqlite_types.h"
 #include "service/engine/embedded_ddl.h"
+#include "service/engine/stream_retype.h"
 #include "service/engine/stream_state.h"
 #include "service/engine/stream_target.h"
 
@@ -75,6 +77,7 @@ class DerivingTransaction final : public DestinationTransaction {
     plan_.reset();
     Target target = target_of(table);
     target.create_if_missing();
+    store_exact_columns(connection(), job_, exact_columns(plan_for(table), table.schema));
     if (existing == ExistingTables::kReplace) {
       connection().execute("DELETE FROM " + quote(job_.definition.stream.value().table));
     }
@@ -87,6 +90,7 @@ class DerivingTransaction final : public DestinationTransaction {
   }
 
   void swap_in_shadow(const FollowedTable& table) override {
+    follow_types(table, /*keep_rows=*/plan_for(table).key().empty());
     rewrite(table, [&] {
       mirror_->swap_in_shadow(table);
       return true;
@@ -95,11 +99,14 @@ class DerivingTransaction final : public DestinationTransaction {
 
   bool alter_table(const FollowedTable& before, const FollowedTable& after,
                    const std::vector<ColumnOrigin>& origins) override {
-    Target target = target_of(after);
+    plan_for(after);
     if (!mirror_->alter_table(before, after, origins)) return false;
-    // An expression may give something else for the same value in another type.
-    if (!after.shadowed && target.is_keyed() && retypes(before, after, origins)) {
-      target.rebuild(after.whole);
+    if (after.shadowed) return true;
+    const bool retyped = follow_types(after, /*keep_rows=*/true) || retypes(before, after, origins);
+    // An expression may give something else for the same value in another type, and a column that
+    // has gone may have left its name to another.
+    if (retyped || !embedded::dropped_columns(before.schema, origins).empty()) {
+      if (Target target = target_of(after); target.is_keyed()) target.rebuild(after.whole);
     }
     return true;
   }
@@ -209,6 +216,15 @@ class DerivingTransaction final : public DestinationTransaction {
     return plan_.emplace(job_.definition, table, stored_inputs(connection(), job_), &connection());
   }
   Target target_of(const FollowedTable& table) { return {turn_, job_, table, plan_for(table)}; }
+
+  // Returns whether the target had to change.
+  bool follow_types(const FollowedTable& table, bool keep_rows) {
+    const bool changed =
+        retype_target(connection(), job_.definition.stream.value().table, plan_for(table),
+                      table.schema, stored_exact_columns(connection(), job_), keep_rows);
+    if (changed) plan_.reset();
+    return changed;
+  }
 
   void upsert_distinct(const FollowedTable& table, const RowSelection& rows, Target& target) {
     if (target.is_keyed()) mirror_->upsert(table, rows);

@@ -55,6 +55,21 @@ struct ScanRequest {
   std::size_t width() const { return std::max<std::size_t>(columns.size(), 1); }
 };
 
+// An earlier state of a table, as a query names it.
+struct TableVersion {
+  enum class Kind : std::uint8_t { kSnapshot, kTime, kTag, kBranch };
+
+  Kind kind = Kind::kSnapshot;
+  std::string name;
+  auto operator<=>(const TableVersion&) const = default;
+};
+
+// What of a table is worth loading before a query takes its locks.
+struct Preloading {
+  bool metadata = false;
+  bool latest_snapshot = false;
+};
+
 // A table that a SELECT can read, other than an embedded one. Safe to share between threads.
 class TableProvider {
  public:
@@ -68,6 +83,14 @@ class TableProvider {
   // scan does.
   virtual StatisticsPtr statistics(const Patience& /*patience*/) const {
     return unknown_statistics();
+  }
+  virtual Preloading preloading() const { return {}; }
+  // Does now what the first use of its present rows would otherwise wait for.
+  virtual void load_latest_snapshot(const Patience& /*patience*/) const {}
+  // The table as it was; null if it keeps no versions. This does not load the latest snapshot.
+  virtual std::shared_ptr<const TableProvider> at(const TableVersion& /*version*/,
+                                                  const Patience& /*patience*/) const {
+    return nullptr;
   }
   // The table must outlive the cursor.
   virtual std::unique_ptr<RowCursor> scan(const ScanRequest& request) const = 0;

@@ -128,7 +128,7 @@ Statement parse_show(TokenCursor& in) {
   if (in.accept("CATALOGS")) return ShowCatalogs{parse_filter(in)};
   if (in.accept("CREATE")) return parse_show_create(in);
   if (in.accept("WARNINGS")) return ShowWarnings{};
-  refuse_unsupported(in, "SHOW ", {"PROFILE"});
+  if (in.accept("PROFILE")) return ShowProfile{};
   if (!in.accept_unlisted("GLOBAL")) skip_scope(in);
   in.expect("VARIABLES");
   return ShowVariables{parse_filter(in)};

@@ -27,11 +27,13 @@ std::string text_or_empty(const char* text) { return text == nullptr ? "" : text
 
 class QueryRun {
  public:
-  QueryRun(std::string_view text, const Environment& environment, std::stop_token stop)
+  QueryRun(std::string_view text, const Environment& environment, std::stop_token stop,
+           Profile& profile)
       : patience_(environment.patience(std::move(stop))),
         timeout_(environment.variables.query_timeout()),
         rows_left_(environment.variables.select_limit()),
-        query_(translate(text, environment, patience_)),
+        named_(text, environment, patience_, profile),
+        query_(translate(text, environment, named_)),
         tables_(query_, patience_),
         connection_(open_sandbox(query_, environment, tables_)),
         statement_(prepare(query_.sql.text())),
@@ -174,6 +176,7 @@ class QueryRun {
   Patience patience_;
   Duration timeout_;
   std::int64_t rows_left_;
+  QueryTables named_;
   Translation query_;
   VirtualTables tables_;
   sqlite::Connection connection_;
@@ -186,20 +189,32 @@ class QueryRun {
 }  // namespace
 
 void run_query(std::string_view text, std::span<const Value> parameters,
-               const Environment& environment, ResultSink& sink, const std::stop_token& stop) {
-  QueryRun run(text, environment, stop);
-  run.bind(parameters);
-  run.stream_to(sink);
+               const Environment& environment, ResultSink& sink, const std::stop_token& stop,
+               Profile* profile) {
+  Profile unwanted;
+  Profile& stages = profile != nullptr ? *profile : unwanted;
+  try {
+    QueryRun run(text, environment, stop, stages);
+    run.bind(parameters);
+    stages.enter(Profile::Stage::kExecution);
+    run.stream_to(sink);
+  } catch (...) {
+    stages.stop();
+    throw;
+  }
+  stages.stop();
 }
 
 std::vector<std::string> explain_query(std::string_view text, const Environment& environment,
                                        const std::stop_token& stop) {
-  return QueryRun(text, environment, stop).explain();
+  Profile unwanted;
+  return QueryRun(text, environment, stop, unwanted).explain();
 }
 
 std::vector<ResultColumn> describe_query(std::string_view text, const Environment& environment,
                                          const std::stop_token& stop) {
-  return QueryRun(text, environment, stop).columns();
+  Profile unwanted;
+  return QueryRun(text, environment, stop, unwanted).columns();
 }
 
 }  // namespace millrace::sql

@@ -50,6 +50,10 @@ sqlite::Connection open_sandbox(const Translation& query, const Environment& env
     const std::string schema = schema_name(database);
     connection.prepare("ATTACH ? AS ?").with(file, schema).run();
   }
+  // From here on, no change to a table reaches the query: not between its planning and its rows.
+  connection.execute("BEGIN");
+  for (const Database& database : query.databases)
+    connection.execute("PRAGMA " + quote(schema_name(database)) + ".schema_version");
   tables.register_with(connection);
   define_session_functions(connection, environment);
   define_text_functions(connection);

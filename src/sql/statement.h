@@ -170,6 +170,7 @@ struct ShowVariables {
   ShowFilter filter;
 };
 struct ShowWarnings {};
+struct ShowProfile {};
 
 struct Kill {
   std::uint32_t connection = 0;
@@ -191,6 +192,6 @@ using Statement =
                  AlterCatalog, DropCatalog, ShowCatalogs, ShowCreateCatalog, Refresh,
                  CreateDatabase, DropDatabase, CreateTable, DropTable, CreateIndex, DropIndex, Use,
                  ShowDatabases, ShowTables, ShowColumns, ShowCreateTable, Set, ShowVariables,
-                 ShowWarnings, Kill, Query, Explain, Switch>;
+                 ShowWarnings, ShowProfile, Kill, Query, Explain, Switch>;
 
 }  // namespace millrace::sql

@@ -98,9 +98,38 @@ class ReferenceFinder {
       at_ += 2;
       name = {name.database, name.table, tokens_[at_].value()};
     }
+    std::optional<TableVersion> version = take_version();
     const Token& next = tokens_[at_ + 1];
     const bool needs_alias = item == Item::kTable && !starts_alias(next);
-    found_.emplace_back(TableReference{name, first, at_, next.is("("), needs_alias}, scope_);
+    found_.emplace_back(
+        TableReference{name, first, at_, next.is("("), needs_alias, std::move(version)}, scope_);
+  }
+
+  // Moves past the words if they come next. An empty one stands for any name or number.
+  bool accept(std::initializer_list<std::string_view> words) {
+    std::size_t last = at_;
+    for (const std::string_view word : words) {
+      const Token& token = tokens_[++last];
+      if (word.empty() ? !token.is_name() && token.kind != TokenKind::kNumber : !token.is(word))
+        return false;
+    }
+    at_ = last;
+    return true;
+  }
+
+  std::optional<TableVersion> take_version() {
+    using Kind = TableVersion::Kind;
+    if (accept({"FOR", "VERSION", "AS", "OF", ""})) {
+      const bool is_id = tokens_[at_].kind == TokenKind::kNumber;
+      return TableVersion{is_id ? Kind::kSnapshot : Kind::kTag, tokens_[at_].value()};
+    }
+    if (accept({"FOR", "TIME", "AS", "OF", ""}))
+      return TableVersion{Kind::kTime, tokens_[at_].value()};
+    if (accept({"@", "tag", "(", "", ")"}))
+      return TableVersion{Kind::kTag, tokens_[at_ - 1].value()};
+    if (accept({"@", "branch", "(", "", ")"}))
+      return TableVersion{Kind::kBranch, tokens_[at_ - 1].value()};
+    return std::nullopt;
   }
 
   bool names_with_table(const TableReference& reference, std::size_t scope) const {

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <vector>
 
+#include "core/table_provider.h"
 #include "sql/lexer.h"
 #include "sql/statement.h"
 
@@ -13,9 +15,12 @@ namespace millrace::sql {
 struct TableReference {
   ObjectName name;
   std::size_t first = 0;
-  std::size_t last = 0;      // the last token of the name
+  std::size_t last = 0;      // the last token of the name and its version
   bool called = false;       // a parenthesis follows, as in jobs()
   bool needs_alias = false;  // it could have one, and has none
+  std::optional<TableVersion> version;
+
+  bool is_function() const { return called && name.database.empty(); }
 };
 
 // The tables that a query reads, in the order written, but for those that its own WITH defines.

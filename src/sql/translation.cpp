@@ -8,10 +8,8 @@
 #include "core/error.h"
 #include "core/text.h"
 #include "metadata/cached_catalog.h"
-#include "sql/catalog_names.h"
 #include "sql/statement_limits.h"
 #include "sql/table_listing.h"
-#include "sql/table_references.h"
 #include "sql/token_cursor.h"
 
 namespace millrace::sql {
@@ -19,15 +17,16 @@ namespace {
 
 class Translator {
  public:
-  Translator(std::string_view query, const Environment& environment)
+  Translator(std::string_view query, const Environment& environment, QueryTables& tables)
       : query_(query),
         environment_(&environment),
-        tokens_(tokenize(query)),
+        tables_(&tables),
+        tokens_(tables.tokens()),
         result_{EditedText(query)} {}
 
-  Translation run(const Patience& patience) && {
-    const std::vector<TableReference> references = find_table_references(tokens_);
-    for (const TableReference& reference : references) load_if_outside(reference, patience);
+  Translation run() && {
+    const std::vector<TableReference>& references = tables_->references();
+    for (const TableReference& reference : references) load_if_outside(reference);
     auto reference = references.begin();
     for (; tokens_[at_].kind != TokenKind::kEnd; ++at_) {
       simplify_blanks();
@@ -50,20 +49,14 @@ class Translator {
     bool needs_alias = false;
   };
 
-  void load_if_outside(const TableReference& reference, const Patience& patience) {
-    const ObjectName& name = reference.name;
-    if (reference.called && name.database.empty()) return;
-    const std::shared_ptr<CachedCatalog> catalog = environment_->catalog_of(name);
+  void load_if_outside(const TableReference& reference) {
+    const std::shared_ptr<CachedCatalog> catalog = tables_->catalog_of(reference);
     if (!catalog) return;
-    const TableName wanted{environment_->database_of(name), name.table};
-    std::string& module = modules_[{catalog->name(), wanted}];
-    if (module.empty()) {
-      const auto [exact, provider] = find_catalog_table(*catalog, wanted, patience);
-      module =
-          need({exact.schema, exact.table, provider}, catalog->name() + '.' + exact.qualified());
-    }
+    const auto& [exact, provider] = tables_->outside(reference);
     outside_[reference.first] = {
-        {catalog->name(), wanted.schema, wanted.table}, module, reference.needs_alias};
+        {catalog->name(), environment_->database_of(reference.name), reference.name.table},
+        need({exact.schema, exact.table, provider}, catalog->name() + '.' + exact.qualified()),
+        reference.needs_alias};
   }
 
   // Replaces the tokens from the current one to `last`, and moves there.
@@ -147,7 +140,7 @@ class Translator {
 
   void translate_table(const TableReference& reference) {
     const ObjectName& name = reference.name;
-    if (reference.called && name.database.empty()) {
+    if (reference.is_function()) {
       translate_call(name.table);
       return;
     }
@@ -209,18 +202,17 @@ class Translator {
 
   std::string_view query_;
   const Environment* environment_;
-  std::vector<Token> tokens_;
+  QueryTables* tables_;
+  std::span<const Token> tokens_;
   std::size_t at_ = 0;
-  std::map<std::pair<std::string, TableName>, std::string> modules_;  // by catalog and name
-  std::map<std::size_t, Outside> outside_;                            // by first token
+  std::map<std::size_t, Outside> outside_;  // by first token
   Translation result_;
 };
 
 }  // namespace
 
-Translation translate(std::string_view query, const Environment& environment,
-                      const Patience& patience) {
-  return Translator(query, environment).run(patience);
+Translation translate(std::string_view query, const Environment& environment, QueryTables& tables) {
+  return Translator(query, environment, tables).run();
 }
 
 std::string schema_name(const Database& database) {

@@ -6,6 +6,7 @@
 
 #include "sql/edited_text.h"
 #include "sql/environment.h"
+#include "sql/query_tables.h"
 
 namespace millrace::sql {
 
@@ -26,10 +27,8 @@ struct Translation {
 
 // Qualifies every table, since SQLite would look for a bare name in all attached databases, and
 // respells what only MySQL has: escapes in strings, `#` comments, `@@variables` and DUAL.
-// Loads the definitions of catalog tables, and opens no embedded database. The result refers to
-// `query`.
-Translation translate(std::string_view query, const Environment& environment,
-                      const Patience& patience);
+// Opens no embedded database. The result refers to `query`.
+Translation translate(std::string_view query, const Environment& environment, QueryTables& tables);
 
 // A database's own name, unless SQLite reserves it.
 std::string schema_name(const Database& database);

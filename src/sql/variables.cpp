@@ -38,6 +38,7 @@ constexpr auto kVariableRules = std::to_array<VariableRule>({
     {"collation_connection", "utf8mb4_bin", Setting::kIgnored},
     {"collation_database", "utf8mb4_bin", Setting::kIgnored},
     {"collation_server", "utf8mb4_bin", Setting::kIgnored},
+    {"enable_preload_external_metadata", "1", Setting::kSwitch},
     {"foreign_key_checks", "0", Setting::kIgnored},
     {"init_connect", ""},
     {"interactive_timeout", "31536000", Setting::kIgnored},

@@ -9,39 +9,14 @@
 #include "sql/information_schema.h"
 #include "sql/memory_table.h"
 #include "sql/results.h"
+#include "sql/scratch_databases.h"
 #include "sql/statement_limits.h"
-#include "support/machine.h"
 
 namespace millrace::sql {
 namespace {
 
 constexpr const char* kEndlessRows =
     "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) ";
-
-class ScratchDatabases final : public DatabaseDirectory {
- public:
-  sqlite::Connection create(const std::string& name, const std::string& sql) {
-    const std::filesystem::path& file = files_[name] = folder_ / (name + ".sqlite");
-    std::filesystem::remove(file);
-    sqlite::Connection connection(file, sqlite::Connection::Mode::kCreate);
-    connection.execute("PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL;" + sql);
-    return connection;
-  }
-  std::vector<std::string> names() const override {
-    std::vector<std::string> all;
-    all.reserve(files_.size());
-    for (const auto& [name, file] : files_) all.push_back(name);
-    return all;
-  }
-  std::optional<std::filesystem::path> find(std::string_view name) const override {
-    const auto found = files_.find(to_lower(name));
-    return found == files_.end() ? std::nullopt : std::optional(found->second);
-  }
-
- private:
-  harness::ScratchFolder folder_;
-  std::map<std::string, std::filesystem::path> files_;
-};
 
 class Queries : public testing::Test {
  protected:

@@ -55,6 +55,7 @@ class ServerTable final : public TableProvider {
         pool_(std::move(pool)) {}
 
   const std::vector<Column>& columns() const override { return table_->schema.columns; }
+  Preloading preloading() const override { return {.metadata = true}; }
   std::vector<std::size_t> key() const override { return table_->schema.key; }
 
   std::string pushed_down(const Filter& filter) const override {

@@ -15,9 +15,10 @@ class EmbeddedDestination final : public Destination {
  public:
   EmbeddedDestination(std::shared_ptr<Store> store, const JobSpec& job)
       : store_(std::move(store)),
-        database_name_(job.definition.target_database),
         job_name_(job.definition.name),
-        claim_{.job = job.uid} {}
+        claim_{
+            .job = job.uid, .database = job.definition.target_database, .locks = &store_->locks()} {
+  }
 
   void interrupt() override {
     claim_.interrupted = true;
@@ -28,7 +29,7 @@ class EmbeddedDestination final : public Destination {
   void check(const std::vector<FollowedTable>& tables, ExistingTables existing,
              Findings& findings) override {
     std::optional<sqlite::Connection> connection;
-    if (const auto path = store_->find(database_name_)) {
+    if (const auto path = store_->find(claim_.database)) {
       connection.emplace(*path, sqlite::Connection::Mode::kReadOnly);
     }
     for (const FollowedTable& table : tables) {
@@ -70,7 +71,7 @@ class EmbeddedDestination final : public Destination {
   }
 
   void release() override {
-    if (!store_->find(database_name_)) return;
+    if (!store_->find(claim_.database)) return;
     Database::Turn turn(open(), claim_.interrupted);
     std::map<TableId, std::string> targets;
     auto held = turn.connection().prepare("SELECT id, target FROM _millrace_tables WHERE job = ?");
@@ -92,14 +93,13 @@ class EmbeddedDestination final : public Destination {
   Database& open() {
     if (const std::lock_guard lock(mutex_); database_) return *database_;
     if (claim_.interrupted) throw Error(Reason::kCanceled, "the work was canceled.");
-    std::shared_ptr<Database> opened = store_->open(database_name_);
+    std::shared_ptr<Database> opened = store_->open(claim_.database);
     const std::lock_guard lock(mutex_);
     if (!database_) database_ = std::move(opened);
     return *database_;
   }
 
   std::shared_ptr<Store> store_;
-  std::string database_name_;
   std::string job_name_;
   Claim claim_;
   std::mutex mutex_;

@@ -12,10 +12,14 @@
 #include "connectors/sqlite/target_table.h"
 #include "core/encoding.h"
 #include "core/text.h"
+#include "platform/log.h"
 #include "platform/sqlite_types.h"
 
 namespace millrace::embedded {
 namespace {
+
+// The log waits meanwhile, and so do the database's other jobs.
+constexpr Duration kReaderPatience = std::chrono::seconds(5);
 
 bool has_keyed_audit(const FollowedTable& table) {
   return table.audit && !table.is_bag() && !table.shadowed;
@@ -36,7 +40,9 @@ std::optional<LogPosition> position_in(const sqlite::Statement& row, int column)
 
 EmbeddedTransaction::EmbeddedTransaction(Database& database, Claim& claim,
                                          const std::function<void()>& while_waiting)
-    : claim_(claim), turn_(database, claim.interrupted, while_waiting) {
+    : claim_(claim),
+      while_waiting_(while_waiting),
+      turn_(database, claim.interrupted, while_waiting) {
   sqlite::Statement& job =
       turn_.cached("SELECT commits, watermark FROM _millrace_jobs WHERE job = ? AND epoch = ?");
   if (!job.with(claim_.job, claim_.epoch).step()) {
@@ -70,6 +76,7 @@ void EmbeddedTransaction::create_shadow(const FollowedTable& table) {
 }
 
 void EmbeddedTransaction::swap_in_shadow(const FollowedTable& table) {
+  await_readers(table);
   sqlite::Connection& connection = turn_.connection();
   const bool erases = !stored_left_out(connection, table).empty();
   const ScopedPragma zeroing(connection, "secure_delete", erases ? "ON" : "FAST", "FAST");
@@ -92,6 +99,7 @@ void EmbeddedTransaction::drop_shadow(const FollowedTable& table) {
 
 bool EmbeddedTransaction::alter_table(const FollowedTable& before, const FollowedTable& after,
                                       const std::vector<ColumnOrigin>& origins) {
+  if (!before.shadowed) await_readers(before);
   sqlite::Connection& connection = turn_.connection();
   std::vector<std::string> tables{rows_of(before)};
   const SideTables side(claim_.job, before.id);
@@ -252,6 +260,19 @@ std::int64_t EmbeddedTransaction::commit() {
 
 std::string EmbeddedTransaction::rows_of(const FollowedTable& table) const {
   return table.shadowed ? SideTables(claim_.job, table.id).shadow : table.target;
+}
+
+void EmbeddedTransaction::await_readers(const FollowedTable& table) {
+  const std::size_t passed =
+      claim_.locks->await_readers({claim_.database, table.target}, kReaderPatience, [&] {
+        if (claim_.interrupted) throw Error(Reason::kCanceled, "the work was canceled.");
+        while_waiting_();
+      });
+  if (passed == 0) return;
+  log::info(
+      "{}.{} changes without waiting longer for {} of its queries, which go on reading it as it "
+      "was",
+      claim_.database, table.target, passed);
 }
 
 void EmbeddedTransaction::add_text_decimals(const FollowedTable& table,

@@ -7,12 +7,15 @@
 
 #include "connectors/sqlite/database.h"
 #include "core/destination.h"
+#include "core/table_locks.h"
 
 namespace millrace::embedded {
 
 // What a job's transactions share. Besides the flag, only the one that has the turn touches it.
 struct Claim {
   std::string job;
+  std::string database;
+  TableLocks* locks = nullptr;
   std::int64_t epoch = 0;
   std::atomic<bool> interrupted = false;
   std::map<TableId, std::set<std::string>> text_decimals;
@@ -62,10 +65,12 @@ class EmbeddedTransaction final : public DestinationTransaction {
  private:
   // The table that takes the rows: the target or its shadow.
   std::string rows_of(const FollowedTable& table) const;
+  void await_readers(const FollowedTable& table);
   void add_text_decimals(const FollowedTable& table, const std::set<std::size_t>& columns);
   void set_text_decimals(TableId table, std::set<std::string> names);
 
   Claim& claim_;
+  std::function<void()> while_waiting_;
   Database::Turn turn_;
   std::int64_t commits_ = 0;
   std::optional<LogPosition> watermark_;

@@ -72,10 +72,13 @@ struct StatementRunner {
   void operator()(const sql::Kill& statement) const { client.kill(statement); }
   void operator()(const sql::Query& statement) const {
     const sql::StreamQuery query = sql::extract_stream_calls(statement.text);
-    if (query.calls.empty()) return sql::run_query(query.text, parameters, environment, sink, stop);
+    sql::Profile* stages = &profile.emplace();
+    if (query.calls.empty())
+      return sql::run_query(query.text, parameters, environment, sink, stop, stages);
     sql::run_query(query.text, parameters, with_streams(environment, query, folder, stop), sink,
-                   stop);
+                   stop, stages);
   }
+  void operator()(const sql::ShowProfile& /*statement*/) const { send(show::profile(profile)); }
   void operator()(const sql::Explain& statement) const {
     const sql::StreamQuery query = sql::extract_stream_calls(statement.query.text);
     send(show::lines(
@@ -269,6 +272,7 @@ struct StatementRunner {
   sql::Environment& environment;
   const Warnings& earlier_warnings;
   Warnings& warnings;
+  std::optional<sql::Profile>& profile;
   std::span<const Value> parameters;
   sql::ResultSink& sink;
   const std::stop_token& stop;
@@ -289,8 +293,8 @@ class FolderSession final : public sql::Session {
     const sql::Statement statement = parameters.empty() || sql::is_query(text)
                                          ? sql::parse(text)
                                          : sql::parse(sql::with_parameters(text, parameters));
-    std::visit(StatementRunner{*folder_, client_, environment_, earlier, warnings_, parameters,
-                               sink, stop},
+    std::visit(StatementRunner{*folder_, client_, environment_, earlier, warnings_, profile_,
+                               parameters, sink, stop},
                statement);
   }
 
@@ -321,6 +325,7 @@ class FolderSession final : public sql::Session {
   void reset() override {
     environment_.variables = sql::Variables(client_.server_version);
     warnings_.clear();
+    profile_.reset();
   }
 
   std::size_t warning_count() const override { return warnings_.size(); }
@@ -331,6 +336,7 @@ class FolderSession final : public sql::Session {
   sql::Client client_;
   sql::Environment environment_;
   Warnings warnings_;
+  std::optional<sql::Profile> profile_;  // of the last SELECT
 };
 
 }  // namespace

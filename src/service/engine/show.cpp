@@ -1,6 +1,7 @@
 #include "service/engine/show.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/text.h"
 #include "metadata/catalog_registry.h"
@@ -129,6 +130,17 @@ Table warnings(const std::vector<std::string>& warnings) {
       std::vector<Column>{{"Level"}, {"Code", {TypeKind::kInteger}}, {"Message"}});
   for (const std::string& warning : warnings) {
     shown->append({cell("Warning"), ValueView::integer(kWarningCode), cell(warning)});
+  }
+  return shown;
+}
+
+Table profile(const std::optional<sql::Profile>& profile) {
+  auto shown = std::make_shared<sql::MemoryTable>(
+      std::vector<Column>{{"Stage"}, {"Milliseconds", {TypeKind::kDouble}}, {"Detail"}});
+  if (!profile) return shown;
+  for (const sql::Profile::Entry& entry : profile->entries()) {
+    const double microseconds = std::round(to_seconds(entry.time) * 1e6);
+    shown->append({cell(entry.stage), ValueView::real(microseconds / 1000), cell(entry.detail)});
   }
   return shown;
 }

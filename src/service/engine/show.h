@@ -8,6 +8,7 @@
 #include "core/table_provider.h"
 #include "service/engine/data_folder.h"
 #include "sql/environment.h"
+#include "sql/profile.h"
 #include "sql/statement.h"
 #include "sql/table_listing.h"
 
@@ -25,6 +26,7 @@ Table create_catalog(const CatalogDefinition& definition);
 Table verdicts(const std::vector<VerifiedTable>& tables, bool repaired);
 Table leftovers(const std::vector<Leftover>& leftovers);
 Table variables(const sql::Variables& variables);
+Table profile(const std::optional<sql::Profile>& profile);
 Table warnings(const std::vector<std::string>& warnings);
 // One column, with a row for each line.
 Table lines(const std::string& heading, const std::vector<std::string>& lines);

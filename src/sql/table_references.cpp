@@ -88,6 +88,7 @@ class ReferenceFinder {
   }
 
   void take_reference(Item item) {
+    if (tokens_[at_].is("DUAL") && tokens_[at_ - 1].is("FROM")) return;
     if (found_.size() == kMaxTableReferences) {
       throw Error(Reason::kLimit, "the statement names tables more than {} times. Split it.",
                   kMaxTableReferences);

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <random>
 
+#include "metadata/catalog_registry.h"
 #include "service/engine/connectors.h"
 #include "service/engine/embedded_ddl.h"
 #include "service/engine/stream_reader.h"
@@ -43,7 +44,7 @@ class Streams : public testing::Test {
     const auto spec = make_spec(uid, std::get<sql::CreateJob>(statement).definition, findings);
     findings.refuse_on_problems();
     table_.target = spec->options.selection.target_name(table_.schema.name);
-    return ConnectorRegistry(store_, scratch_ / "spool").make_destination(*spec);
+    return ConnectorRegistry(store_, catalogs_, scratch_ / "spool").make_destination(*spec);
   }
 
   std::string problems(const std::string& uid, const std::string& insert) {
@@ -105,6 +106,7 @@ class Streams : public testing::Test {
   std::string pairs() { return values("SELECT k || ':' || v FROM t ORDER BY rowid"); }
 
   harness::ScratchFolder scratch_;
+  CatalogRegistry catalogs_;
   std::shared_ptr<embedded::Store> store_ = std::make_shared<embedded::Store>(scratch_ / "stores");
   FollowedTable table_{.id = 1, .state = TableState::kCopying};
   std::unique_ptr<Destination> destination_;

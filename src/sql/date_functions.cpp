@@ -1,3 +1,4 @@
+#include <array>
 #include <chrono>
 #include <optional>
 
@@ -10,12 +11,28 @@ namespace millrace::sql {
 namespace {
 
 constexpr std::size_t kMaxFormatBytes = 256;
+constexpr auto kDayNames = std::to_array<std::string_view>(
+    {"Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"});
+constexpr auto kMonthNames =
+    std::to_array<std::string_view>({"January", "February", "March", "April", "May", "June", "July",
+                                     "August", "September", "October", "November", "December"});
+// The fields of date_format() that a zero date lacks.
+constexpr std::string_view kCalendarFields = "MbWawj";
 constexpr double kLastUnixSecond = 253402300799;  // the end of the year 9999
 
 std::optional<std::chrono::sys_days> calendar_day(const std::optional<DateTime>& time) {
-  if (!time) return std::nullopt;
-  const auto date = std::chrono::year(time->year) / time->month / time->day;
-  return date.ok() ? std::optional(std::chrono::sys_days(date)) : std::nullopt;
+  return time ? time->calendar_day() : std::nullopt;
+}
+
+// These two are for dates that the calendar has. Sunday is 0, and the first of January 1.
+int day_of_week(const DateTime& time) {
+  const std::chrono::weekday day(time.calendar_day().value_or(std::chrono::sys_days()));
+  return static_cast<int>(day.c_encoding());
+}
+
+int day_of_year(const DateTime& time) {
+  const std::chrono::sys_days first(std::chrono::year(time.year) / 1 / 1);
+  return static_cast<int>((time.calendar_day().value_or(first) - first).count()) + 1;
 }
 
 Value unix_timestamp(Arguments arguments) {
@@ -48,10 +65,20 @@ std::string formatted_field(const DateTime& time, char letter) {
     case 'y': return fmt::format("{:02}", time.year % 100);
     case 'm': return fmt::format("{:02}", time.month);
     case 'c': return std::to_string(time.month);
+    case 'M': return std::string(kMonthNames.at(time.month - 1));
+    case 'b': return std::string(kMonthNames.at(time.month - 1).substr(0, 3));
+    case 'W': return std::string(kDayNames.at(day_of_week(time)));
+    case 'a': return std::string(kDayNames.at(day_of_week(time)).substr(0, 3));
+    case 'w': return std::to_string(day_of_week(time));
+    case 'j': return fmt::format("{:03}", day_of_year(time));
     case 'd': return fmt::format("{:02}", time.day);
     case 'e': return std::to_string(time.day);
     case 'H': return fmt::format("{:02}", time.hour);
     case 'k': return std::to_string(time.hour);
+    case 'h':
+    case 'I': return fmt::format("{:02}", (time.hour + 11) % 12 + 1);
+    case 'l': return std::to_string((time.hour + 11) % 12 + 1);
+    case 'p': return time.hour < 12 ? "AM" : "PM";
     case 'i': return fmt::format("{:02}", time.minute);
     case 'S':
     case 's': return fmt::format("{:02}", time.second);
@@ -59,7 +86,9 @@ std::string formatted_field(const DateTime& time, char letter) {
     case 'T': return fmt::format("{:02}:{:02}:{:02}", time.hour, time.minute, time.second);
     case '%': return "%";
     default:
-      throw Error(Reason::kInvalid, "date_format() knows only %Y %y %m %c %d %e %H %k %i %s %f %T");
+      throw Error(Reason::kInvalid,
+                  "date_format() knows only %Y %y %m %c %M %b %d %e %j %W %a %w %H %k %h %l %p %i "
+                  "%s %f %T");
   }
 }
 
@@ -73,6 +102,9 @@ Value date_format(Arguments arguments) {
   std::string text;
   for (std::size_t i = 0; i < format.size(); ++i) {
     const bool is_field = format[i] == '%' && i + 1 < format.size();
+    const bool needs_calendar =
+        is_field && kCalendarFields.find(format[i + 1]) != std::string_view::npos;
+    if (needs_calendar && !time->calendar_day()) return {};
     text += is_field ? formatted_field(*time, format[++i]) : std::string(1, format[i]);
   }
   return Value::text(text);
@@ -84,6 +116,14 @@ void define_field(sqlite::Connection& connection, const char* name, int DateTime
     auto time = DateTime::parse(arguments[0].as_string());
     if (!time && of_clock) time = DateTime::parse_time(arguments[0].as_string());
     return time ? Value::integer(*time.*field) : Value();
+  });
+}
+
+void define_calendar_field(sqlite::Connection& connection, const char* name,
+                           int (*field)(const DateTime&)) {
+  define_function(connection, name, 1, [=](Arguments arguments) {
+    const auto time = DateTime::parse(arguments[0].as_string());
+    return time && time->calendar_day() ? Value::integer(field(*time)) : Value();
   });
 }
 
@@ -113,6 +153,15 @@ void define_date_functions(sqlite::Connection& connection) {
   define_field(connection, "hour", &DateTime::hour, /*of_clock=*/true);
   define_field(connection, "minute", &DateTime::minute, /*of_clock=*/true);
   define_field(connection, "second", &DateTime::second, /*of_clock=*/true);
+  define_field(connection, "microsecond", &DateTime::microsecond, /*of_clock=*/true);
+  define_field(connection, "dayofmonth", &DateTime::day, /*of_clock=*/false);
+  define_calendar_field(connection, "quarter", [](const DateTime& t) { return (t.month + 2) / 3; });
+  define_calendar_field(connection, "dayofyear", day_of_year);
+  define_calendar_field(connection, "dayofweek",
+                        [](const DateTime& t) { return day_of_week(t) + 1; });
+  define_calendar_field(connection, "weekday",
+                        [](const DateTime& t) { return (day_of_week(t) + 6) % 7; });
+  define_date_arithmetic(connection);
   define_function(connection, "unix_timestamp", 1, unix_timestamp);
   define_function(connection, "from_unixtime", 1, from_unixtime);
   define_function(connection, "datediff", 2, datediff);

@@ -51,6 +51,11 @@ std::optional<DateTime> DateTime::parse_time(std::string_view text) {
   return take_clock(text, time) ? std::optional(time) : std::nullopt;
 }
 
+std::optional<std::chrono::sys_days> DateTime::calendar_day() const {
+  const auto date = std::chrono::year(year) / month / day;
+  return date.ok() ? std::optional(std::chrono::sys_days(date)) : std::nullopt;
+}
+
 std::string DateTime::date_text() const {
   return fmt::format("{:04}-{:02}-{:02}", year, month, day);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -21,6 +22,9 @@ struct DateTime {
   static std::optional<DateTime> parse(std::string_view text);
   // "21:00:00" or "21:00:00.5". The hour may have three digits, as in MySQL's TIME.
   static std::optional<DateTime> parse_time(std::string_view text);
+
+  // Nothing if the calendar has no such date.
+  std::optional<std::chrono::sys_days> calendar_day() const;
 
   // Each in the stored form, which has no trailing zero in the fraction.
   std::string date_text() const;

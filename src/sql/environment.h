@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -26,6 +27,10 @@ struct ProvidedTable {
   std::string database;
   std::string name;
   std::shared_ptr<const TableProvider> provider;
+  // Those whose text is compared without regard to letter case.
+  std::vector<std::string> caseless_columns;
+  // Set if the table describes the embedded store: gives its like for an outside catalog.
+  std::function<std::shared_ptr<const TableProvider>(std::shared_ptr<CachedCatalog>)> describing;
 };
 
 struct Database {

@@ -3,6 +3,7 @@
 #include <sqlite3.h>
 
 #include <algorithm>
+#include <cstring>
 #include <memory>
 #include <vector>
 
@@ -48,6 +49,22 @@ Value concatenate(Arguments arguments) {
     }
   }
   return Value::text(joined);
+}
+
+// The place of the first argument in the second, in characters from 1; 0 if it is not there.
+Value locate(Arguments arguments) {
+  if (arguments[0].is_null() || arguments[1].is_null()) return {};
+  std::string part_buffer;
+  std::string whole_buffer;
+  const std::string_view part = value_text(arguments[0], {}, part_buffer);
+  const std::string_view whole = value_text(arguments[1], {}, whole_buffer);
+  if (part.empty()) return Value::integer(1);
+  // Unlike string_view::find, it takes linear time.
+  const void* found = ::memmem(whole.data(), whole.size(), part.data(), part.size());
+  if (found == nullptr) return Value::integer(0);
+  const auto starts_character = [](char c) { return (static_cast<unsigned>(c) & 0xc0U) != 0x80; };
+  return Value::integer(
+      1 + std::count_if(whole.data(), static_cast<const char*>(found), starts_character));
 }
 
 Decimal decimal_argument(ValueView value, std::string_view function) {
@@ -109,6 +126,10 @@ void define_session_functions(sqlite::Connection& connection, const Environment&
 
 void define_text_functions(sqlite::Connection& connection) {
   define_function(connection, "concat", kAnyArity, concatenate);
+  define_function(connection, "locate", 2, locate);
+  define_function(connection, "isnull", 1, [](Arguments arguments) {
+    return Value::integer(arguments[0].is_null() ? 1 : 0);
+  });
 }
 
 void define_decimal_functions(sqlite::Connection& connection) {

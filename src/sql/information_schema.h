@@ -4,7 +4,7 @@
 
 namespace millrace::sql {
 
-// `names` plus information_schema's schemata, tables and columns, which describe `names`.
+// `names` plus the tables of information_schema, which describe `names` or a catalog.
 Namespace with_information_schema(Namespace names);
 
 }  // namespace millrace::sql

@@ -14,8 +14,9 @@ constexpr std::string_view kBlanks = " \t\r\n\f";
 // Comes along with statements that are copied from a web page.
 constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
 // A backslash and a letter of the first stand for the character at that place in the second.
-constexpr std::string_view kEscapeLetters = "0bnrtZ\\'\"";
-constexpr std::string_view kEscapedCharacters = "\0\b\n\r\t\x1a\\'\""sv;
+// MariaDB's JDBC driver puts the backslash before a zero byte itself.
+constexpr std::string_view kEscapeLetters = "0bnrtZ\\'\"\0"sv;
+constexpr std::string_view kEscapedCharacters = "\0\b\n\r\t\x1a\\'\"\0"sv;
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 

@@ -88,14 +88,14 @@ ShowFilter parse_filter(TokenCursor& in) {
 
 bool accept_from(TokenCursor& in) { return accept_synonym(in, {"FROM", "IN"}); }
 
-ShowColumns parse_show_columns(TokenCursor& in, bool full) {
+ObjectName parse_from_table(TokenCursor& in) {
   if (!accept_from(in)) in.fail();
   ObjectName table = in.table_name();
   if (accept_from(in)) {
     const ObjectName database = in.database_name();
     table = {database.catalog, database.database, table.table};
   }
-  return {table, full, parse_filter(in)};
+  return table;
 }
 
 Statement parse_show_create(TokenCursor& in) {
@@ -119,8 +119,11 @@ Statement parse_show(TokenCursor& in) {
     const ObjectName database = accept_from(in) ? in.database_name() : ObjectName{};
     return ShowTables{database, full, parse_filter(in)};
   }
-  if (accept_synonym(in, {"COLUMNS", "FIELDS"})) return parse_show_columns(in, full);
+  if (accept_synonym(in, {"COLUMNS", "FIELDS"}))
+    return ShowColumns{parse_from_table(in), full, parse_filter(in)};
   if (full) in.fail();
+  if (accept_synonym(in, {"INDEX", "INDEXES", "KEYS"}))
+    return ShowIndexes{parse_from_table(in), parse_filter(in)};
   if (accept_synonym(in, {"DATABASES", "SCHEMAS"})) {
     const std::string catalog = accept_from(in) ? in.name("a catalog name") : "";
     return ShowDatabases{catalog, parse_filter(in)};
@@ -223,8 +226,12 @@ Statement parse_statement(TokenCursor& in) {
   if (accept_synonym(in, {"DESC", "DESCRIBE"})) return ShowColumns{in.table_name()};
   if (in.accept("SET")) return parse_set(in);
   if (in.accept("KILL")) return parse_kill(in);
+  if (in.accept_unlisted("SAVEPOINT") || in.accept_unlisted("RELEASE SAVEPOINT")) {
+    in.name("a savepoint's name");
+    return NoOperation{};
+  }
   if (accept_synonym(in, {"COMMIT", "ROLLBACK", "BEGIN", "START TRANSACTION"})) {
-    while (in.peek().kind == TokenKind::kWord || in.peek().is(",")) in.take();
+    while (in.peek().is_name() || in.peek().is(",")) in.take();
     return NoOperation{};
   }
   refuse_statement(in);

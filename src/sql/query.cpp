@@ -9,6 +9,7 @@
 #include "core/text.h"
 #include "platform/sqlite_types.h"
 #include "sql/column_typing.h"
+#include "sql/compared_values.h"
 #include "sql/impatience.h"
 #include "sql/memory_budget.h"
 #include "sql/query_errors.h"
@@ -43,6 +44,10 @@ class QueryRun {
       typings_.emplace_back(sqlite::parse_declared_type(
           text_or_empty(sqlite3_column_decltype(statement_.handle(), i))));
     }
+  }
+
+  std::vector<Value> fit(std::span<const Value> parameters) {
+    return fit_parameters(named_, parameters);
   }
 
   void bind(std::span<const Value> parameters) {
@@ -195,7 +200,8 @@ void run_query(std::string_view text, std::span<const Value> parameters,
   Profile& stages = profile != nullptr ? *profile : unwanted;
   try {
     QueryRun run(text, environment, stop, stages);
-    run.bind(parameters);
+    const std::vector<Value> values = run.fit(parameters);
+    run.bind(values);
     stages.enter(Profile::Stage::kExecution);
     run.stream_to(sink);
   } catch (...) {

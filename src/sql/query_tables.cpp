@@ -77,6 +77,25 @@ const CatalogTable& QueryTables::outside(const TableReference& reference) {
   return older;
 }
 
+std::vector<ListedColumn> QueryTables::columns() {
+  std::vector<ListedColumn> columns;
+  for (const TableReference& reference : references_) {
+    if (catalog_of(reference)) {
+      for (const Column& column : outside(reference).provider->columns())
+        columns.push_back({column.name, column.type});
+      continue;
+    }
+    const ObjectName& name = reference.name;
+    const Database database = reference.is_function() ? Database() : environment_.resolve(name);
+    const auto is_it = [&](const std::string& it) { return equals_ignoring_case(it, name.table); };
+    for (const ListedTable& table :
+         list_tables(environment_.names, database, Detail::kColumns, is_it)) {
+      columns.insert(columns.end(), table.columns.begin(), table.columns.end());
+    }
+  }
+  return columns;
+}
+
 std::string QueryTables::preload(bool locks_any) {
   constexpr std::string_view kNothingToLoad = "skipped: no outside metadata to load";
   if (environment_.variables.get("enable_preload_external_metadata").as_integer() == 0)

@@ -10,6 +10,7 @@
 #include "core/table_locks.h"
 #include "sql/catalog_names.h"
 #include "sql/profile.h"
+#include "sql/table_listing.h"
 #include "sql/table_references.h"
 
 namespace millrace::sql {
@@ -33,6 +34,8 @@ class QueryTables {
   std::shared_ptr<CachedCatalog> catalog_of(const TableReference& reference) const;
   // Such a table, at the version named. It is looked up once a query, whatever the catalog caches.
   const CatalogTable& outside(const TableReference& reference);
+  // Those of all the tables. Opens each embedded one's file.
+  std::vector<ListedColumn> columns();
 
  private:
   std::vector<TableName> embedded_tables() const;

@@ -35,6 +35,8 @@ class Session {
   // Of the last statement.
   virtual std::size_t warning_count() const = 0;
   virtual bool autocommit() const = 0;
+  // How long a statement waits for the client to take more of its result.
+  virtual Duration write_timeout() const = 0;
 };
 
 // What a session needs from its protocol.

@@ -155,6 +155,10 @@ struct ShowColumns {
   bool full = false;
   ShowFilter filter;
 };
+struct ShowIndexes {
+  ObjectName table;
+  ShowFilter filter;
+};
 struct ShowCreateTable {
   ObjectName table;
 };
@@ -191,7 +195,7 @@ using Statement =
                  ResumeJob, DropJob, WaitForJob, ShowJobs, ShowJob, ShowCreateJob, CreateCatalog,
                  AlterCatalog, DropCatalog, ShowCatalogs, ShowCreateCatalog, Refresh,
                  CreateDatabase, DropDatabase, CreateTable, DropTable, CreateIndex, DropIndex, Use,
-                 ShowDatabases, ShowTables, ShowColumns, ShowCreateTable, Set, ShowVariables,
-                 ShowWarnings, ShowProfile, Kill, Query, Explain, Switch>;
+                 ShowDatabases, ShowTables, ShowColumns, ShowIndexes, ShowCreateTable, Set,
+                 ShowVariables, ShowWarnings, ShowProfile, Kill, Query, Explain, Switch>;
 
 }  // namespace millrace::sql

@@ -73,9 +73,10 @@ class ReferenceFinder {
 
   bool visit_keyword(const Token& token) {
     const bool after_distinct = at_ > 0 && tokens_[at_ - 1].is("DISTINCT");
+    const bool in_extract = at_ > 2 && tokens_[at_ - 3].is("EXTRACT") && tokens_[at_ - 2].is("(");
     if (token.is("WITH") || token.is("RECURSIVE")) {
       next_ = scopes_[scope_].clause = Item::kWithName;
-    } else if (token.is("JOIN") || (token.is("FROM") && !after_distinct)) {
+    } else if (token.is("JOIN") || (token.is("FROM") && !after_distinct && !in_extract)) {
       next_ = scopes_[scope_].clause = Item::kTable;
     } else if (token.is("IN")) {
       next_ = Item::kTableAfterIn;

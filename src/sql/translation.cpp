@@ -8,6 +8,8 @@
 #include "core/error.h"
 #include "core/text.h"
 #include "metadata/cached_catalog.h"
+#include "sql/compared_values.h"
+#include "sql/mysql_spellings.h"
 #include "sql/statement_limits.h"
 #include "sql/table_listing.h"
 #include "sql/token_cursor.h"
@@ -27,6 +29,7 @@ class Translator {
   Translation run() && {
     const std::vector<TableReference>& references = tables_->references();
     for (const TableReference& reference : references) load_if_outside(reference);
+    find_respellings();
     auto reference = references.begin();
     for (; tokens_[at_].kind != TokenKind::kEnd; ++at_) {
       simplify_blanks();
@@ -59,6 +62,17 @@ class Translator {
         reference.needs_alias};
   }
 
+  void find_respellings() {
+    respell_functions(tokens_, respellings_);
+    respell_times(*tables_, respellings_);
+    // Only drivers' own queries count on it. In others, a backslash stays what it is to SQLite.
+    const auto describes = [](const TableReference& table) {
+      return equals_ignoring_case(table.name.database, "information_schema");
+    };
+    if (std::ranges::any_of(tables_->references(), describes))
+      respell_patterns(tokens_, respellings_);
+  }
+
   // Replaces the tokens from the current one to `last`, and moves there.
   void replace_through(std::size_t last, std::string_view replacement) {
     result_.sql.replace(tokens_[at_].offset, tokens_[last].end(), replacement);
@@ -77,7 +91,9 @@ class Translator {
   void translate_token(const Token& token) {
     const Token& next = tokens_[at_ + 1];
     if (translate_qualifier()) return;
-    if (token.kind == TokenKind::kVariable) {
+    if (const auto respelt = respellings_.find(at_); respelt != respellings_.end()) {
+      replace_through(at_, respelt->second);
+    } else if (token.kind == TokenKind::kVariable) {
       environment_->variables.get(token.value());  // refuses an unknown name
       replace_through(at_, fmt::format("\"{}\"('{}')", kVariableFunction, token.value()));
     } else if (token.is("_binary") && next.kind == TokenKind::kString) {
@@ -158,7 +174,18 @@ class Translator {
     }
     const ProvidedTable* table = environment_->names.find_provided(database.name, name.table);
     if (table == nullptr) throw_no_such_table(database.name + '.' + name.table);
-    replace_through(reference.last, "main." + quote(need(*table, table->name)));
+    const std::string module = need(in_current_catalog(*table, name), table->name);
+    const bool is_renamed = reference.needs_alias && module != table->name;
+    replace_through(reference.last,
+                    "main." + quote(module) + (is_renamed ? " AS " + quote(table->name) : ""));
+  }
+
+  // After SWITCH, information_schema describes that catalog.
+  ProvidedTable in_current_catalog(ProvidedTable table, const ObjectName& name) const {
+    if (!table.describing) return table;
+    if (auto catalog = environment_->catalog_of({.catalog = name.catalog}))
+      table.provider = table.describing(std::move(catalog));
+    return table;
   }
 
   // SQLite's own table functions, such as json_each, are left as they are.
@@ -206,6 +233,7 @@ class Translator {
   std::span<const Token> tokens_;
   std::size_t at_ = 0;
   std::map<std::size_t, Outside> outside_;  // by first token
+  Respellings respellings_;
   Translation result_;
 };
 

@@ -26,8 +26,9 @@ struct Translation {
 };
 
 // Qualifies every table, since SQLite would look for a bare name in all attached databases, and
-// respells what only MySQL has: escapes in strings, `#` comments, `@@variables` and DUAL.
-// Opens no embedded database. The result refers to `query`.
+// respells what only MySQL has: escapes in strings, `#` comments, `@@variables`, DUAL, and
+// what mysql_spellings.h and compared_values.h list.
+// The result refers to `query`.
 Translation translate(std::string_view query, const Environment& environment, QueryTables& tables);
 
 // A database's own name, unless SQLite reserves it.

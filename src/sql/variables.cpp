@@ -46,9 +46,10 @@ constexpr auto kVariableRules = std::to_array<VariableRule>({
     {"lower_case_table_names", "2"},
     {"max_allowed_packet", "67108864"},
     {"max_execution_time", "0"},
+    {"max_join_size", "9223372036854775807"},
     {"net_buffer_length", "16384"},
     {"net_read_timeout", "30", Setting::kIgnored},
-    {"net_write_timeout", "60", Setting::kIgnored},
+    {"net_write_timeout", "60", Setting::kSeconds},
     {"performance_schema", "0"},
     {"query_cache_size", "0"},
     {"query_cache_type", "OFF"},
@@ -137,6 +138,10 @@ std::optional<std::string> Variables::set(std::string_view name,
   const std::string kept = to_display(current.view());
   if (!value || equals_ignoring_case(text, kept)) return std::nullopt;
   return fmt::format("{} cannot be changed, and stays '{}'.", rule.name, kept);
+}
+
+Duration Variables::write_timeout() const {
+  return std::chrono::seconds(get("net_write_timeout").as_integer());
 }
 
 Duration Variables::query_timeout() const {

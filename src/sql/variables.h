@@ -26,6 +26,7 @@ class Variables {
   const Values& all() const { return values_; }
 
   Duration query_timeout() const;
+  Duration write_timeout() const;
   std::int64_t select_limit() const { return get("sql_select_limit").as_integer(); }
   bool autocommit() const { return get("autocommit").as_integer() != 0; }
 

@@ -56,7 +56,9 @@ std::string declaration_of(const NeededTable& needed) {
     for (int i = 1; !taken.insert(to_lower(name)).second; ++i) {
       name = fmt::format("{}:{}", column.name, i);
     }
-    return quote(name) + ' ' + sqlite::declared_type(column.type);
+    const bool is_caseless = std::ranges::count(needed.table.caseless_columns, column.name) != 0;
+    return quote(name) + ' ' + sqlite::declared_type(column.type) +
+           (is_caseless ? " COLLATE NOCASE" : "");
   };
   return "CREATE TABLE x(" + join_each(columns, ", ", declare) + ')';
 }

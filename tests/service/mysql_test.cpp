@@ -40,6 +40,7 @@ class PuppetSession final : public sql::Session {
     const auto number = parse_number<std::uint32_t>(words.back()).value_or(0);
     if (words[0] == "wait") wait_for(stop);
     if (words[0] == "cancel") client_.kill({number, /*query_only=*/true});
+    if (words[0] == "hurry") write_timeout_ = std::chrono::milliseconds(number);
     if (words[0] == "fail") throw Error(Reason::kSyntax, "as asked");
     if (words[0] == "echo") echo(parameters, sink);
     if (words[0] != "text" && words[0] != "flood") return;
@@ -59,6 +60,7 @@ class PuppetSession final : public sql::Session {
   void reset() override {}
   std::size_t warning_count() const override { return 0; }
   bool autocommit() const override { return true; }
+  Duration write_timeout() const override { return write_timeout_; }
 
  private:
   static std::vector<sql::ResultColumn> echo_columns() {
@@ -85,6 +87,7 @@ class PuppetSession final : public sql::Session {
   }
 
   sql::Client client_;
+  Duration write_timeout_ = 60s;
 };
 
 std::unique_ptr<sql::Session> open_puppet(sql::Client client) {
@@ -221,8 +224,8 @@ TEST_F(Wire, CancelsWhenTheClientVanishesOrTheServerStops) {
 }
 
 TEST_F(Wire, DropsAClientThatStopsReading) {
-  start({.write_time = 500ms});
   const StockClient client = connect();
+  ASSERT_EQ(client.ask("hurry 500"), "ok");
   ASSERT_EQ(mysql_query(client.get(), "flood 100000"), 0);
   EXPECT_TRUE(eventually([] { return statements_running == 0; }));
 }

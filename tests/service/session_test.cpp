@@ -54,12 +54,33 @@ TEST_F(Sessions, DescribeTables) {
   EXPECT_THAT(asking("DESC shop.u"), is_refused(Reason::kNotFound, "shop.u"));
 }
 
+TEST_F(Sessions, DescribeIndexes) {
+  ask("CREATE DATABASE shop");
+  sqlite::Connection(*folder_.databases().find("shop"), sqlite::Connection::Mode::kReadWrite)
+      .execute(R"(CREATE TABLE t (a TEXT, b TEXT);
+                  CREATE UNIQUE INDEX u ON t (a); CREATE INDEX i ON t (b DESC, a);
+                  CREATE INDEX _millrace_key_1 ON t (b); CREATE INDEX computed ON t (lower(a));
+                  CREATE UNIQUE INDEX partial ON t (b) WHERE b > '')");
+  EXPECT_EQ(ask("DESC shop.t"), "a|text|YES|UNI|NULL|; b|text|YES|MUL|NULL|");
+  EXPECT_EQ(ask("SHOW CREATE TABLE shop.t"),
+            "t|CREATE TABLE `t` (\n  `a` text,\n  `b` text,\n  KEY `i` (`b` DESC,`a`),\n"
+            "  UNIQUE KEY `u` (`a`)\n)");
+  EXPECT_EQ(ask("SHOW KEYS FROM t FROM shop WHERE Non_unique = 0"),
+            "t|0|u|1|a|A|NULL|NULL|NULL|YES|BTREE||");
+  EXPECT_EQ(ask("SELECT constraint_name, constraint_type, column_name "
+                "FROM information_schema.table_constraints "
+                "NATURAL JOIN information_schema.key_column_usage WHERE table_schema = 'shop'"),
+            "u|UNIQUE|a");
+}
+
 TEST_F(Sessions, SetAllVariablesOrNone) {
   ask("SET query_timeout = 2 * 3, autocommit = OFF, sql_mode = CONCAT(@@sql_mode, ',X')");
   EXPECT_FALSE(session_->autocommit());
   EXPECT_THAT(asking("SET query_timeout = 7, autocommit = 5"),
               is_refused(Reason::kInvalid, "ON or OFF"));
   EXPECT_EQ(ask(R"(SHOW VARIABLES LIKE 'query\_t%')"), "query_timeout|6");
+  ask("SET net_write_timeout = 5");
+  EXPECT_EQ(session_->write_timeout(), std::chrono::seconds(5));
   session_->reset();
   EXPECT_EQ(ask("SELECT @@query_timeout"), "300");
 }

@@ -145,6 +145,80 @@ TEST_F(Queries, TakeMySqlSpellings) {
   EXPECT_THAT(asking("SELECT @x"), is_refused(Reason::kSyntax, "column 8"));
 }
 
+TEST_F(Queries, TakeMySqlFunctions) {
+  const auto result =
+      run("SELECT IF(id > 1, json('{'), least(3, greatest(1, 2))) FROM shop.items "
+          "WHERE id = 1");
+  EXPECT_EQ(result.text(), "2");
+  EXPECT_EQ(result.columns[0].name, "IF(id > 1, json('{'), least(3, greatest(1, 2)))");
+  EXPECT_EQ(ask("SELECT CONVERT (max('7.5', 1), UNSIGNED INTEGER), ucase('a'), lcase('B'), "
+                "ISNULL(NULL), 1 ISNULL, locate('b', 'éab'), locate('c', 'ab'), locate(NULL, '')"),
+            "7|A|b|1|0|3|0|NULL");
+  EXPECT_EQ(ask("WITH least(a, b) AS (SELECT 1, 2) SELECT b FROM least"), "2");
+  EXPECT_THAT(asking("SELECT least(id) FROM shop.items"), is_refused(Reason::kInvalid, "least"));
+}
+
+TEST_F(Queries, ReckonWithDatesAsMySqlDoes) {
+  for (const auto& [expressions, answer] : std::vector<std::pair<std::string, std::string>>{
+           {"date_add('2024-01-31', INTERVAL 1 MONTH), date_sub('2024-02-29', INTERVAL 1 YEAR)",
+            "2024-02-29|2023-02-28"},
+           {"date_add('2024-03-09', INTERVAL -1 - 1 HOUR), timestampadd(WEEK, 1, '2024-12-25')",
+            "2024-03-08 22:00:00|2025-01-01"},
+           {"date_add('2024-03-09 23:59:59', INTERVAL '1' DAY), last_day('2023-02-01 10:00:00')",
+            "2024-03-10 23:59:59|2023-02-28"},
+           {"date_add('9999-12-31', INTERVAL 1 DAY), date_sub('2024-03-09', INTERVAL 1e18 YEAR), "
+            "date_add('2024-03-09', INTERVAL NULL DAY), dayofweek('0000-00-00')",
+            "NULL|NULL|NULL|NULL"},
+           {"timestampdiff(MONTH, '2024-01-31', '2024-02-29'), "
+            "timestampdiff(YEAR, '2024-03-09', '2020-03-10'), "
+            "timestampdiff(HOUR, '2024-03-09', '2024-03-10 01:59:59')",
+            "0|-3|25"},
+           {"extract(YEAR FROM d), extract(QUARTER FROM d), dayofweek(d), weekday(d), "
+            "dayofyear(d), CAST(d AS DATE), CONVERT(d, TIME)",
+            "2024|1|7|5|69|2024-03-09|00:05:00"},
+           {"date_format(d, '%W %a %M %b %j %w %h %l %p'), date_format('0000-00-00', '%M')",
+            "Saturday Sat March Mar 069 6 12 12 AM|NULL"},
+           {"current_timestamp() = now(), current_date() = curdate()", "1|1"}}) {
+    EXPECT_EQ(ask("SELECT " + expressions + " FROM (SELECT '2024-03-09 00:05:00' AS d) AS t"),
+              answer);
+  }
+  EXPECT_THAT(asking("SELECT date_add(now(), INTERVAL 1 AGE)"),
+              is_refused(Reason::kInvalid, "week"));
+}
+
+TEST_F(Queries, EscapePatternsOnlyInTheInformationSchema) {
+  databases_.create("like", "CREATE TABLE a_b (x); CREATE TABLE axb (x)");
+  const std::string tables = "SELECT table_name FROM information_schema.tables WHERE table_name ";
+  EXPECT_EQ(ask(tables + R"(LIKE 'a\\_b')"), "a_b");
+  EXPECT_EQ(ask(tables + "LIKE 'a_b'"), "a_b; axb");
+  EXPECT_EQ(ask(R"(SELECT 'a\\xb' LIKE 'a\\_b')"), "1");
+}
+
+TEST_F(Queries, CompareTimesWhateverTheirPadding) {
+  databases_.create("log", R"(
+      CREATE TABLE t (at TIMESTAMP TEXT, clock TIME TEXT, note TEXT);
+      INSERT INTO t VALUES ('2024-03-09 21:00:00.5', '-10:00:00', '21:00:00.500'))");
+  for (const char* condition :
+       {"at = '2024-03-09 21:00:00.500000'", "t.AT >= '2024-03-09 21:00:00.50'",
+        "at BETWEEN '2024-03-09 21:00:00.500' AND '2024-03-10' AND note = '21:00:00.500'",
+        "clock IN ('01:00:00', NULL, '-10:00:00.000000')", "NOT clock IS NOT '-10:00:00.0'",
+        "length('21:00:00.500') = 12"}) {
+    EXPECT_EQ(ask(fmt::format("SELECT count(*) FROM log.t WHERE {}", condition)), "1") << condition;
+  }
+}
+
+TEST_F(Queries, FitTextParametersToTheirColumns) {
+  databases_.create("log", R"(CREATE TABLE t (clock TIME TEXT, raw BLOB, note TEXT);
+                              INSERT INTO t VALUES ('21:00:00', x'61', 'a'))");
+  const std::vector values{Value::text("21:00:00.000"), Value::text("21:00:00.000"),
+                           Value::text("a"), Value::text("a"), Value::text("\xff")};
+  EXPECT_EQ(run("SELECT ? FROM log.t WHERE clock = ? AND raw IN (?) AND note = ? AND "
+                "typeof(?) = 'blob'",
+                values)
+                .text(),
+            "21:00:00.000");
+}
+
 TEST_F(Queries, BindParameters) {
   const std::vector values{Value::text("'"), Value::integer(2)};
   EXPECT_EQ(run("SELECT ?, price FROM shop.items WHERE id = ?", values).text(), "'|100.00");
@@ -167,6 +241,32 @@ TEST_F(Queries, CannotWriteOrLeaveTheSandbox) {
     EXPECT_THAT(asking(text), is_refused(Reason::kReadOnly, "read-only")) << text;
   }
   EXPECT_EQ(ask("SELECT count(*) FROM shop.items"), "3");
+}
+
+TEST_F(Queries, ReachNoneOfSqlitesInsides) {
+  for (const char* table :
+       {"pragma_database_list", "shop.pragma_database_list", "pragma_table_info('items', 'shop')",
+        "pragma_journal_mode()", "sqlite_dbpage('shop')", "shop.sqlite_dbpage", "dbstat('shop')",
+        "shop.dbstat", "sqlite_stmt()", "fts3tokenize()", "fsdir('.')",
+        "(SELECT fts3_tokenizer('simple'))", "(SELECT readfile('x'))", "(SELECT load_file('x'))",
+        "shop.items, pragma_database_list()"}) {
+    EXPECT_THROW(run(fmt::format("SELECT * FROM {}", table)), Error) << table;
+  }
+}
+
+TEST_F(Queries, StopAtTheirLimitsOfSize) {
+  const auto repeated = [](std::string_view part, std::size_t count) {
+    return join(std::vector(count, std::string(part)), "");
+  };
+  for (const auto& [text, words] : std::vector<std::pair<std::string, const char*>>{
+           {"SELECT 1" + repeated(" + 1", 1000), "1000"},
+           {"SELECT " + repeated("NOT ", 200) + '1', "nested deeper"},
+           {"SELECT 1" + repeated(" UNION SELECT 1", 500), "too many terms"},
+           {"SELECT 1" + repeated(", 1", 2000), "too many columns"},
+           {"SELECT 1 FROM jobs()" + repeated(", jobs()", 64), "64 tables"},
+           {"SELECT '' LIKE '" + repeated("%", 50'001) + '\'', "too complex"}}) {
+    EXPECT_THAT(asking(text), testing::ThrowsMessage<Error>(testing::HasSubstr(words)));
+  }
 }
 
 TEST_F(Queries, StopAtTheirLimitsOfMemory) {

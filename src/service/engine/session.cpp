@@ -206,6 +206,10 @@ struct StatementRunner {
     send(show::columns(sql::find_table(environment, statement.table, patience()), statement.full),
          statement.filter);
   }
+  void operator()(const sql::ShowIndexes& statement) const {
+    send(show::indexes(sql::find_table(environment, statement.table, patience())),
+         statement.filter);
+  }
   void operator()(const sql::ShowCreateTable& statement) const {
     send(show::create_table(sql::find_table(environment, statement.table, patience())));
   }
@@ -330,6 +334,7 @@ class FolderSession final : public sql::Session {
 
   std::size_t warning_count() const override { return warnings_.size(); }
   bool autocommit() const override { return environment_.variables.autocommit(); }
+  Duration write_timeout() const override { return environment_.variables.write_timeout(); }
 
  private:
   DataFolder* folder_;

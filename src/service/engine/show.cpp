@@ -20,17 +20,22 @@ std::shared_ptr<sql::MemoryTable> text_table(std::initializer_list<std::string_v
   return std::make_shared<sql::MemoryTable>(sql::text_columns(names));
 }
 
+std::string index_definition(const sql::ListedIndex& index) {
+  const std::string parts = join_each(index.parts, ",", [](const sql::IndexPart& part) {
+    return quote(part.column, '`') + (part.descending ? " DESC" : "");
+  });
+  if (index.primary) return "PRIMARY KEY (" + parts + ')';
+  return fmt::format("{}KEY {} ({})", index.unique ? "UNIQUE " : "", quote(index.name, '`'), parts);
+}
+
 std::string table_definition(const sql::ListedTable& table) {
   std::vector<std::string> parts;
-  std::vector<sql::ListedColumn> key;
+  parts.reserve(table.columns.size() + table.indexes.size());
   for (const sql::ListedColumn& column : table.columns) {
     parts.push_back(quote(column.name, '`') + ' ' + sql::type_name(column.type) +
                     (column.nullable ? "" : " NOT NULL"));
-    if (column.key_position > 0) key.push_back(column);
   }
-  std::ranges::sort(key, {}, &sql::ListedColumn::key_position);
-  const auto name_of = [](const sql::ListedColumn& column) { return quote(column.name, '`'); };
-  if (!key.empty()) parts.push_back("PRIMARY KEY (" + join_each(key, ",", name_of) + ')');
+  for (const sql::ListedIndex& index : table.indexes) parts.push_back(index_definition(index));
   return "CREATE TABLE " + quote(table.name, '`') + " (\n  " + join(parts, ",\n  ") + "\n)";
 }
 
@@ -53,10 +58,39 @@ Table columns(const sql::ListedTable& table, bool full) {
   for (const sql::ListedColumn& column : table.columns) {
     shown->append({cell(column.name), cell(sql::type_name(column.type))});
     const bool is_text = column.type.kind == TypeKind::kText;
-    if (full) shown->append({is_text ? cell("utf8mb4_bin") : ValueView()});
-    shown->append({cell(column.nullable ? "YES" : "NO"), cell(column.key_position > 0 ? "PRI" : ""),
-                   ValueView(), cell("")});
+    if (full) shown->append({is_text ? cell(sql::kTextCollation) : ValueView()});
+    shown->append({cell(column.nullable ? "YES" : "NO"), cell(table.key_mark(column)), ValueView(),
+                   cell("")});
     if (full) shown->append({cell("select"), cell("")});
+  }
+  return shown;
+}
+
+// MySQL's columns, in its order: tools read them by place.
+Table indexes(const sql::ListedTable& table) {
+  const ColumnType number{TypeKind::kInteger};
+  auto shown = std::make_shared<sql::MemoryTable>(std::vector<Column>{{"Table"},
+                                                                      {"Non_unique", number},
+                                                                      {"Key_name"},
+                                                                      {"Seq_in_index", number},
+                                                                      {"Column_name"},
+                                                                      {"Collation"},
+                                                                      {"Cardinality", number},
+                                                                      {"Sub_part", number},
+                                                                      {"Packed"},
+                                                                      {"Null"},
+                                                                      {"Index_type"},
+                                                                      {"Comment"},
+                                                                      {"Index_comment"}});
+  for (const sql::ListedIndex& index : table.indexes) {
+    std::int64_t position = 0;
+    for (const auto& [column, descending] : index.parts) {
+      shown->append({cell(table.name), ValueView::integer(index.unique ? 0 : 1), cell(index.name),
+                     ValueView::integer(++position), cell(column), cell(descending ? "D" : "A"),
+                     ValueView(), ValueView(), ValueView(),
+                     cell(table.find_column(column)->nullable ? "YES" : ""), cell("BTREE"),
+                     cell(""), cell("")});
+    }
   }
   return shown;
 }

@@ -29,6 +29,10 @@ std::shared_ptr<const JobSpec> reading_spec(const Properties& arguments) {
         R"(a query reads cdc_stream from a place in the log, and copies no rows. Set "offset" to )"
         R"(a position in JSON, or create a job.)");
   }
+  // Its first line would go to whichever server the query names.
+  if (!spec->options.endpoint.password_file.empty()) {
+    findings.problem(R"(a query cannot read a file. Give "password", not "password_file".)");
+  }
   const bool needs_slot = !source_connector(spec->definition.source_kind).slot_name(*spec).empty();
   if (needs_slot && !(arguments.contains("slot_name") && arguments.contains("publication_name"))) {
     findings.problem(

@@ -99,7 +99,7 @@ void Channel::buffer(std::string_view bytes) {
 }
 
 void Channel::flush() {
-  if (!output_.empty()) transport_->write(output_, steady_now() + limits_.write_time);
+  if (!output_.empty()) transport_->write(output_, steady_now() + write_time_);
   output_.clear();
 }
 

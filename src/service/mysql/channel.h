@@ -15,7 +15,8 @@ namespace millrace::mysql {
 // After a read throws ProtocolError the stream is out of step: report it and disconnect.
 class Channel {
  public:
-  Channel(Transport& transport, const Limits& limits) : transport_(&transport), limits_(limits) {}
+  Channel(Transport& transport, const Limits& limits)
+      : transport_(&transport), limits_(limits), write_time_(limits.handshake_time) {}
 
   // Waits for the packet that starts the next exchange.
   std::string read_command();
@@ -23,6 +24,8 @@ class Channel {
 
   void write(std::string_view payload);
   void flush();
+  // How long the client may take over the next 64 KiB.
+  void set_write_time(Duration time) { write_time_ = time; }
 
  private:
   std::string read_packet(std::string header, std::size_t most, Instant deadline);
@@ -34,6 +37,7 @@ class Channel {
 
   Transport* transport_;
   Limits limits_;
+  Duration write_time_;
   std::uint8_t sequence_ = 0;
   std::string output_;
 };

@@ -140,6 +140,7 @@ void Connection::run_script(std::string_view script) {
 
 void Connection::run_statement(std::string_view text, std::span<const Value> parameters,
                                RowFormat format, bool more_follow) {
+  channel_.set_write_time(session_->write_timeout());
   ResultWriter writer(channel_, format, ending(more_follow).status);
   session_->execute(text, parameters, writer, command_stop_.get_token());
   writer.finish(ending(more_follow));

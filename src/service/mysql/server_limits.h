@@ -18,8 +18,6 @@ struct Limits {
   Duration handshake_time = std::chrono::seconds(10);
   // From a packet's first byte to its last. Between packets a client may be idle for ever.
   Duration packet_time = std::chrono::seconds(30);
-  // For a client to take the next 64 KiB of a result.
-  Duration write_time = std::chrono::seconds(60);
 };
 
 }  // namespace millrace::mysql

@@ -15,6 +15,7 @@ class Service:
     """Runs the job `j`, which by default writes the database `replica`."""
 
     client: Command
+    port: int
     pid: int
     replica: Path
 
@@ -53,6 +54,6 @@ def start_service(folder: Path) -> Iterator[Service]:
     client = [program, "sql", "--port", port, "--format", "tsv", "-e"]
     with server(serve, folder / "log", signal.SIGKILL) as pid:
         wait_until(lambda: succeeds([*client, "SELECT 1"]), "the service")
-        service = Service(client, pid, folder / "data/databases/replica.sqlite")
+        service = Service(client, int(port), pid, folder / "data/databases/replica.sqlite")
         yield service
         service.sql("DROP JOB IF EXISTS j")

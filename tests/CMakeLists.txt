@@ -26,6 +26,7 @@ endfunction()
 
 add_subdirectory(support)
 add_subdirectory(integration)
+add_subdirectory(clients)
 millrace_tests(sql millrace_sql test_support)
 millrace_tests(service millrace_service_cli test_support)
 add_subdirectory(simulation/model)

@@ -43,8 +43,8 @@ class Lab:
             yield Path(folder)
 
     @contextlib.contextmanager
-    def service(self) -> Iterator[Service]:
-        with self.scratch() as folder, start_service(folder) as service:
+    def service(self, *flags: str) -> Iterator[Service]:
+        with self.scratch() as folder, start_service(folder, *flags) as service:
             yield service
 
     def require_same(self, copy: Path | Source, query: str) -> None:

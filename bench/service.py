@@ -46,11 +46,11 @@ class Service:
 
 
 @contextlib.contextmanager
-def start_service(folder: Path) -> Iterator[Service]:
+def start_service(folder: Path, *flags: str) -> Iterator[Service]:
     program = os.environ["MILLRACE"]
     port, http_port = free_ports(2)
     serve: Command = [program, "serve", "--data-dir", folder / "data",
-                      "--port", port, "--http-port", http_port]
+                      "--port", port, "--http-port", http_port, *flags]
     client = [program, "sql", "--port", port, "--format", "tsv", "-e"]
     with server(serve, folder / "log", signal.SIGKILL) as pid:
         wait_until(lambda: succeeds([*client, "SELECT 1"]), "the service")

@@ -69,6 +69,10 @@ class Planner {
     std::int64_t rows = std::min(options_.split_size, options_.rows_per_second.value_or(INT64_MAX));
     if (const auto limit = job_.row_limits.find(table.id); limit != job_.row_limits.end()) {
       rows = std::min(rows, limit->second);
+    } else if (table.estimate.rows > 0 && table.estimate.bytes > chunk_bytes_) {
+      // Until a chunk has overflowed, the source's estimate says how wide the rows are.
+      const std::int64_t row_bytes = table.estimate.bytes / table.estimate.rows + 1;
+      rows = std::min(rows, chunk_bytes_ / row_bytes * 3 / 4);
     }
     return std::max<std::int64_t>(rows, 1);
   }

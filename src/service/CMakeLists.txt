@@ -1,5 +1,5 @@
 millrace_folder(service/engine
-                USES ${base} metadata persist replication scheduler sql
+                USES ${base} metadata persist replication scheduler sql stats
                      connectors/mysql connectors/mysql/query connectors/postgres
                      connectors/postgres/query connectors/sqlite)
 millrace_folder(service/net USES ${base} LINKS Boost::headers)

@@ -87,6 +87,12 @@ TEST_F(Tick, ChunksAndTheLogTakeTurns) {
   EXPECT_EQ(planned<CopyChunk>(plan()), 3);
 }
 
+TEST_F(Tick, RowsEstimatedToBeWideMakeSmallerChunks) {
+  job_.session.tables[kCopy.table] = std::make_shared<FollowedTable>(
+      FollowedTable{.id = kCopy.table, .estimate = {.rows = 1000, .bytes = 999'999'000}});
+  EXPECT_EQ(std::get<CopyChunk>(plan().work.at(0)).limits.rows, 12);
+}
+
 TEST_F(Tick, NewChunksMakeAnIdleLogYield) {
   set_waiting(0);
   EXPECT_FALSE(dispatch().yield_log);

@@ -57,6 +57,9 @@ class ServerTable final : public TableProvider {
   const std::vector<Column>& columns() const override { return table_->schema.columns; }
   Preloading preloading() const override { return {.metadata = true}; }
   std::vector<std::size_t> key() const override { return table_->schema.key; }
+  StatisticsPtr statistics(const Patience& /*patience*/) const override {
+    return table_->statistics;
+  }
 
   std::string pushed_down(const Filter& filter) const override {
     return condition_for(filter, table_->comparands[filter.column], literals_);

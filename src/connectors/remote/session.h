@@ -12,8 +12,9 @@
 namespace millrace::remote {
 
 struct TableDescription {
-  TableSchema schema;                 // its name, columns and key
-  std::vector<Comparand> comparands;  // one for each column
+  TableSchema schema;                               // its name, columns and key
+  std::vector<Comparand> comparands;                // one for each column
+  StatisticsPtr statistics = unknown_statistics();  // only `Session::describe` gives them
 };
 
 // Where a scan puts its rows.

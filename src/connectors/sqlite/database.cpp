@@ -49,8 +49,10 @@ void Database::create(const std::filesystem::path& path) {
   sync_folder(path.parent_path());
 }
 
-Database::Database(const std::filesystem::path& path)
-    : connection_(path, sqlite::Connection::Mode::kReadWrite), checkpointer_(path, connection_) {
+Database::Database(const std::filesystem::path& path, std::unique_ptr<WriteObserver> observer)
+    : observer_(std::move(observer)),
+      connection_(path, sqlite::Connection::Mode::kReadWrite),
+      checkpointer_(path, connection_) {
   connection_.execute(R"(
       PRAGMA journal_mode = WAL;
       PRAGMA synchronous = FULL;
@@ -71,6 +73,7 @@ Database::Database(const std::filesystem::path& path)
                 "{} has format {}, and this program reads up to {}. Run a newer Millrace.",
                 path.string(), format, kDatabaseFormat);
   }
+  observer_->opened(connection_);
 }
 
 void Database::wake_waiters() {
@@ -99,10 +102,12 @@ Database::Turn::Turn(Database& database, const std::atomic<bool>& interrupted,
     leave();
     throw;
   }
+  observer().begun();
 }
 
 Database::Turn::~Turn() {
   connection().roll_back();
+  observer().ended(committed_);
   leave();
 }
 
@@ -112,7 +117,11 @@ void Database::Turn::leave() {
   database_.queue_moved_.notify_all();
 }
 
-void Database::Turn::commit() { cached("COMMIT").run(); }
+void Database::Turn::commit() {
+  observer().committing();
+  cached("COMMIT").run();
+  committed_ = true;
+}
 
 // Two generations approximate least-recently-used, and a statement survives one turn-over.
 sqlite::Statement& Database::Turn::cached(const std::string& sql) {

@@ -5,12 +5,14 @@
 #include <filesystem>
 #include <functional>
 #include <list>
+#include <memory>
 #include <mutex>
 #include <string>
 #include <unordered_map>
 
 #include "connectors/sqlite/checkpointer.h"
 #include "platform/sqlite.h"
+#include "platform/write_observer.h"
 
 namespace millrace::embedded {
 
@@ -32,6 +34,8 @@ class Database {
     sqlite::Connection& connection() { return database_.connection_; }
     // A statement that is prepared only once. It lasts at least until the next but one call.
     sqlite::Statement& cached(const std::string& sql);
+    // It sees rows come and go by itself, but must be told of each `TableEvent`.
+    WriteObserver& observer() { return *database_.observer_; }
     void commit();
 
    private:
@@ -39,9 +43,13 @@ class Database {
 
     Database& database_;
     std::list<int>::iterator place_;
+    bool committed_ = false;
   };
 
-  explicit Database(const std::filesystem::path& path);
+  Database(const std::filesystem::path& path, std::unique_ptr<WriteObserver> observer);
+  Database(const Database&) = delete;
+  Database& operator=(const Database&) = delete;
+  ~Database() { observer_->closing(); }
 
   // Makes an empty database, durably.
   static void create(const std::filesystem::path& path);
@@ -50,6 +58,7 @@ class Database {
  private:
   using Statements = std::unordered_map<std::string, sqlite::Statement>;
 
+  std::unique_ptr<WriteObserver> observer_;  // outlives the connection
   sqlite::Connection connection_;
   Checkpointer checkpointer_;
   Statements recent_statements_;

@@ -53,7 +53,7 @@ class EmbeddedDestination final : public Destination {
     }
     auto tables = connection.prepare("SELECT definition FROM _millrace_tables WHERE job = ?");
     for (tables.with(claim_.job); tables.step();)
-      progress.tables.push_back(decode_table(tables.text(0)));
+      note_state(turn, progress.tables.emplace_back(decode_table(tables.text(0))));
     auto noted =
         connection.prepare("SELECT table_id, name FROM _millrace_text_decimals WHERE job = ?");
     claim_.text_decimals.clear();
@@ -78,6 +78,7 @@ class EmbeddedDestination final : public Destination {
     for (held.with(claim_.job); held.step();) targets[held.integer(0)] = held.text(1);
     for (const auto& [id, target] : targets) {
       drop_accessories(turn.connection(), SideTables(claim_.job, id), target);
+      if (!target.empty()) turn.observer().note(target, TableEvent::kLoaded);
     }
     for (const char* table : {"_millrace_jobs", "_millrace_tables", "_millrace_text_decimals"}) {
       turn.connection()

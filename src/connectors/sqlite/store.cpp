@@ -23,7 +23,10 @@ constexpr auto kReservedNames =
 
 }  // namespace
 
-Store::Store(fs::path folder) : folder_(std::move(folder)) { make_folder(folder_); }
+Store::Store(fs::path folder, FolderObserver* observer)
+    : folder_(std::move(folder)), observer_(observer) {
+  make_folder(folder_);
+}
 
 std::vector<std::string> Store::names() const {
   std::vector<std::string> names;
@@ -82,6 +85,7 @@ bool Store::drop(const std::string& name) {
   for (const char* companion : {"-wal", "-shm"}) ::unlink((path->string() + companion).c_str());
   sync_folder(folder_);
   open_.erase(*path);
+  if (observer_ != nullptr) observer_->removed(*path);
   return true;
 }
 
@@ -90,7 +94,9 @@ std::shared_ptr<Database> Store::open(const std::string& name) {
   bool created = false;
   const fs::path path = find_or_create(name, created);
   std::shared_ptr<Database> database = open_[path].lock();
-  if (!database) open_[path] = database = std::make_shared<Database>(path);
+  if (database) return database;
+  open_[path] = database = std::make_shared<Database>(
+      path, observer_ != nullptr ? observer_->observe(path) : std::make_unique<WriteObserver>());
   return database;
 }
 

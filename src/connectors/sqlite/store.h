@@ -14,7 +14,8 @@ namespace millrace::embedded {
 // The folder of embedded databases: one plain SQLite file each. Threads may share it.
 class Store final : public DatabaseDirectory {
  public:
-  explicit Store(std::filesystem::path folder);
+  // `observer`, if any, must outlive every database that is opened.
+  explicit Store(std::filesystem::path folder, FolderObserver* observer = nullptr);
 
   std::vector<std::string> names() const override;
   std::optional<std::filesystem::path> find(std::string_view name) const override;
@@ -32,6 +33,7 @@ class Store final : public DatabaseDirectory {
   std::filesystem::path find_or_create(const std::string& name, bool& created);
 
   std::filesystem::path folder_;
+  FolderObserver* observer_;
   std::mutex mutex_;
   std::map<std::filesystem::path, std::weak_ptr<Database>> open_;
 };

@@ -2,6 +2,7 @@
 
 #include <sqlite3.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "connectors/sqlite/alteration.h"
@@ -38,6 +39,12 @@ std::optional<LogPosition> position_in(const sqlite::Statement& row, int column)
   return decode_position(row.text(column));
 }
 
+void note_state(Database::Turn& turn, const FollowedTable& table) {
+  if (!table.has_target) return;
+  const bool loading = is_loading(table.state) && !table.shadowed;
+  turn.observer().note(table.target, loading ? TableEvent::kLoading : TableEvent::kLoaded);
+}
+
 EmbeddedTransaction::EmbeddedTransaction(Database& database, Claim& claim,
                                          const std::function<void()>& while_waiting)
     : claim_(claim),
@@ -59,6 +66,9 @@ void EmbeddedTransaction::create_table(const FollowedTable& table, ExistingTable
   const std::string obstacle = obstacle_to(&turn_.connection(), table, existing);
   if (!obstacle.empty()) throw Error(Reason::kDestinationConflict, "{}", obstacle);
   make_table(turn_.connection(), table, existing);
+  if (!holds_rows(turn_.connection(), table.target)) {
+    turn_.observer().note(table.target, TableEvent::kEmptied);
+  }
   FollowedTable owned = table;
   owned.has_target = true;
   store_table(owned);
@@ -82,6 +92,7 @@ void EmbeddedTransaction::swap_in_shadow(const FollowedTable& table) {
   const ScopedPragma zeroing(connection, "secure_delete", erases ? "ON" : "FAST", "FAST");
   erased_values_ |= erases;
   replace_with_shadow(connection, table.target, SideTables(claim_.job, table.id).shadow);
+  turn_.observer().note(table.target, TableEvent::kReplaced);
   std::set<std::string> names;
   for (const Column& column : table.schema.columns) {
     if (column.type.kind == TypeKind::kDecimal &&
@@ -106,7 +117,9 @@ bool EmbeddedTransaction::alter_table(const FollowedTable& before, const Followe
   if (has_keyed_audit(before) && exists(connection, side.expected)) tables.push_back(side.expected);
   if (!alter_columns(connection, tables, before, after, origins)) return false;
   erased_values_ |= !dropped_columns(before.schema, origins).empty();
-  if (before.shadowed) erased_values_ |= erase_left_out(connection, after);
+  const bool reshapes_target = !before.shadowed || erase_left_out(connection, after);
+  erased_values_ |= before.shadowed && reshapes_target;
+  if (reshapes_target) turn_.observer().note(after.target, TableEvent::kReshaped);
 
   std::set<std::string> names;
   for (std::size_t i = 0; i < origins.size(); ++i) {
@@ -123,8 +136,9 @@ bool EmbeddedTransaction::alter_table(const FollowedTable& before, const Followe
 }
 
 void EmbeddedTransaction::forget_table(const FollowedTable& table) {
-  drop_accessories(turn_.connection(), SideTables(claim_.job, table.id),
-                   held_target(turn_.connection(), claim_.job, table.id));
+  const std::string target = held_target(turn_.connection(), claim_.job, table.id);
+  drop_accessories(turn_.connection(), SideTables(claim_.job, table.id), target);
+  if (!target.empty()) turn_.observer().note(target, TableEvent::kLoaded);
   turn_.cached("DELETE FROM _millrace_tables WHERE job = ? AND id = ?")
       .with(claim_.job, table.id)
       .run();
@@ -134,6 +148,7 @@ void EmbeddedTransaction::forget_table(const FollowedTable& table) {
 
 void EmbeddedTransaction::truncate(const FollowedTable& table) {
   turn_.connection().execute("DELETE FROM " + quote(rows_of(table)));
+  turn_.observer().note(rows_of(table), TableEvent::kEmptied);
   if (has_keyed_audit(table)) KeyedAudit(turn_, table, claim_.job).truncated();
 }
 
@@ -149,7 +164,11 @@ bool EmbeddedTransaction::remove_within(const FollowedTable& table,
 
 void EmbeddedTransaction::upsert(const FollowedTable& table, const RowSelection& rows) {
   RowWriter writer(turn_, table, rows_of(table));
+  const bool is_chunk = is_loading(table.state) && rows.indexes.size() == rows.rows.size() &&
+                        std::ranges::is_sorted(rows.indexes);
+  if (is_chunk) turn_.observer().before_chunk(rows_of(table));
   writer.upsert(rows);
+  if (is_chunk) turn_.observer().after_chunk(table.schema, rows.rows);
   add_text_decimals(table, writer.text_decimals());
   if (has_keyed_audit(table)) KeyedAudit(turn_, table, claim_.job).upserted(rows);
 }
@@ -216,6 +235,7 @@ std::map<TableId, std::string> EmbeddedTransaction::take_notes() {
 }
 
 void EmbeddedTransaction::store_table(const FollowedTable& table) {
+  note_state(turn_, table);
   turn_
       .cached(
           "INSERT INTO _millrace_tables VALUES (?, ?, ?, ?) ON CONFLICT (job, id) "

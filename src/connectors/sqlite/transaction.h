@@ -25,6 +25,9 @@ struct Claim {
 // The position in a column of `_millrace_jobs`, if it has one.
 std::optional<LogPosition> position_in(const sqlite::Statement& row, int column);
 
+// Tells the observer whether the target is still being filled.
+void note_state(Database::Turn& turn, const FollowedTable& table);
+
 // What the embedded destination's `begin` returns.
 class EmbeddedTransaction final : public DestinationTransaction {
  public:

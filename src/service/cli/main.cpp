@@ -26,6 +26,8 @@ void add_serve_command(CLI::App& app, ServeOptions& options) {
   command->add_option("--http-port", options.http_port, "Port for /healthz and /readyz")
       ->check(port_range());
   command->add_option("--log-level", options.log_level, "debug, info, warning, error or off");
+  command->add_flag("--no-statistics", options.no_statistics,
+                    "Keep none for embedded tables, whose joins then run as written");
   command->callback([&options] { serve(options); });
 }
 

@@ -53,7 +53,7 @@ void serve(const ServeOptions& options) {
   http::add_health_routes(routes, [&ready] { return ready.load(); });
   mysql::Server sql_server({options.bind, options.port, MILLRACE_VERSION});
   const http::Server http_server(options.bind, options.http_port, std::move(routes));
-  DataFolder folder(options.data_dir);
+  DataFolder folder(options.data_dir, !options.no_statistics);
   const Serving serving(sql_server, folder);
 
   ready = true;

@@ -11,6 +11,7 @@ struct ServeOptions {
   std::uint16_t port = 9030;
   std::uint16_t http_port = 8030;
   std::string log_level = "info";
+  bool no_statistics = false;
 };
 
 // Runs the service until SIGTERM or SIGINT. Call it before any thread is started.

@@ -2,12 +2,15 @@
 
 #include <utility>
 
+#include "platform/clock.h"
 #include "platform/files.h"
 #include "service/engine/catalog_statements.h"
 #include "service/engine/connectors.h"
 #include "service/engine/job_statements.h"
 #include "service/engine/status_tables.h"
 #include "service/engine/stream_reader.h"
+#include "stats/keeper.h"
+#include "stats/store.h"
 
 namespace millrace {
 namespace {
@@ -29,14 +32,32 @@ std::shared_ptr<const JobSpec> spec_of(const JobRecord& record) {
   return make_spec(record.uid, record.definition, checked_at_create);
 }
 
+// Statistics that are not kept up would keep the values of columns that are dropped meanwhile.
+std::unique_ptr<stats::Keeper> open_statistics(const std::filesystem::path& file, bool keep) {
+  if (keep) return stats::make_keeper(file, system_clock());
+  stats::remove_sqlite_store(file);
+  return nullptr;
+}
+
+std::shared_ptr<embedded::Store> open_databases(const std::filesystem::path& folder,
+                                                stats::Keeper* statistics) {
+  auto store = std::make_shared<embedded::Store>(folder, statistics);
+  if (statistics != nullptr) {
+    statistics->load(*store);
+    statistics->start();
+  }
+  return store;
+}
+
 }  // namespace
 
 struct DataFolder::Parts {
-  explicit Parts(const std::filesystem::path& path)
+  Parts(const std::filesystem::path& path, bool keep_statistics)
       : lock(lock_folder(path)),
         meta(open_folder(path / "meta")),
         chunks(path / "meta" / "chunks.sqlite"),
-        databases(std::make_shared<embedded::Store>(path / "databases")),
+        statistics(open_statistics(path / "meta" / "statistics.sqlite", keep_statistics)),
+        databases(open_databases(path / "databases", statistics.get())),
         connectors(databases, *catalogs, path / "spool") {}
 
   Descriptor lock;
@@ -44,6 +65,7 @@ struct DataFolder::Parts {
   std::unique_ptr<EditLog> edit_log = open_edit_log(*meta);
   ChunkTable chunks;
   JobStore jobs{*edit_log, chunks};
+  std::unique_ptr<stats::Keeper> statistics;  // outlives all that writes a database
   std::shared_ptr<embedded::Store> databases;
   // Before the scheduler, whose jobs resume at once.
   std::unique_ptr<CatalogRegistry> catalogs = restore_catalogs(jobs.state());
@@ -54,10 +76,12 @@ struct DataFolder::Parts {
   StatusTables status = make_status_tables(scheduler, chunks);
 };
 
-DataFolder::DataFolder(const std::filesystem::path& path) : parts_(std::make_unique<Parts>(path)) {}
+DataFolder::DataFolder(const std::filesystem::path& path, bool keep_statistics)
+    : parts_(std::make_unique<Parts>(path, keep_statistics)) {}
 DataFolder::~DataFolder() = default;
 
 const DatabaseDirectory& DataFolder::databases() const { return *parts_->databases; }
+const EmbeddedStatistics* DataFolder::statistics() const { return parts_->statistics.get(); }
 const CatalogRegistry& DataFolder::catalogs() const { return *parts_->catalogs; }
 const StatusTables& DataFolder::status_tables() const { return parts_->status; }
 

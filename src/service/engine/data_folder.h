@@ -47,11 +47,13 @@ struct StatusTables {
 class DataFolder {
  public:
   // Creates the folder or recovers it, and resumes its jobs. Refused if another process has it.
-  explicit DataFolder(const std::filesystem::path& path);
+  explicit DataFolder(const std::filesystem::path& path, bool keep_statistics = true);
   // Stops the jobs. No other call may be under way.
   ~DataFolder();
 
   const DatabaseDirectory& databases() const;
+  // Null if none are kept.
+  const EmbeddedStatistics* statistics() const;
   void create_database(const std::string& name, bool if_not_exists);
   // Refused while a job writes to it.
   void drop_database(const std::string& name, bool if_exists);

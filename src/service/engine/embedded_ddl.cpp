@@ -55,6 +55,7 @@ struct TableStatementRunner {
       elements += ", PRIMARY KEY (" + join_each(table.key, ", ", column_reference) + ')';
     }
     run(fmt::format("CREATE TABLE {} ({})", quote(table.name.table), elements));
+    observer.note(table.name.table, TableEvent::kEmptied);
     for (const sql::CreateIndex& index : table.indexes) (*this)(index);
   }
 
@@ -64,6 +65,7 @@ struct TableStatementRunner {
     require_table(table);
     refuse_if_written(table, "DROP TABLE");
     run("DROP TABLE " + quote(table));
+    observer.note(table, TableEvent::kDropped);
   }
 
   void operator()(const sql::CreateIndex& index) const {
@@ -132,6 +134,7 @@ struct TableStatementRunner {
   }
 
   sqlite::Connection& connection;
+  WriteObserver& observer;
   const std::string& database;
   std::atomic<bool>& stopped;
 };
@@ -170,7 +173,8 @@ void run_table_statement(embedded::Store& store, const std::string& database,
     opened->wake_waiters();
   });
   embedded::Database::Turn turn(*opened, stopped);
-  std::visit(TableStatementRunner{turn.connection(), database, stopped}, statement);
+  std::visit(TableStatementRunner{turn.connection(), turn.observer(), database, stopped},
+             statement);
   turn.commit();
 }
 

@@ -8,6 +8,7 @@
 #include "metadata/catalog_registry.h"
 #include "service/engine/cache_statistics.h"
 #include "service/engine/show.h"
+#include "service/engine/table_stats.h"
 #include "sql/information_schema.h"
 #include "sql/parser.h"
 #include "sql/query.h"
@@ -20,14 +21,15 @@ namespace {
 sql::Namespace names_in(const DataFolder& folder) {
   const StatusTables& status = folder.status_tables();
   return sql::with_information_schema(
-      {&folder.databases(),
-       {{"", "jobs", status.jobs},
-        {"", "tasks", status.tasks},
-        {"", "job_tables", status.job_tables},
-        {"information_schema", "catalog_meta_cache_statistics",
-         make_cache_statistics(folder.catalogs())},
-        {"__internal_schema", "streaming_job_meta", status.streaming_job_meta}},
-       &folder.catalogs()});
+      with_table_stats({&folder.databases(),
+                        {{"", "jobs", status.jobs},
+                         {"", "tasks", status.tasks},
+                         {"", "job_tables", status.job_tables},
+                         {"information_schema", "catalog_meta_cache_statistics",
+                          make_cache_statistics(folder.catalogs())},
+                         {"__internal_schema", "streaming_job_meta", status.streaming_job_meta}},
+                        &folder.catalogs(),
+                        folder.statistics()}));
 }
 
 sql::Environment with_streams(sql::Environment environment, const sql::StreamQuery& query,

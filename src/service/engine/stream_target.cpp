@@ -54,7 +54,8 @@ Target::Target(embedded::Database::Turn& turn, const JobSpec& job, const Followe
     : turn_(turn),
       mirror_(mirror),
       plan_(plan),
-      table_(quote(job.definition.stream.value().table)),
+      name_(job.definition.stream.value().table),
+      table_(quote(name_)),
       keys_(keys_name(job.uid)) {
   const Names source = quoted_names(mirror.schema.columns);
   const std::string from = " FROM " + quote(mirror.target) + " WHERE ";
@@ -96,6 +97,14 @@ void Target::create_if_missing() {
         ", PRIMARY KEY (" + join(picked<Names>(quoted_names(plan_.columns()), plan_.key())) + ')';
   }
   turn_.connection().execute(fmt::format("CREATE TABLE IF NOT EXISTS {} ({})", table_, elements));
+  if (turn_.connection().query_integer(fmt::format("SELECT 1 FROM {} LIMIT 1", table_)) == 0) {
+    turn_.observer().note(name_, TableEvent::kEmptied);
+  }
+}
+
+void Target::clear() {
+  turn_.connection().execute("DELETE FROM " + table_);
+  turn_.observer().note(name_, TableEvent::kEmptied);
 }
 
 sqlite::Statement& Target::bound(const std::string& sql, Row values) {
@@ -191,7 +200,7 @@ void Target::put_all(const std::string& query) {
 
 void Target::rebuild(bool clear) {
   sqlite::Connection& connection = turn_.connection();
-  if (clear) connection.execute("DELETE FROM " + table_);
+  if (clear) this->clear();
   connection.execute("DROP TABLE IF EXISTS " + keys_);
   if (!plan_.keeps_key()) {
     const std::string from_key = join(numbered("s", mirror_.schema.key.size()));

@@ -25,6 +25,7 @@ class Target {
 
   bool is_keyed() const { return !plan_.key().empty(); }
   void create_if_missing();
+  void clear();
 
   // For a keyed target, the mirror must have the row already.
   void put(Row row);
@@ -50,7 +51,8 @@ class Target {
   embedded::Database::Turn& turn_;
   const FollowedTable& mirror_;
   Plan& plan_;
-  std::string table_;
+  std::string name_;
+  std::string table_;  // quoted
   std::string keys_;
   std::string write_sql_;
   std::string delete_sql_;

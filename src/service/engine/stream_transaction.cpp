@@ -78,9 +78,7 @@ class DerivingTransaction final : public DestinationTransaction {
     Target target = target_of(table);
     target.create_if_missing();
     store_exact_columns(connection(), job_, exact_columns(plan_for(table), table.schema));
-    if (existing == ExistingTables::kReplace) {
-      connection().execute("DELETE FROM " + quote(job_.definition.stream.value().table));
-    }
+    if (existing == ExistingTables::kReplace) target.clear();
     if (target.is_keyed()) target.rebuild(/*clear=*/false);
   }
 
@@ -222,8 +220,10 @@ class DerivingTransaction final : public DestinationTransaction {
     const bool changed =
         retype_target(connection(), job_.definition.stream.value().table, plan_for(table),
                       table.schema, stored_exact_columns(connection(), job_), keep_rows);
-    if (changed) plan_.reset();
-    return changed;
+    if (!changed) return false;
+    plan_.reset();
+    turn_.observer().note(job_.definition.stream.value().table, TableEvent::kReplaced);
+    return true;
   }
 
   void upsert_distinct(const FollowedTable& table, const RowSelection& rows, Target& target) {

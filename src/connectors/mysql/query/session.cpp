@@ -6,6 +6,7 @@
 
 #include "connectors/mysql/link.h"
 #include "connectors/mysql/query/description.h"
+#include "connectors/mysql/query/statistics.h"
 
 namespace millrace::mysql_source {
 namespace {
@@ -58,7 +59,9 @@ class QuerySession final : public remote::Session {
   std::optional<remote::TableDescription> describe(const TableName& name) override {
     if (is_impossible_name(name.qualified())) return std::nullopt;
     auto table = describe_columns(*connection_, server_.facts().mariadb, name);
-    if (table) add_primary_key(*connection_, table->schema);
+    if (!table) return std::nullopt;
+    add_primary_key(*connection_, table->schema);
+    table->statistics = read_statistics(*connection_, table->schema);
     return table;
   }
 

@@ -5,6 +5,7 @@
 
 #include "connectors/postgres/copy_connection.h"
 #include "connectors/postgres/query/description.h"
+#include "connectors/postgres/query/statistics.h"
 #include "connectors/postgres/row_codec.h"
 
 namespace millrace::postgres {
@@ -54,7 +55,9 @@ class QuerySession final : public remote::Session {
 
   std::optional<remote::TableDescription> describe(const TableName& name) override {
     std::optional<Relation> relation = describe_relation(*connection_, name);
-    return relation ? std::optional(std::move(relation->table)) : std::nullopt;
+    if (!relation) return std::nullopt;
+    relation->table.statistics = read_statistics(*connection_, relation->table.schema);
+    return std::move(relation->table);
   }
 
   // LOCK TABLE would refuse some kinds of relation, and accounts that may read only some columns.

@@ -1,0 +1,191 @@
+#include "stats/recorder.h"
+
+#include <sqlite3.h>
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "core/text.h"
+#include "platform/log.h"
+
+namespace millrace::stats {
+namespace {
+
+constexpr std::size_t kTouchesMax = 256;
+// Smaller batches are left to a survey, which makes one chunk of many.
+constexpr std::size_t kBatchRowsMin = 1'000;
+
+void join_in_pairs(std::vector<Touch>& touches) {
+  std::ranges::sort(touches, {}, [](const Touch& touch) { return touch.range.first; });
+  for (std::size_t i = 0; i < touches.size() / 2; ++i) {
+    const Touch low = touches[2 * i];
+    const Touch high = touches[2 * i + 1];
+    touches[i] = {{low.range.first, std::max(low.range.last, high.range.last)},
+                  low.changes + high.changes};
+  }
+  touches.resize(touches.size() / 2);
+}
+
+void add_touch(std::vector<Touch>& touches, std::int64_t rowid) {
+  if (!touches.empty() && rowid > INT64_MIN && rowid - 1 == touches.back().range.last) {
+    touches.back().range.last = rowid;
+    ++touches.back().changes;
+    return;
+  }
+  if (touches.size() == kTouchesMax) join_in_pairs(touches);
+  touches.push_back({{rowid, rowid}, 1});
+}
+
+class Recorder final : public WriteObserver {
+ public:
+  explicit Recorder(std::shared_ptr<Tally> tally) : tally_(std::move(tally)) {
+    tally_->connection_opens();
+  }
+  Recorder(const Recorder&) = delete;
+  Recorder& operator=(const Recorder&) = delete;
+  ~Recorder() override {
+    if (!closing_) guarded([&] { tally_->connection_closing(); });
+    guarded([&] { tally_->connection_closed(); });
+  }
+
+  void opened(sqlite::Connection& connection) noexcept override {
+    connection_ = &connection;
+    const auto hook = [](void* self, int operation, const char*, const char* table,
+                         sqlite3_int64 rowid) {
+      auto& recorder = *static_cast<Recorder*>(self);
+      recorder.guarded([&] { recorder.row_changed(operation, table, rowid); });
+    };
+    sqlite3_update_hook(connection.handle(), hook, this);
+    guarded([&] { data_version_ = read_data_version(); });
+  }
+
+  void closing() noexcept override {
+    closing_ = true;
+    guarded([&] { tally_->connection_closing(); });
+    guarded([&] { notice_other_commits(); });
+  }
+
+  void begun() noexcept override {
+    tally_->transaction_begun();
+    guarded([&] { notice_other_commits(); });
+  }
+
+  void committing() noexcept override {
+    tried_commit_ = true;
+    tally_->committing();
+  }
+
+  void ended(bool committed) noexcept override {
+    std::optional<TableChanges> changes = std::exchange(changes_, {});
+    if (!committed) changes->clear();
+    const bool unknown_outcome = std::exchange(tried_commit_, false) && !committed;
+    if (std::exchange(lost_track_, false) || unknown_outcome) changes.reset();
+    last_name_.clear();
+    last_change_ = chunk_change_ = nullptr;
+    guarded([&] { tally_->transaction_ended(std::move(changes)); });
+  }
+
+  void note(std::string_view table, TableEvent event) noexcept override {
+    guarded([&] {
+      TableChange* change = change_of(table);
+      if (change == nullptr) return;
+      if (event == TableEvent::kLoading || event == TableEvent::kLoaded) {
+        change->loading = event == TableEvent::kLoading;
+      } else if (event != TableEvent::kReshaped) {
+        *change = {event, change->loading};
+      } else {
+        // The chunks so far have the old columns, so they are only changes now.
+        for (const ChunkSummary& chunk : std::exchange(change->chunks, {})) {
+          change->touches.push_back({chunk.range, chunk.rows});
+        }
+        if (change->touches.size() > kTouchesMax) change->touches = {{{}, kChunkRowsMax}};
+        change->upheaval = change->upheaval.value_or(event);
+      }
+    });
+  }
+
+  void before_chunk(std::string_view table) noexcept override {
+    guarded([&] {
+      chunk_table_ = table;
+      chunk_change_ = change_of(table);
+      new_rowids_.clear();
+    });
+  }
+
+  void after_chunk(const TableSchema& schema, const RowBatch& rows) noexcept override {
+    TableChange* change = std::exchange(chunk_change_, nullptr);
+    if (change == nullptr) return;
+    guarded([&] {
+      // If a row was there already, the chunk is done twice, or the log has been ahead of it.
+      const bool all_new = new_rowids_.size() == rows.size();
+      if (all_new && rows.size() >= kBatchRowsMin &&
+          change->chunks.size() < Ledger::kUnsavedChunksMax) {
+        const std::optional<Layout> layout = read_layout(*connection_, chunk_table_);
+        auto chunk = layout ? summarize_batch(*layout, schema, rows, new_rowids_) : std::nullopt;
+        if (chunk) return change->chunks.push_back(*std::move(chunk));
+      }
+      for (const std::int64_t rowid : new_rowids_) add_touch(change->touches, rowid);
+    });
+  }
+
+ private:
+  template <typename Work>
+  void guarded(const Work& work) noexcept {
+    try {
+      work();
+    } catch (const std::exception& error) {
+      if (!std::exchange(lost_track_, true)) log::debug("statistics lost track: {}", error.what());
+    }
+  }
+
+  std::int64_t read_data_version() { return connection_->query_integer("PRAGMA data_version"); }
+
+  void notice_other_commits() {
+    const std::int64_t version = read_data_version();
+    if (std::exchange(data_version_, version) != version) tally_->written_by_others();
+  }
+
+  // Null for a table that has no statistics.
+  TableChange* change_of(std::string_view table) {
+    return is_internal_name(table) ? nullptr : &changes_[to_lower(table)];
+  }
+
+  void row_changed(int operation, const char* table, std::int64_t rowid) {
+    if (std::strcmp(table, last_name_.c_str()) != 0) {
+      last_change_ = change_of(table);
+      last_name_ = table;
+    }
+    if (last_change_ == nullptr) return;
+    if (operation != SQLITE_UPDATE) last_change_->added_rows += operation == SQLITE_INSERT ? 1 : -1;
+    if (operation == SQLITE_INSERT && last_change_ == chunk_change_) {
+      new_rowids_.push_back(rowid);
+    } else {
+      add_touch(last_change_->touches, rowid);
+    }
+  }
+
+  std::shared_ptr<Tally> tally_;
+  sqlite::Connection* connection_ = nullptr;
+  std::int64_t data_version_ = 0;
+  bool closing_ = false;
+
+  TableChanges changes_;
+  bool tried_commit_ = false;
+  bool lost_track_ = false;
+  // Rows come in long runs of one table.
+  std::string last_name_;
+  TableChange* last_change_ = nullptr;
+
+  std::string chunk_table_;
+  TableChange* chunk_change_ = nullptr;
+  std::vector<std::int64_t> new_rowids_;
+};
+
+}  // namespace
+
+std::unique_ptr<WriteObserver> make_recorder(std::shared_ptr<Tally> tally) {
+  return std::make_unique<Recorder>(std::move(tally));
+}
+
+}  // namespace millrace::stats

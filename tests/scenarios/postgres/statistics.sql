@@ -3,6 +3,7 @@
 CREATE TABLE t (id int PRIMARY KEY, at timestamp, note text);
 INSERT INTO t SELECT g, timestamp '2024-01-01' + g * interval '1 minute', 'hush-' || g FROM generate_series(1, 12000) g;
 CREATE TABLE bag (n int);
+ALTER TABLE bag REPLICA IDENTITY FULL;
 INSERT INTO bag SELECT g % 3 FROM generate_series(1, 30) g;
 --! job snapshot_split_size=2000 snapshot_max_rows_per_second=6000
 --! until SELECT RowCount, Confidence FROM table_stats() WHERE CatalogName = 'internal' AND TableName = 't' => [1-9]\d*\|ESTIMATED

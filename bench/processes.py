@@ -15,11 +15,20 @@ Command = Sequence[str | Path]
 PATIENCE_SECONDS = 60
 
 
-def output_of(command: Command, stdin: str = "") -> str:
-    done = subprocess.run(command, input=stdin, capture_output=True, text=True, cwd="/")
+def output_of(command: Command, stdin: str = "", timeout: float | None = None) -> str:
+    done = subprocess.run(command, input=stdin, capture_output=True, text=True, cwd="/",
+                          timeout=timeout)
     if done.returncode != 0:
         raise RuntimeError(f"{command[0]} failed: {done.stderr or done.stdout}")
     return done.stdout.strip()
+
+
+def output_within(command: Command, seconds: float) -> str | None:
+    """None if the command had to be killed."""
+    try:
+        return output_of(command, timeout=seconds)
+    except subprocess.TimeoutExpired:
+        return None
 
 
 def succeeds(command: Command) -> bool:

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import signal
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,7 +22,10 @@ class Service:
 
     def sql(self, statement: str) -> str:
         """The last line of the answer."""
-        return output_of([*self.client, statement]).rpartition("\n")[2]
+        return self.lines(statement)[-1]
+
+    def lines(self, statement: str) -> list[str]:
+        return output_of([*self.client, statement]).split("\n")
 
     def create_job(self, url: str, target: str = "replica") -> None:
         family = url.partition(":")[0].upper()
@@ -43,6 +47,15 @@ class Service:
         fields = Path(f"/proc/{self.pid}/stat").read_text().rpartition(")")[2].split()
         user_ticks, system_ticks = fields[11:13]
         return (int(user_ticks) + int(system_ticks)) / os.sysconf("SC_CLK_TCK")
+
+    def await_idle(self) -> None:
+        """Until earlier work, such as a query whose client has gone, takes no more CPU."""
+        def is_idle() -> bool:
+            before = self.cpu_seconds()
+            time.sleep(0.1)
+            return self.cpu_seconds() == before
+
+        wait_until(is_idle, "an idle service")
 
 
 @contextlib.contextmanager

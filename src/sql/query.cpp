@@ -2,8 +2,6 @@
 
 #include <sqlite3.h>
 
-#include <map>
-
 #include "core/error.h"
 #include "core/row_batch.h"
 #include "core/text.h"
@@ -11,6 +9,7 @@
 #include "sql/column_typing.h"
 #include "sql/compared_values.h"
 #include "sql/impatience.h"
+#include "sql/join_planner.h"
 #include "sql/memory_budget.h"
 #include "sql/query_errors.h"
 #include "sql/sandbox.h"
@@ -50,6 +49,10 @@ class QueryRun {
     return fit_parameters(named_, parameters);
   }
 
+  void plan(const Environment& environment, std::span<const Value> parameters) {
+    plan_joins({query_, environment, connection_, patience_, parameters}, statement_);
+  }
+
   void bind(std::span<const Value> parameters) {
     const int wanted = sqlite3_bind_parameter_count(statement_.handle());
     if (wanted != std::ssize(parameters)) {
@@ -85,18 +88,8 @@ class QueryRun {
     for (; more; more = step()) sink.row(row_);
   }
 
-  std::vector<std::string> explain() {
-    std::vector<std::string> lines;
-    std::map<std::int64_t, std::size_t> depths;  // of the children of each step
-    for (sqlite::Statement steps = prepare("EXPLAIN QUERY PLAN " + query_.sql.text());
-         steps.step();) {
-      const std::size_t depth = depths[steps.integer(1)];
-      depths[steps.integer(0)] = depth + 1;
-      for (const std::string& line : tables_.explain(steps.text(3))) {
-        lines.push_back(std::string(2 * depth, ' ') + line);
-      }
-    }
-    return lines;
+  std::vector<std::string> explain(const Environment& environment) {
+    return explain_joins({query_, environment, connection_, patience_}, statement_, tables_);
   }
 
  private:
@@ -201,6 +194,7 @@ void run_query(std::string_view text, std::span<const Value> parameters,
   try {
     QueryRun run(text, environment, stop, stages);
     const std::vector<Value> values = run.fit(parameters);
+    run.plan(environment, values);
     run.bind(values);
     stages.enter(Profile::Stage::kExecution);
     run.stream_to(sink);
@@ -214,7 +208,7 @@ void run_query(std::string_view text, std::span<const Value> parameters,
 std::vector<std::string> explain_query(std::string_view text, const Environment& environment,
                                        const std::stop_token& stop) {
   Profile unwanted;
-  return QueryRun(text, environment, stop, unwanted).explain();
+  return QueryRun(text, environment, stop, unwanted).explain(environment);
 }
 
 std::vector<ResultColumn> describe_query(std::string_view text, const Environment& environment,

@@ -63,4 +63,10 @@ sqlite::Connection open_sandbox(const Translation& query, const Environment& env
   return connection;
 }
 
+OwnStatements::OwnStatements(sqlite::Connection& sandbox) : sandbox_(sandbox) {
+  sqlite3_set_authorizer(sandbox_.handle(), nullptr, nullptr);
+}
+
+OwnStatements::~OwnStatements() { sqlite3_set_authorizer(sandbox_.handle(), authorize, nullptr); }
+
 }  // namespace millrace::sql

@@ -12,4 +12,16 @@ namespace millrace::sql {
 sqlite::Connection open_sandbox(const Translation& query, const Environment& environment,
                                 VirtualTables& tables);
 
+// While it lives, a sandbox also runs pragmas. No text of a user's may be prepared meanwhile.
+class OwnStatements {
+ public:
+  explicit OwnStatements(sqlite::Connection& sandbox);
+  OwnStatements(const OwnStatements&) = delete;
+  OwnStatements& operator=(const OwnStatements&) = delete;
+  ~OwnStatements();
+
+ private:
+  sqlite::Connection& sandbox_;
+};
+
 }  // namespace millrace::sql

@@ -15,5 +15,7 @@ inline constexpr std::size_t kMaxQueryDatabases = 10;
 inline constexpr std::size_t kMaxValueBytes = std::size_t{64} << 20;
 // All that SQLite allocates for one statement. Large sorts spill to disk well before this.
 inline constexpr std::size_t kMaxQueryMemoryBytes = std::size_t{256} << 20;
+// Of that, the page cache of a statement with a join.
+inline constexpr std::size_t kJoinCacheBytes = kMaxQueryMemoryBytes / 4;
 
 }  // namespace millrace::sql

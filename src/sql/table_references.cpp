@@ -23,7 +23,7 @@ bool starts_clause(const Token& token) {
 
 constexpr auto kWordsAfterTable =
     std::to_array<std::string_view>({"JOIN", "INNER", "LEFT", "RIGHT", "FULL", "CROSS", "NATURAL",
-                                     "OUTER", "ON", "USING", "NOT", "INDEXED"});
+                                     "OUTER", "ON", "USING", "NOT", "INDEXED", "STRAIGHT_JOIN"});
 
 bool starts_alias(const Token& token) {
   return token.is_name() && !starts_clause(token) &&
@@ -76,7 +76,8 @@ class ReferenceFinder {
     const bool in_extract = at_ > 2 && tokens_[at_ - 3].is("EXTRACT") && tokens_[at_ - 2].is("(");
     if (token.is("WITH") || token.is("RECURSIVE")) {
       next_ = scopes_[scope_].clause = Item::kWithName;
-    } else if (token.is("JOIN") || (token.is("FROM") && !after_distinct && !in_extract)) {
+    } else if (token.is("JOIN") || joins_straight(tokens_, at_) ||
+               (token.is("FROM") && !after_distinct && !in_extract)) {
       next_ = scopes_[scope_].clause = Item::kTable;
     } else if (token.is("IN")) {
       next_ = Item::kTableAfterIn;
@@ -150,6 +151,12 @@ class ReferenceFinder {
 };
 
 }  // namespace
+
+bool joins_straight(std::span<const Token> tokens, std::size_t at) {
+  if (at == 0 || !tokens[at].is("STRAIGHT_JOIN")) return false;
+  const Token& before = tokens[at - 1];
+  return !before.is("SELECT") && !before.is("DISTINCT") && !before.is("ALL");
+}
 
 std::vector<TableReference> find_table_references(std::span<const Token> tokens) {
   return ReferenceFinder(tokens).find();

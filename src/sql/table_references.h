@@ -27,4 +27,7 @@ struct TableReference {
 // It follows parentheses and clause keywords only: SQLite judges the grammar afterwards.
 std::vector<TableReference> find_table_references(std::span<const Token> tokens);
 
+// Whether this is STRAIGHT_JOIN between two tables, and not after SELECT.
+bool joins_straight(std::span<const Token> tokens, std::size_t at);
+
 }  // namespace millrace::sql

@@ -102,6 +102,8 @@ class Translator {
       replace_through(at_ + 1, next.text);
     } else if (token.is_string()) {
       translate_string(token);
+    } else if (token.is("STRAIGHT_JOIN")) {
+      replace_through(at_, joins_straight(tokens_, at_) ? "CROSS JOIN" : " ");
     } else if (token.is("FROM") && next.is("DUAL")) {
       replace_through(at_ + 1, " ");
     } else if (token.kind == TokenKind::kSymbol && token.text.find_first_of(kForeignMarks) == 0) {

@@ -26,8 +26,8 @@ struct Translation {
 };
 
 // Qualifies every table, since SQLite would look for a bare name in all attached databases, and
-// respells what only MySQL has: escapes in strings, `#` comments, `@@variables`, DUAL, and
-// what mysql_spellings.h and compared_values.h list.
+// respells what only MySQL has: escapes in strings, `#` comments, `@@variables`, DUAL,
+// STRAIGHT_JOIN, and what mysql_spellings.h and compared_values.h list.
 // The result refers to `query`.
 Translation translate(std::string_view query, const Environment& environment, QueryTables& tables);
 

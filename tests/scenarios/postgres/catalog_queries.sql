@@ -28,7 +28,7 @@ CREATE VIEW endless AS SELECT generate_series(1, 1e12::bigint) AS n;
 --! sql SELECT sum(id), max(total) FROM src.public.v => 6\|1
 --! sql SELECT risky FROM src.public.v WHERE id IN (1, '3', NULL) ORDER BY 1 => -1; 1
 --! sql SELECT risky FROM src.public.v WHERE id > 1 + 1 => 1
---! sql EXPLAIN SELECT name FROM src.public.t WHERE id > 5 AND name LIKE 'a%' AND price IN (1, 2) => SCAN t; +table: src.public.t; +columns: id, name, price; +pushed down: "id" > 5; +pushed down or looked up when run: price IN \(...\)
+--! sql EXPLAIN SELECT name FROM src.public.t WHERE id > 5 AND name LIKE 'a%' AND price IN (1, 2) => join order: t; reorder: skipped \(NO_JOINS\); SCAN t[^;]*; +table: src.public.t; +columns: id, name, price; +pushed down: "id" > 5; +pushed down or looked up when run: price IN \(...\)
 
 --! sql SHOW DATABASES FROM src => public
 --! sql SHOW TABLES FROM src.PUBLIC LIKE 'part%' => part; parts

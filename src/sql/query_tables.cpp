@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "core/error.h"
 #include "core/text.h"
@@ -23,9 +24,9 @@ void throw_no_versions(const std::string& table) {
               table);
 }
 
-QueryTables::QueryTables(std::string_view query, const Environment& environment,
-                         const Patience& patience, Profile& profile)
-    : environment_(environment), patience_(patience), profile_(profile) {
+QueryTables::QueryTables(std::string_view query, const Environment& environment, Patience patience,
+                         Profile& profile)
+    : environment_(environment), patience_(std::move(patience)), profile_(profile) {
   using Stage = Profile::Stage;
   profile.enter(Stage::kAnalysis);
   tokens_ = tokenize(query);

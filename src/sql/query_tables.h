@@ -21,7 +21,7 @@ namespace millrace::sql {
 // only then locks the embedded ones: a slow catalog must not make a job wait for a lock.
 class QueryTables {
  public:
-  QueryTables(std::string_view query, const Environment& environment, const Patience& patience,
+  QueryTables(std::string_view query, const Environment& environment, Patience patience,
               Profile& profile);
   QueryTables(const QueryTables&) = delete;
   QueryTables& operator=(const QueryTables&) = delete;

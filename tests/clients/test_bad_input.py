@@ -23,6 +23,7 @@ class Secrets(unittest.TestCase):
             self.assertIn(("_millrace_jobs",), tables)
             statements = [f"SELECT * FROM {table}" for (table,) in tables] + [
                 "SELECT * FROM jobs()", "SELECT * FROM tasks()", "SELECT * FROM job_tables()",
+                "SELECT * FROM table_stats()", "SHOW PROFILE",
                 "SHOW JOB j", "SHOW CREATE JOB j", "SHOW CATALOGS", "SHOW CREATE CATALOG src",
                 "SHOW VARIABLES", "EXPLAIN SELECT * FROM kinds JOIN src.public.kinds USING (id)"]
             for statement in statements:

@@ -8,6 +8,8 @@ from decimal import Decimal
 
 import pymysql
 
+from bench.processes import wait_until
+
 from .shop import DATABASES, ENDLESS, ask, shop
 
 KINDS = {
@@ -50,6 +52,11 @@ class Pymysql(unittest.TestCase):
                              [("src", "public")])
             self.assertEqual(ask(connection, query.format("internal.information_schema.columns")),
                              [("internal", "shop")])
+
+    def test_gives_a_copy_its_row_count(self):
+        query = "SELECT table_rows FROM information_schema.tables WHERE table_name = 'kinds'"
+        with shop().connect() as connection:
+            wait_until(lambda: ask(connection, query) == [(2,)], "the table's row count")
 
     def test_streams_rows_until_the_query_is_killed(self):
         with shop().connect() as reader, shop().connect() as killer:

@@ -20,6 +20,7 @@ using std::chrono::milliseconds;
 
 constexpr Duration kSurveySlice = milliseconds(50);
 constexpr Duration kPauseMin = milliseconds(100);
+constexpr Duration kPauseMinWhileWritten = milliseconds(250);
 constexpr Duration kPauseMax = std::chrono::seconds(5);
 // While jobs write, the thread pauses so many times as long as it worked.
 constexpr int kPauseWhileWritten = 30;
@@ -159,7 +160,8 @@ class ThreadedKeeper final : public Keeper {
       absorb([&] { round = run_round(); });
       lock.lock();
       has_work_ |= round.unfinished;
-      Duration pause = std::clamp(round.work * kPauseWhileWritten, kPauseMin, kPauseMax);
+      Duration pause =
+          std::clamp(round.work * kPauseWhileWritten, kPauseMinWhileWritten, kPauseMax);
       if (!round.written) pause = round.surveyed ? std::min(round.work, kPauseMin) : kPauseMin;
       work_arrived_.wait_for(lock, stop, pause, [] { return false; });
     }

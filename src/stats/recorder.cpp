@@ -152,17 +152,18 @@ class Recorder final : public WriteObserver {
   }
 
   void row_changed(int operation, const char* table, std::int64_t rowid) {
+    // Within a chunk no other table is written, so its rows are spared the comparison of names.
+    if (chunk_change_ != nullptr && operation == SQLITE_INSERT) {
+      ++chunk_change_->added_rows;
+      return new_rowids_.push_back(rowid);
+    }
     if (std::strcmp(table, last_name_.c_str()) != 0) {
       last_change_ = change_of(table);
       last_name_ = table;
     }
     if (last_change_ == nullptr) return;
     if (operation != SQLITE_UPDATE) last_change_->added_rows += operation == SQLITE_INSERT ? 1 : -1;
-    if (operation == SQLITE_INSERT && last_change_ == chunk_change_) {
-      new_rowids_.push_back(rowid);
-    } else {
-      add_touch(last_change_->touches, rowid);
-    }
+    add_touch(last_change_->touches, rowid);
   }
 
   std::shared_ptr<Tally> tally_;

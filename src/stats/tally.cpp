@@ -69,7 +69,8 @@ Tally::Stamp Tally::read_stamp() const {
 void Tally::restore(StoredDatabase stored) {
   const bool unchanged = stored.seal == seal();
   const std::lock_guard lock(mutex_);
-  for (auto& [record, chunks] : stored.tables) {
+  for (StoredTable& entry : std::exchange(stored.tables, {})) {
+    const TableHeader& record = entry.table;
     TableTally& table = state_.table(record.name);
     table.rows = record.rows;
     table.counted = unchanged && record.counted;
@@ -77,7 +78,7 @@ void Tally::restore(StoredDatabase stored) {
     table.definition = record.definition;
     table.saved = record;
     table.ledger = {};
-    for (ChunkSummary& chunk : chunks) table.ledger.restore(std::move(chunk));
+    for (ChunkSummary& chunk : entry.chunks) table.ledger.restore(std::move(chunk));
     if (!unchanged || !record.settled) table.ledger.doubt();
   }
 }

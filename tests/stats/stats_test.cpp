@@ -96,7 +96,7 @@ class Kept : public DestinationFixture {
     make({{"kind", {TypeKind::kInteger}}, {"at", {TypeKind::kTimestamp}}, {"note"}}, {});
     commit();
   }
-  ~Kept() override { stop(); }
+  void TearDown() override { stop(); }
 
   void start() {
     keeper_ = make_keeper(store_file(), clock_);

@@ -56,7 +56,7 @@ class TableStatsCursor final : public RowCursor {
       : names_(names), request_(std::move(request)) {
     std::vector<std::string> catalogs = {std::string(sql::kEmbeddedCatalog)};
     for (const auto& catalog : names_.catalogs->list()) catalogs.push_back(catalog->name());
-    descend({}, catalogs);
+    descend({}, std::move(catalogs));
   }
 
   bool next(RowBatch& rows) override {
@@ -88,15 +88,16 @@ class TableStatsCursor final : public RowCursor {
     }
   }
 
-  void descend(const Place& place, const std::vector<std::string>& names) {
-    for (auto name = names.rbegin(); name != names.rend(); ++name) {
+  void descend(const Place& place, std::vector<std::string> names) {
+    std::ranges::reverse(names);
+    for (const std::string& name : names) {
       const auto rules_out = [&](const Filter& filter) {
         return picks_names(filter) && filter.column == place.size() &&
-               std::ranges::count(filter.values, Value::text(*name)) == 0;
+               std::ranges::count(filter.values, Value::text(name)) == 0;
       };
-      if (stats::is_internal_name(*name) || std::ranges::any_of(request_.filters, rules_out))
+      if (stats::is_internal_name(name) || std::ranges::any_of(request_.filters, rules_out))
         continue;
-      places_.emplace_back(place).push_back(*name);
+      places_.emplace_back(place).push_back(name);
     }
   }
 

@@ -138,7 +138,7 @@ class RandomJoins {
     std::string from = item();
     for (std::size_t joins = 1 + below(3); joins > 0; --joins) {
       from += joined_item(shared, where);
-      if (below(8) == 0) from = '(' + from + ')';
+      if (below(8) == 0) from = fmt::format("({})", from);
     }
     if (below(2) == 0) where.push_back(filter());
     const std::string bare = shared.empty() ? column() : pick(shared);

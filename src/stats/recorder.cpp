@@ -73,7 +73,7 @@ class Recorder final : public WriteObserver {
 
   void committing() noexcept override {
     tried_commit_ = true;
-    tally_->committing();
+    tally_->committing(changes_);
   }
 
   void ended(bool committed) noexcept override {

@@ -115,8 +115,8 @@ StatisticsPtr Tally::find(std::string_view table_name) {
   const auto found = state_.tables.find(to_lower(table_name));
   if (found != state_.tables.end()) {
     TableTally& table = found->second;
-    const bool exact =
-        table.counted && table.layout && !table.loading && table.at_rest(clock_.now());
+    const bool exact = table.counted && table.layout && !table.loading && !table.committing &&
+                       table.at_rest(clock_.now());
     const Confidence confidence = exact ? Confidence::kExact : Confidence::kEstimated;
     if (table.rows) {
       const std::int64_t rows = std::max<std::int64_t>(*table.rows, 0);
@@ -160,10 +160,16 @@ void Tally::transaction_begun() {
   ++changing_files_;
 }
 
-void Tally::committing() {
+void Tally::committing(const TableChanges& changes) {
   const std::lock_guard lock(mutex_);
   ++state_.commits;
   state_.written = clock_.now();
+  // The transaction may end seconds after its commit, if a checkpoint waits for a query.
+  for (const auto& [name, change] : changes) {
+    const auto table = state_.tables.find(name);
+    if (table == state_.tables.end()) continue;
+    table->second.committing = change.upheaval || change.added_rows != 0;
+  }
 }
 
 void Tally::apply(const std::string& name, TableChange& change) {
@@ -210,6 +216,7 @@ void Tally::transaction_ended(std::optional<TableChanges> changes) {
     doubt();
   }
   for (auto& [name, table] : state_.tables) {
+    table.committing = false;
     if (!committed || !table.layout || !table.layout->rowid.empty()) continue;
     table.counted = false;
     table.written = state_.written;

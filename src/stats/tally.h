@@ -38,6 +38,7 @@ struct TableTally {
   std::optional<std::int64_t> rows;
   bool counted = false;  // `rows` is exact as of the last commit
   bool loading = false;
+  bool committing = false;  // readers may already see rows that `rows` lacks
   // The sum of all `added_rows`. A count of an older snapshot is brought up to date by it.
   std::int64_t balance = 0;
   // Changes whenever a read of the table that began earlier becomes worthless.
@@ -106,7 +107,7 @@ class Tally {
 
   void written_by_others();
   void transaction_begun();
-  void committing();
+  void committing(const TableChanges& changes);
   // Without `changes`, what is in the file is not known.
   void transaction_ended(std::optional<TableChanges> changes);
 

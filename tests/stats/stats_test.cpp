@@ -314,6 +314,21 @@ TEST_F(Kept, OtherProgramsTablesAndWritesAreCounted) {
   EXPECT_EQ(count("w"), "0 UNKNOWN");
 }
 
+TEST_F(Kept, NoCountIsExactBetweenACommitAndItsEnd) {
+  go_live();
+  settle();
+  {
+    const std::atomic<bool> interrupted = false;
+    embedded::Database::Turn turn(*databases_->open("d"), interrupted);
+    turn.connection().execute("INSERT INTO t (id) VALUES (1)");
+    EXPECT_EQ(count(), "0 EXACT");
+    turn.commit();
+    EXPECT_EQ(count(), "0 ESTIMATED");
+  }
+  settle();
+  EXPECT_EQ(count(), "1 EXACT");
+}
+
 TEST_F(Kept, WhatIsDroppedIsErased) {
   write(rows(1, 100));
   go_live();

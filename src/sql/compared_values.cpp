@@ -1,13 +1,41 @@
 #include "sql/compared_values.h"
 
+#include <algorithm>
+#include <array>
 #include <map>
 #include <optional>
+#include <set>
 
 #include "core/text.h"
 #include "sql/date_time.h"
 
 namespace millrace::sql {
 namespace {
+
+constexpr auto kFormatters =
+    std::to_array<std::string_view>({"concat", "date_format", "format", "printf", "strftime"});
+
+// The names that subqueries give to formatted text, as in `strftime(...) AS at`, each with the
+// offset of its subquery's end. Such text keeps its zeros, though a time column has the same name.
+std::map<std::string, std::size_t> formatted_names(std::span<const Token> tokens) {
+  struct Level {
+    bool formats = false;
+    std::set<std::string> aliases;
+  };
+  std::map<std::string, std::size_t> known_from;
+  std::vector<Level> levels(1);
+  for (std::size_t i = 1; i + 1 < tokens.size(); ++i) {
+    const auto is_called = [&](std::string_view name) { return tokens[i - 1].is(name); };
+    if (tokens[i].is("(")) levels.push_back({std::ranges::any_of(kFormatters, is_called)});
+    if (!tokens[i].is(")") || levels.size() == 1) continue;
+    const Level closed = std::move(levels.back());
+    levels.pop_back();
+    for (const std::string& name : closed.aliases) known_from.emplace(name, tokens[i].offset);
+    const Token& alias = tokens[i + (tokens[i + 1].is("AS") ? 2 : 1)];
+    if (closed.formats && alias.is_name()) levels.back().aliases.insert(to_lower(alias.value()));
+  }
+  return known_from;
+}
 
 // Follows a query's tokens, to tell what each string or parameter is compared with.
 class ComparedColumns {
@@ -40,13 +68,18 @@ class ComparedColumns {
   TypeKind kind() {
     if (!operand_->is_name()) return TypeKind::kText;
     if (kinds_.empty()) {
+      formatted_ = formatted_names(tables_.tokens());
       for (const ListedColumn& column : tables_.columns()) {
         TypeKind& kind = kinds_.try_emplace(to_lower(column.name), column.type.kind).first->second;
         const bool both_times = has_clock(kind) && has_clock(column.type.kind);
         if (kind != column.type.kind && !both_times) kind = TypeKind::kText;
       }
     }
-    return kinds_.try_emplace(to_lower(operand_->value()), TypeKind::kText).first->second;
+    const std::string name = to_lower(operand_->value());
+    const TypeKind kind = kinds_.try_emplace(name, TypeKind::kText).first->second;
+    const auto formatted = formatted_.find(name);
+    const bool is_alias = formatted != formatted_.end() && formatted->second < operand_->offset;
+    return is_alias ? TypeKind::kText : kind;
   }
 
  private:
@@ -60,6 +93,7 @@ class ComparedColumns {
   bool awaits_value_ = false;
   std::string_view separator_;  // announces a further value
   std::map<std::string, TypeKind> kinds_;
+  std::map<std::string, std::size_t> formatted_;
 };
 
 // Nothing unless it is a time whose fraction ends in a zero.

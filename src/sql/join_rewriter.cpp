@@ -13,6 +13,7 @@ namespace {
 // An alias is a name that follows a finished expression.
 bool ends_in_alias(const QueryTokens& tokens, TokenRange result) {
   const std::size_t last = result.end - 1;
+  if (result.size() > 2 && tokens[last - 1].is("AS")) return true;
   if (result.size() < 2 || !tokens[last].is_name() ||
       tokens.is_any(last, {"END", "NULL", "ISNULL", "NOTNULL"})) {
     return false;
@@ -25,6 +26,13 @@ bool ends_in_alias(const QueryTokens& tokens, TokenRange result) {
 
 bool is_star(const QueryTokens& tokens, TokenRange result) {
   return tokens[result.end - 1].is("*");
+}
+
+// What SQLite matches with the results' aliases: it looks through any parentheses and collations.
+TokenRange sort_key(const QueryTokens& tokens, TokenRange term) {
+  const TokenRange bare{term.begin, tokens.find(term, {"ASC", "DESC", "NULLS", "COLLATE"})};
+  const TokenRange inner = tokens.unwrapped(bare);
+  return inner.begin == bare.begin ? bare : sort_key(tokens, inner);
 }
 
 // Much as EXPLAIN would call it.
@@ -187,8 +195,7 @@ void JoinRewriter::qualify_shared(const JoinScope& scope, std::set<std::string> 
   for (const TokenRange condition : select.on) qualify_in(scope, condition);
   qualify_in(scope, {select.from.end, select.end});
   for (const TokenRange term : tokens_.split(select.query->order_by, ",")) {
-    const TokenRange key =
-        tokens_.unwrapped({term.begin, tokens_.find(term, {"ASC", "DESC", "NULLS", "COLLATE"})});
+    const TokenRange key = sort_key(tokens_, term);
     if (key.size() == 1 && headings.contains(to_lower(tokens_.value(key.begin)))) continue;
     if (select.query->selects.size() == 1) {
       qualify_in(scope, term);

@@ -2,6 +2,8 @@
 
 #include <sqlite3.h>
 
+#include <algorithm>
+
 #include "core/error.h"
 #include "core/row_batch.h"
 #include "core/text.h"
@@ -9,6 +11,7 @@
 #include "sql/column_typing.h"
 #include "sql/compared_values.h"
 #include "sql/impatience.h"
+#include "sql/join_estimates.h"
 #include "sql/join_planner.h"
 #include "sql/memory_budget.h"
 #include "sql/query_errors.h"
@@ -24,6 +27,34 @@ constexpr std::size_t kTypingRows = 1000;
 constexpr std::size_t kTypingBytes = std::size_t{1} << 20;
 
 std::string text_or_empty(const char* text) { return text == nullptr ? "" : text; }
+
+// Hashes of rows with different columns never agree, so such a join would silently find nothing.
+bool joins_on_row_hash(const JoinScope& scope) {
+  return std::ranges::any_of(scope.shared(), [&](const SharedColumn& shared) {
+    const auto& relations = scope.relations();
+    return scope.column(shared.right).name == kRowHashColumn &&
+           !std::ranges::equal(relations[shared.left.table].columns,
+                               relations[shared.right.table].columns, {}, &RelationColumn::name,
+                               &RelationColumn::name);
+  });
+}
+
+void check_natural_joins(const PreparedQuery& query) {
+  const std::string& sql = query.translation.sql.text();
+  if (to_lower(sql).find("natural") == std::string::npos) return;
+  const QueryTokens tokens(sql);
+  const QueryOutline outline(tokens);
+  JoinEstimates estimates(query, tokens);
+  for (const SelectCore& select : outline.selects()) {
+    if (std::ranges::none_of(select.items, &FromItem::natural)) continue;
+    const JoinEstimate* estimate = estimates.of(select);
+    if (estimate == nullptr || !joins_on_row_hash(estimate->scope)) continue;
+    throw Error(Reason::kInvalid,
+                "NATURAL JOIN of two tables with no key would also compare their hidden column "
+                "{}. Name the columns with USING.",
+                kRowHashColumn);
+  }
+}
 
 class QueryRun {
  public:
@@ -50,7 +81,9 @@ class QueryRun {
   }
 
   void plan(const Environment& environment, std::span<const Value> parameters) {
-    plan_joins({query_, environment, connection_, patience_, parameters}, statement_);
+    const PreparedQuery prepared{query_, environment, connection_, patience_, parameters};
+    check_natural_joins(prepared);
+    plan_joins(prepared, statement_);
   }
 
   void bind(std::span<const Value> parameters) {
@@ -118,6 +151,9 @@ class QueryRun {
 
   // An expression is headed as it was written, unless that has raw bytes in it.
   std::string heading_for(const std::string& name) const {
+    // A lone word is a column or an alias, even if a function was respelt as the same word.
+    const Token first = Lexer(name).next();
+    if (first.kind == TokenKind::kWord && first.text == name) return name;
     const std::string_view written = query_.sql.original_of(name);
     return is_utf8(written) ? std::string(written) : name;
   }

@@ -1,7 +1,9 @@
 #include "sql/sandbox.h"
 
+#include <fmt/core.h>
 #include <sqlite3.h>
 
+#include <algorithm>
 #include <array>
 
 #include "core/text.h"
@@ -38,6 +40,23 @@ void configure_sandbox(sqlite3* handle) {
   sqlite3_limit(handle, SQLITE_LIMIT_LENGTH, static_cast<int>(kMaxValueBytes));
 }
 
+// Older SQLites put a Bloom filter of the texts' lengths before an automatic index. Under RTRIM,
+// texts of different lengths are equal, and a join would lose those rows.
+void keep_rtrim_joins_whole(sqlite::Connection& connection, const Translation& query) {
+  constexpr int kMendedVersion = 3'042'000;
+  constexpr unsigned kBloomFilter = 0x80000;  // SQLite's own bit for it, in those versions
+  if (sqlite3_libversion_number() >= kMendedVersion) return;
+  const auto declares_it = [&](const Database& database) {
+    return connection.query_integer(
+               fmt::format("SELECT 1 FROM {}.sqlite_schema WHERE sql LIKE '%collate%rtrim%'",
+                           quote(schema_name(database)))) != 0;
+  };
+  if (sqlite3_strlike("%collate%rtrim%", query.sql.text().c_str(), 0) == 0 ||
+      std::ranges::any_of(query.databases, declares_it)) {
+    sqlite3_test_control(SQLITE_TESTCTRL_OPTIMIZATIONS, connection.handle(), kBloomFilter);
+  }
+}
+
 }  // namespace
 
 sqlite::Connection open_sandbox(const Translation& query, const Environment& environment,
@@ -54,6 +73,7 @@ sqlite::Connection open_sandbox(const Translation& query, const Environment& env
   connection.execute("BEGIN");
   for (const Database& database : query.databases)
     connection.execute("PRAGMA " + quote(schema_name(database)) + ".schema_version");
+  keep_rtrim_joins_whole(connection, query);
   tables.register_with(connection);
   define_session_functions(connection, environment);
   define_text_functions(connection);

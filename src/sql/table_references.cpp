@@ -35,11 +35,13 @@ class ReferenceFinder {
  public:
   explicit ReferenceFinder(std::span<const Token> tokens) : tokens_(tokens) {}
 
-  std::vector<TableReference> find() {
+  // Gives either the places where DUAL stands for no table, or all the others.
+  std::vector<TableReference> find(bool duals) {
     for (; tokens_[at_].kind != TokenKind::kEnd; ++at_) visit(tokens_[at_]);
     std::vector<TableReference> references;
     for (auto& [reference, scope] : found_) {
-      if (!names_with_table(reference, scope)) references.push_back(std::move(reference));
+      if (names_with_table(reference, scope) || is_lone_dual(reference.first) != duals) continue;
+      references.push_back(std::move(reference));
     }
     return references;
   }
@@ -90,7 +92,6 @@ class ReferenceFinder {
   }
 
   void take_reference(Item item) {
-    if (tokens_[at_].is("DUAL") && tokens_[at_ - 1].is("FROM")) return;
     if (found_.size() == kMaxTableReferences) {
       throw Error(Reason::kLimit, "the statement names tables more than {} times. Split it.",
                   kMaxTableReferences);
@@ -135,6 +136,12 @@ class ReferenceFinder {
     return std::nullopt;
   }
 
+  bool is_lone_dual(std::size_t at) const {
+    const Token& next = tokens_[at + 1];
+    return tokens_[at].is("DUAL") && tokens_[at - 1].is("FROM") &&
+           (next.kind == TokenKind::kEnd || next.is(")") || next.is(";") || starts_clause(next));
+  }
+
   bool names_with_table(const TableReference& reference, std::size_t scope) const {
     if (reference.first != reference.last || reference.called) return false;
     const std::string name = to_lower(reference.name.table);
@@ -159,7 +166,11 @@ bool joins_straight(std::span<const Token> tokens, std::size_t at) {
 }
 
 std::vector<TableReference> find_table_references(std::span<const Token> tokens) {
-  return ReferenceFinder(tokens).find();
+  return ReferenceFinder(tokens).find(/*duals=*/false);
+}
+
+std::vector<TableReference> find_duals(std::span<const Token> tokens) {
+  return ReferenceFinder(tokens).find(/*duals=*/true);
 }
 
 }  // namespace millrace::sql

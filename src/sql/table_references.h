@@ -27,6 +27,9 @@ struct TableReference {
 // It follows parentheses and clause keywords only: SQLite judges the grammar afterwards.
 std::vector<TableReference> find_table_references(std::span<const Token> tokens);
 
+// The places that it leaves out because `FROM DUAL` stands for no table there.
+std::vector<TableReference> find_duals(std::span<const Token> tokens);
+
 // Whether this is STRAIGHT_JOIN between two tables, and not after SELECT.
 bool joins_straight(std::span<const Token> tokens, std::size_t at);
 

@@ -65,6 +65,8 @@ class Translator {
   void find_respellings() {
     respell_functions(tokens_, respellings_);
     respell_times(*tables_, respellings_);
+    for (const TableReference& dual : find_duals(tokens_))
+      respellings_[dual.first - 1] = respellings_[dual.first] = " ";
     // Only drivers' own queries count on it. In others, a backslash stays what it is to SQLite.
     const auto describes = [](const TableReference& table) {
       return equals_ignoring_case(table.name.database, "information_schema");
@@ -75,7 +77,14 @@ class Translator {
 
   // Replaces the tokens from the current one to `last`, and moves there.
   void replace_through(std::size_t last, std::string_view replacement) {
-    result_.sql.replace(tokens_[at_].offset, tokens_[last].end(), replacement);
+    const std::size_t begin = tokens_[at_].offset;
+    const std::size_t end = tokens_[last].end();
+    // A name that only a quote mark kept apart, as in FROM`t`, would run into the replacement.
+    if (at_ > 0 && tokens_[at_ - 1].is_name() && tokens_[at_ - 1].end() == begin)
+      result_.sql.replace(begin, begin, " ");
+    result_.sql.replace(begin, end, replacement);
+    if (tokens_[last + 1].is_name() && tokens_[last + 1].offset == end)
+      result_.sql.replace(end, end, " ");
     at_ = last;
   }
 
@@ -104,8 +113,6 @@ class Translator {
       translate_string(token);
     } else if (token.is("STRAIGHT_JOIN")) {
       replace_through(at_, joins_straight(tokens_, at_) ? "CROSS JOIN" : " ");
-    } else if (token.is("FROM") && next.is("DUAL")) {
-      replace_through(at_ + 1, " ");
     } else if (token.kind == TokenKind::kSymbol && token.text.find_first_of(kForeignMarks) == 0) {
       throw_syntax_error(query_, token, {"an expression, with ? for a parameter"});
     }

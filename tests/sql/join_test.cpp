@@ -233,6 +233,34 @@ TEST_F(Joins, OfManyTablesFollowTheirConditions) {
   EXPECT_THAT(order(query), testing::StartsWith("t39, t38, t37"));
 }
 
+TEST_F(Joins, SortByAnAliasThatIsNamedLikeASharedColumn) {
+  databases_.create("e", R"(
+      CREATE TABLE shop (end INTEGER PRIMARY KEY, r INTEGER);
+      CREATE TABLE sale (id INTEGER PRIMARY KEY, end INTEGER);
+      INSERT INTO shop VALUES (1, 9), (2, 8);
+      INSERT INTO sale VALUES (1, 1), (2, 2))");
+  for (const std::string query :
+       {"SELECT r AS `end` FROM e.shop JOIN e.sale USING (end) ORDER BY (end COLLATE binary)",
+        "SELECT r AS end FROM e.shop JOIN e.sale USING (end) ORDER BY end"}) {
+    EXPECT_EQ(order(query), "sale, shop");
+    EXPECT_EQ(run(query).text(), "8; 9") << query;
+  }
+}
+
+TEST_F(Joins, MatchPaddedTextThroughABuiltIndex) {
+  databases_.create("e", R"(
+      CREATE TABLE shop (code TEXT COLLATE RTRIM);
+      CREATE TABLE sale (code TEXT);
+      INSERT INTO shop VALUES ('a   ');
+      INSERT INTO sale VALUES ('a'))");
+  EXPECT_EQ(run("SELECT count(*) FROM e.shop CROSS JOIN e.sale USING (code)").text(), "1");
+  databases_.create("f", R"(CREATE TABLE sale (code TEXT, padded TEXT);
+                            INSERT INTO sale VALUES ('a', 'a   '))");
+  EXPECT_EQ(
+      run("SELECT count(*) FROM f.sale a JOIN f.sale b ON a.code = b.padded COLLATE RTRIM").text(),
+      "1");
+}
+
 TEST_F(Joins, LeaveTheSandboxClosed) {
   EXPECT_THAT([&] { run("SELECT 1 FROM (SELECT 1), pragma_database_list()"); },
               is_refused(Reason::kReadOnly, "read-only"));

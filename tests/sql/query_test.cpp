@@ -158,6 +158,37 @@ TEST_F(Queries, TakeMySqlFunctions) {
   EXPECT_THAT(asking("SELECT least(id) FROM shop.items"), is_refused(Reason::kInvalid, "least"));
 }
 
+TEST_F(Queries, KeepHeadingsThatAreSpeltLikeARespeltFunction) {
+  const auto result =
+      run("SELECT CAST(t AS date) AS date, EXTRACT(year FROM t), greatest(1, 2) max, * "
+          "FROM (SELECT '2024-03-09' AS t, 1 AS year)");
+  EXPECT_EQ(join_each(result.columns, "|", [](const ResultColumn& each) { return each.name; }),
+            "date|EXTRACT(year FROM t)|max|t|year");
+}
+
+TEST_F(Queries, TakeDualForNoTableOnlyWhereItNamesNothingElse) {
+  EXPECT_EQ(ask("SELECT (SELECT 1 FROM dual) FROM dual WHERE 1;"), "1");
+  EXPECT_EQ(ask("WITH dual(x) AS (VALUES (1), (2)) SELECT count(*) FROM dual"), "2");
+  EXPECT_EQ(ask("SELECT 2 IS DISTINCT FROM dual FROM (SELECT 2 AS dual)"), "0");
+  databases_.create("dual", "CREATE TABLE dual (x)");
+  EXPECT_EQ(ask("SELECT count(*) FROM dual.dual"), "0");
+}
+
+TEST_F(Queries, NeedNoBlankBesideAQuotedName) {
+  EXPECT_EQ(ask("SELECT count(*) FROM`inner`.meta\"m\""), "2");
+  EXPECT_EQ(ask("SELECT count(i.id) FROM shop.items\"i\""), "3");
+  EXPECT_EQ(run("SELECT@@version").columns[0].name, "@@version");
+}
+
+TEST_F(Queries, RefuseANaturalJoinOnTheHiddenHash) {
+  databases_.create("log", R"(CREATE TABLE t (id INTEGER, note TEXT, _millrace_hash INTEGER);
+                              INSERT INTO t VALUES (1, 'a', 7))");
+  EXPECT_THAT(asking("SELECT * FROM shop.items NATURAL JOIN log.t"),
+              is_refused(Reason::kInvalid, "USING"));
+  EXPECT_EQ(ask("SELECT note FROM shop.items JOIN log.t USING (id)"), "a");
+  EXPECT_EQ(ask("SELECT * FROM log.t a NATURAL JOIN log.t b"), "1|a");
+}
+
 TEST_F(Queries, ReckonWithDatesAsMySqlDoes) {
   for (const auto& [expressions, answer] : std::vector<std::pair<std::string, std::string>>{
            {"date_add('2024-01-31', INTERVAL 1 MONTH), date_sub('2024-02-29', INTERVAL 1 YEAR)",
@@ -205,6 +236,9 @@ TEST_F(Queries, CompareTimesWhateverTheirPadding) {
         "length('21:00:00.500') = 12"}) {
     EXPECT_EQ(ask(fmt::format("SELECT count(*) FROM log.t WHERE {}", condition)), "1") << condition;
   }
+  EXPECT_EQ(ask("SELECT count(*) FROM (SELECT strftime('%H:%M:%f', at) AS at FROM log.t "
+                "WHERE at = '2024-03-09 21:00:00.50') WHERE at = '21:00:00.500'"),
+            "1");
 }
 
 TEST_F(Queries, FitTextParametersToTheirColumns) {

@@ -135,6 +135,11 @@ class Destination {
   // for another job's, it calls `while_waiting` now and then.
   virtual std::unique_ptr<DestinationTransaction> begin(
       const std::function<void()>& while_waiting) = 0;
+  // The same for a chunk, whose rows readers may see a moment before they are durable.
+  virtual std::unique_ptr<DestinationTransaction> begin_chunk(
+      const std::function<void()>& while_waiting) {
+    return begin(while_waiting);
+  }
   // Throws unless the destination still holds all that was committed under the claim. One that is
   // restored while the job has nothing to write would otherwise go unnoticed.
   virtual void check_claim() {}

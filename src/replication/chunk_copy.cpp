@@ -36,7 +36,7 @@ ChunkOutcome copy_chunk(const CopyChunk& chunk, Source& source, Destination& des
     Key last = buffer[buffer.size() - 1].pick(table.schema.key);
     if (last != chunk.split.range.through) outcome.stopped_at = std::move(last);
   }
-  const auto transaction = destination.begin([&] { control.beat(); });
+  const auto transaction = destination.begin_chunk([&] { control.beat(); });
   if (table.audit) {
     transaction->audit_rows(table, {buffer, indexes_of(buffer)});
   } else {

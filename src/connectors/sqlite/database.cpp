@@ -73,6 +73,7 @@ Database::Database(const std::filesystem::path& path, std::unique_ptr<WriteObser
                 "{} has format {}, and this program reads up to {}. Run a newer Millrace.",
                 path.string(), format, kDatabaseFormat);
   }
+  syncer_.emplace(path);
   observer_->opened(connection_);
 }
 
@@ -82,8 +83,8 @@ void Database::wake_waiters() {
 }
 
 Database::Turn::Turn(Database& database, const std::atomic<bool>& interrupted,
-                     const std::function<void()>& while_waiting)
-    : database_(database) {
+                     const std::function<void()>& while_waiting, Sync sync)
+    : database_(database), sync_(sync) {
   {
     const std::lock_guard lock(database_.mutex_);
     place_ = database_.queue_.emplace(database_.queue_.end());
@@ -97,6 +98,12 @@ Database::Turn::Turn(Database& database, const std::atomic<bool>& interrupted,
   try {
     while (!wait_a_while()) while_waiting();
     if (interrupted) throw Error(Reason::kCanceled, "the work was canceled.");
+    database_.syncer_->mend(connection());
+    if (database_.sync_ != sync) {
+      connection().execute(sync == Sync::kAfterTurn ? "PRAGMA synchronous = NORMAL"
+                                                    : "PRAGMA synchronous = FULL");
+      database_.sync_ = sync;
+    }
     cached("BEGIN IMMEDIATE").run();
   } catch (...) {
     leave();
@@ -106,6 +113,10 @@ Database::Turn::Turn(Database& database, const std::atomic<bool>& interrupted,
 }
 
 Database::Turn::~Turn() {
+  if (!committed_ || sync_ != Sync::kAfterTurn) end();
+}
+
+void Database::Turn::end() {
   connection().roll_back();
   observer().ended(committed_);
   leave();
@@ -121,6 +132,9 @@ void Database::Turn::commit() {
   observer().committing();
   cached("COMMIT").run();
   committed_ = true;
+  if (sync_ != Sync::kAfterTurn) return;
+  end();
+  database_.syncer_->sync();
 }
 
 // Two generations approximate least-recently-used, and a statement survives one turn-over.

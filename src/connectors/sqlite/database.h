@@ -7,14 +7,22 @@
 #include <list>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <unordered_map>
 
 #include "connectors/sqlite/checkpointer.h"
+#include "connectors/sqlite/log_syncer.h"
 #include "platform/sqlite.h"
 #include "platform/write_observer.h"
 
 namespace millrace::embedded {
+
+// When a commit is made durable.
+enum class Sync : std::uint8_t {
+  kBeforeVisible,
+  kAfterTurn,  // `commit` ends the turn first, so the connection may not be used after it
+};
 
 // One embedded database, open for writing. Its jobs share the connection, and take turns in the
 // order that they asked, so that a busy job cannot starve another.
@@ -26,7 +34,7 @@ class Database {
     // Throws kCanceled if `interrupted` is set while it waits; set it before `wake_waiters`.
     Turn(
         Database& database, const std::atomic<bool>& interrupted,
-        const std::function<void()>& while_waiting = [] {});
+        const std::function<void()>& while_waiting = [] {}, Sync sync = Sync::kBeforeVisible);
     Turn(const Turn&) = delete;
     Turn& operator=(const Turn&) = delete;
     ~Turn();
@@ -39,10 +47,12 @@ class Database {
     void commit();
 
    private:
+    void end();
     void leave();
 
     Database& database_;
     std::list<int>::iterator place_;
+    Sync sync_;
     bool committed_ = false;
   };
 
@@ -61,6 +71,8 @@ class Database {
   std::unique_ptr<WriteObserver> observer_;  // outlives the connection
   sqlite::Connection connection_;
   Checkpointer checkpointer_;
+  std::optional<LogSyncer> syncer_;
+  Sync sync_ = Sync::kBeforeVisible;  // as the connection is set
   Statements recent_statements_;
   Statements older_statements_;
   std::mutex mutex_;

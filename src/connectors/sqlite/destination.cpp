@@ -67,7 +67,13 @@ class EmbeddedDestination final : public Destination {
 
   std::unique_ptr<DestinationTransaction> begin(
       const std::function<void()>& while_waiting) override {
-    return std::make_unique<EmbeddedTransaction>(open(), claim_, while_waiting);
+    return std::make_unique<EmbeddedTransaction>(open(), claim_, while_waiting,
+                                                 Sync::kBeforeVisible);
+  }
+
+  std::unique_ptr<DestinationTransaction> begin_chunk(
+      const std::function<void()>& while_waiting) override {
+    return std::make_unique<EmbeddedTransaction>(open(), claim_, while_waiting, Sync::kAfterTurn);
   }
 
   void release() override {

@@ -46,10 +46,10 @@ void note_state(Database::Turn& turn, const FollowedTable& table) {
 }
 
 EmbeddedTransaction::EmbeddedTransaction(Database& database, Claim& claim,
-                                         const std::function<void()>& while_waiting)
+                                         const std::function<void()>& while_waiting, Sync sync)
     : claim_(claim),
       while_waiting_(while_waiting),
-      turn_(database, claim.interrupted, while_waiting) {
+      turn_(database, claim.interrupted, while_waiting, sync) {
   sqlite::Statement& job =
       turn_.cached("SELECT commits, watermark FROM _millrace_jobs WHERE job = ? AND epoch = ?");
   if (!job.with(claim_.job, claim_.epoch).step()) {

@@ -31,7 +31,8 @@ void note_state(Database::Turn& turn, const FollowedTable& table);
 // What the embedded destination's `begin` returns.
 class EmbeddedTransaction final : public DestinationTransaction {
  public:
-  EmbeddedTransaction(Database& database, Claim& claim, const std::function<void()>& while_waiting);
+  EmbeddedTransaction(Database& database, Claim& claim, const std::function<void()>& while_waiting,
+                      Sync sync);
 
   // For writes that must commit together with the job's.
   Database::Turn& turn() { return turn_; }

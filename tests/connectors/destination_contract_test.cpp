@@ -166,6 +166,17 @@ TEST_P(DestinationContract, RowsAndProgressAreStoredTogetherOrNotAtAll) {
               FieldsAre(1, LogPosition{"s", 1, 10}, std::nullopt, 2, ElementsAre(table_)));
 }
 
+TEST_P(DestinationContract, AChunkHoldsUpNoOneOnceItIsCommittedOrGivenUp) {
+  commit_one_row();
+  const auto chunk = destination_->begin_chunk([] {});
+  chunk->upsert(table_, select({{whole(2), words("b")}}));
+  EXPECT_EQ(chunk->commit(), 2);
+  destination_->begin_chunk([] {})->upsert(table_, select({{whole(3), words("given up")}}));
+  put({{whole(4), words("d")}});
+  EXPECT_EQ(rows(), "1|a; 2|b; 4|d");
+  EXPECT_EQ(open("job")->claim().commits, 3);
+}
+
 TEST_P(DestinationContract, TheWatermarkOnlyRisesUntilItIsForgotten) {
   for (const std::uint64_t offset : {20, 30, 10}) {
     work().raise_watermark({"s", 1, offset});

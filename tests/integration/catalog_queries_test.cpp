@@ -78,6 +78,9 @@ using MysqlCatalog = MysqlTest;
 
 TEST_F(PostgresCatalog, PushesDownOnlyWhatKeepsTheAnswer) {
   write("CREATE TYPE mood AS ENUM ('z', 'a'); CREATE TYPE pair AS (a int, b int)");
+  // A server built without ICU has only the C library's collations.
+  write(R"(DO $$ BEGIN CREATE COLLATION words FROM "und-x-icu";
+           EXCEPTION WHEN undefined_object THEN CREATE COLLATION words (locale = 'C.UTF-8'); END $$)");
   const std::vector<Probe> probes = {
       {"smallint", {"-1", "1", "2"}, {"1", "1.5", "'2'", "'x'", "99999999999", "1e300"}},
       {"boolean", {"true", "false"}, {"1", "2", "'t'"}},
@@ -88,7 +91,7 @@ TEST_F(PostgresCatalog, PushesDownOnlyWhatKeepsTheAnswer) {
        {"1", "CAST(1 AS INTEGER)", "0.1", "'1'"}},
       {"numeric(30)", {"1", "-1e25 - 1", "1e25 + 1"}, {"1", "1e25"}},
       {"real", {"0.1", "0.5", "'NaN'", "'-Infinity'"}, {"0.5", "0.1", "9e999"}},
-      {R"(text COLLATE "und-x-icu")",
+      {"text COLLATE words",
        {"'a'", "'B'", "'a '", "'é'", "'05'", "'5'"},
        {"'a'", "'é'", "5", "CAST(5 AS INTEGER)", "'b' COLLATE NOCASE", "'a' || char(0)",
         "CAST(x'ff' AS TEXT)", "x'61'"}},

@@ -6,7 +6,8 @@ GRANT SELECT ON shop.* TO app@'127.0.0.1';
 CREATE TABLE t (id int PRIMARY KEY, name varchar(9), twice int AS (id * 2) VIRTUAL) PARTITION BY HASH (id) PARTITIONS 2;
 INSERT INTO t (id, name) VALUES (1, 'a'), (2, 'A'), (3, 'a ');
 CREATE VIEW v AS SELECT id, 9223372036854775807 + (id = 2) AS risky FROM t;
-CREATE VIEW endless AS SELECT a.g FROM series.numbers a, series.numbers b, series.numbers c, series.numbers d;
+-- With inner joins, MySQL would fill a hash table with a billion rows before it sent the first.
+CREATE VIEW endless AS SELECT a.g FROM series.numbers a LEFT JOIN series.numbers b ON b.g > 0 LEFT JOIN series.numbers c ON c.g > 0 LEFT JOIN series.numbers d ON d.g > 0;
 --! sql CREATE CATALOG src PROPERTIES ('type' = 'jdbc', {login})
 --! sql SELECT * FROM src.shop.t WHERE name = 'a' => 1\|a\|2
 --! sql SELECT count(*) FROM (SELECT g FROM src.shop.endless LIMIT 2) => 2

@@ -11,6 +11,10 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
   # GCC 12 reports both inside std::string and std::optional (GCC bugs 105329 and 80635).
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_UNITY_BUILD)
+  # GCC takes a .cpp file that a unity build includes for a header that others might include too.
+  add_compile_options(-Wno-subobject-linkage)
+endif()
 if(MILLRACE_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -11,7 +11,7 @@ namespace {
 using Fields = std::vector<ListingField>;
 using Holds = ListingField::Holds;
 
-constexpr std::string_view kCharacterSet = "utf8mb4";
+constexpr std::string_view kTextEncoding = "utf8mb4";
 
 Value catalog_name(const Described& it) { return Value::text(it.catalog); }
 Value database_name(const Described& it) { return Value::text(it.database); }
@@ -89,7 +89,7 @@ Fields schemata_fields() {
   return {{"CATALOG_NAME", Holds::kText, catalog_name},
           {"SCHEMA_NAME", Holds::kDatabaseName, database_name},
           {"DEFAULT_CHARACTER_SET_NAME", Holds::kWord,
-           [](const Described&) { return Value::text(kCharacterSet); }},
+           [](const Described&) { return Value::text(kTextEncoding); }},
           {"DEFAULT_COLLATION_NAME", Holds::kWord, text_collation}};
 }
 
@@ -120,7 +120,7 @@ Fields columns_fields() {
       {"NUMERIC_SCALE", Holds::kNumber, numeric_scale},
       {"DATETIME_PRECISION", Holds::kNumber, datetime_precision},
       {"CHARACTER_SET_NAME", Holds::kWord,
-       [](const Described& it) { return if_text(it, kCharacterSet); }},
+       [](const Described& it) { return if_text(it, kTextEncoding); }},
       {"COLLATION_NAME", Holds::kWord,
        [](const Described& it) { return if_text(it, kTextCollation); }},
       {"COLUMN_TYPE", Holds::kWord,

@@ -8,9 +8,11 @@ set(MILLRACE_SANITIZERS "" CACHE STRING "Value for -fsanitize=, such as address,
 
 include(cmake/Toolchain.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/Embed.cmake)
 include(cmake/Folders.cmake)
 
 add_subdirectory(src)
+add_subdirectory(packaging)
 if(MILLRACE_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -70,38 +70,10 @@ std::optional<UrlParts> split_url(std::string_view url) {
   return parts;
 }
 
-std::string percent_decoded(std::string_view text) {
-  std::string decoded;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    std::string byte;
-    if (text[i] == '%' && i + 2 < text.size() && append_from_hex(byte, text.substr(i + 1, 2))) {
-      decoded += byte;
-      i += 2;
-    } else {
-      decoded += text[i];
-    }
-  }
-  return decoded;
-}
-
-Properties url_parameters(std::string_view query) {
-  Properties parameters;
-  while (!query.empty()) {
-    const std::string_view pair = query.substr(0, query.find('&'));
-    query.remove_prefix(std::min(query.size(), pair.size() + 1));
-    if (const std::size_t equals = pair.find('='); equals != kNowhere) {
-      parameters[to_lower(pair.substr(0, equals))] = percent_decoded(pair.substr(equals + 1));
-    }
-  }
-  return parameters;
-}
-
 void read_ssl_mode(std::string_view name, Endpoint& endpoint, Findings& findings) {
-  for (const auto& [spelling, mode] : kSslModes) {
-    if (!equals_ignoring_case(spelling, trim(name))) continue;
-    endpoint.ssl_mode = mode;
-    return;
-  }
+  const std::optional<SslMode> mode = ssl_mode_named(name);
+  endpoint.ssl_mode = mode.value_or(endpoint.ssl_mode);
+  if (mode) return;
   findings.problem("ssl_mode is '{}'. Use disable, prefer, require, verify-ca or verify-full.",
                    name);
 }
@@ -165,6 +137,25 @@ void read_url(std::string_view url, Endpoint& endpoint, Findings& findings) {
 }  // namespace
 
 std::string_view to_string(SslMode mode) { return kSslModes[static_cast<std::size_t>(mode)].first; }
+
+std::optional<SslMode> ssl_mode_named(std::string_view name) {
+  for (const auto& [spelling, mode] : kSslModes) {
+    if (equals_ignoring_case(spelling, trim(name))) return mode;
+  }
+  return std::nullopt;
+}
+
+Properties url_parameters(std::string_view query) {
+  Properties parameters;
+  while (!query.empty()) {
+    const std::string_view pair = query.substr(0, query.find('&'));
+    query.remove_prefix(std::min(query.size(), pair.size() + 1));
+    if (const std::size_t equals = pair.find('='); equals != kNowhere) {
+      parameters[to_lower(pair.substr(0, equals))] = percent_decoded(pair.substr(equals + 1));
+    }
+  }
+  return parameters;
+}
 
 Endpoint parse_endpoint(const Properties& properties, Findings& findings) {
   Endpoint endpoint;

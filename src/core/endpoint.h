@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -12,6 +13,8 @@ namespace millrace {
 enum class SslMode : std::uint8_t { kDisable, kPrefer, kRequire, kVerifyCa, kVerifyFull };
 
 std::string_view to_string(SslMode mode);
+// Also knows the spellings of other clients.
+std::optional<SslMode> ssl_mode_named(std::string_view name);
 
 // How to reach and log in to a database server.
 struct Endpoint {
@@ -27,6 +30,9 @@ struct Endpoint {
   std::string ssl_cert;
   std::string ssl_key;
 };
+
+// What follows a URL's `?`, decoded, with the names in lower case.
+Properties url_parameters(std::string_view query);
 
 // Reads `url` or `jdbc_url`, then the properties that override its parts.
 Endpoint parse_endpoint(const Properties& properties, Findings& findings);

@@ -17,6 +17,7 @@ constexpr auto kPolicies = std::to_array<ErrorPolicy>({
     {Reason::kNotFound, "NOT_FOUND", kFinal, false},
     {Reason::kExists, "EXISTS", kFinal, false},
     {Reason::kReadOnly, "READ_ONLY", kFinal, false},
+    {Reason::kForbidden, "FORBIDDEN", kFinal, false},
     {Reason::kLimit, "LIMIT", kFinal, false},
     {Reason::kTimeout, "TIMEOUT", kRemote, true},
     {Reason::kCanceled, "CANCELED", kLocal, true},

@@ -20,6 +20,7 @@ enum class Reason : std::uint8_t {
   kNotFound,
   kExists,
   kReadOnly,
+  kForbidden,
   kLimit,
   kTimeout,
   kCanceled,

@@ -84,12 +84,13 @@ class PropertyReader {
     return std::nullopt;
   }
 
+  bool knows(std::string_view key) const { return std::ranges::count(known_, key) != 0; }
+
   void report_others(bool has_table_properties = false) const {
     for (const auto& [key, value] : properties_) {
       if (has_no_effect(key)) {
         findings_.warning("the property \"{}\" has no effect.", key);
-      } else if (std::ranges::find(known_, key) == known_.end() &&
-                 !(has_table_properties && TableSelection::is_table_property(key))) {
+      } else if (!knows(key) && !(has_table_properties && TableSelection::is_table_property(key))) {
         const std::string_view nearest = nearest_word(key, known_);
         findings_.problem("unknown {} property \"{}\".{}", list_name_, key,
                           nearest.empty() ? "" : fmt::format(" Did you mean \"{}\"?", nearest));
@@ -104,7 +105,7 @@ class PropertyReader {
   std::vector<std::string_view> known_;
 };
 
-void read_job_properties(PropertyReader reader, JobOptions& options) {
+void read_job_properties(PropertyReader& reader, JobOptions& options) {
   options.max_interval_seconds =
       reader.count("max_interval", kIntervalSecondsMax).value_or(options.max_interval_seconds);
   options.auto_resync_max_bytes =
@@ -113,7 +114,7 @@ void read_job_properties(PropertyReader reader, JobOptions& options) {
   reader.report_others();
 }
 
-void read_source_properties(PropertyReader reader, const SourceSyntax& syntax,
+void read_source_properties(PropertyReader& reader, const SourceSyntax& syntax,
                             JobOptions& options) {
   if (const auto offset = reader.text("offset"); offset && offset->starts_with('{')) {
     options.start = StartMode::kPosition;
@@ -138,7 +139,7 @@ void read_source_properties(PropertyReader reader, const SourceSyntax& syntax,
   reader.report_others(/*has_table_properties=*/true);
 }
 
-void read_target_properties(PropertyReader reader, JobOptions& options) {
+void read_target_properties(PropertyReader& reader, JobOptions& options) {
   options.existing_tables =
       reader.choice<ExistingTables>("existing_tables", {"refuse", "replace", "merge"})
           .value_or(options.copies_rows() ? ExistingTables::kRefuse : ExistingTables::kMerge);
@@ -148,12 +149,28 @@ void read_target_properties(PropertyReader reader, JobOptions& options) {
 
 }  // namespace
 
+Properties& list_for(std::string_view key, JobDefinition& job) {
+  const auto is_read_by = [&](void (*read)(PropertyReader&, JobOptions&)) {
+    const Properties none;
+    Findings findings;
+    JobOptions options;
+    PropertyReader reader(none, "", findings);
+    read(reader, options);
+    return reader.knows(key);
+  };
+  if (is_read_by(read_job_properties)) return job.properties;
+  return is_read_by(read_target_properties) ? job.target : job.source;
+}
+
 JobOptions parse_job_options(const JobDefinition& definition, const SourceSyntax& syntax,
                              Findings& findings) {
   JobOptions options;
-  read_job_properties({definition.properties, "job", findings}, options);
-  read_source_properties({definition.source, "source", findings}, syntax, options);
-  read_target_properties({definition.target, "target", findings}, options);
+  PropertyReader job(definition.properties, "job", findings);
+  PropertyReader source(definition.source, "source", findings);
+  PropertyReader target(definition.target, "target", findings);
+  read_job_properties(job, options);
+  read_source_properties(source, syntax, options);
+  read_target_properties(target, options);
 
   options.keeps_every_change = definition.stream.has_value();
   options.endpoint = parse_endpoint(definition.source, findings);

@@ -56,6 +56,9 @@ struct SourceSyntax {
 JobOptions parse_job_options(const JobDefinition& definition, const SourceSyntax& syntax,
                              Findings& findings);
 
+// The one of the job's three lists that takes this key. Unknown keys count as the source's.
+Properties& list_for(std::string_view key, JobDefinition& job);
+
 // All that a worker needs to know of a job.
 struct JobSpec {
   std::string uid;  // unique across installations; marks what the job owns on other systems

@@ -85,6 +85,8 @@ class Source {
 
   // Reports the settings and rights that stand in the job's way. Changes nothing.
   virtual void check(Findings& findings) = 0;
+  // Warns of settings under which a long pause would lose the log, or fill the source's disk.
+  virtual void warn_of_retention(Findings& findings) = 0;
   virtual std::vector<SourceTable> list_tables(const TableFilter& wanted) = 0;
   virtual std::vector<TableSize> estimate(const std::vector<const TableSchema*>& tables) = 0;
   // A quick test that the table's definition is still this one.

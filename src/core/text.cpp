@@ -116,6 +116,66 @@ bool is_utf8(std::string_view bytes) {
   return true;
 }
 
+std::string to_valid_utf8(std::string_view bytes) {
+  if (is_utf8(bytes)) return std::string(bytes);
+  std::string text;
+  while (!bytes.empty()) {
+    const int length = std::max(std::countl_one(static_cast<unsigned char>(bytes.front())), 1);
+    const std::string_view character = bytes.substr(0, length);
+    const bool valid = is_utf8(character);
+    text += valid ? character : "\xEF\xBF\xBD";
+    bytes.remove_prefix(valid ? character.size() : 1);
+  }
+  return text;
+}
+
+std::size_t count_characters(std::string_view text) {
+  return std::ranges::count_if(
+      text, [](char c) { return std::countl_one(static_cast<unsigned char>(c)) != 1; });
+}
+
+std::string on_one_line(std::string_view text, bool escape_backslash) {
+  std::string line;
+  for (const char c : text) {
+    if (c == '\t') {
+      line += "\\t";
+    } else if (c == '\n') {
+      line += "\\n";
+    } else if (c == '\r') {
+      line += "\\r";
+    } else if (static_cast<unsigned char>(c) < ' ') {
+      line += "\\x" + to_hex({&c, 1});
+    } else {
+      line.append(c == '\\' && escape_backslash ? 2 : 1, c);
+    }
+  }
+  return line;
+}
+
+std::string percent_decoded(std::string_view text) {
+  std::string decoded;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    std::string byte;
+    if (text[i] == '%' && i + 2 < text.size() && append_from_hex(byte, text.substr(i + 1, 2))) {
+      decoded += byte;
+      i += 2;
+    } else {
+      decoded += text[i];
+    }
+  }
+  return decoded;
+}
+
+std::string_view without_byte_order_mark(std::string_view text) {
+  constexpr std::string_view kMark = "\xEF\xBB\xBF";
+  return text.substr(text.starts_with(kMark) ? kMark.size() : 0);
+}
+
+std::string_view first_line(std::string_view text) {
+  text = without_byte_order_mark(text);
+  return text.substr(0, text.find_first_of("\r\n"));
+}
+
 std::string to_hex(std::string_view bytes) {
   std::string hex;
   hex.reserve(bytes.size() * 2);

@@ -25,6 +25,19 @@ std::string quote(std::string_view text, char mark = '"');
 void append_json_string(std::string& out, std::string_view text);
 
 bool is_utf8(std::string_view bytes);
+// The same, with U+FFFD for each byte that is no part of a character.
+std::string to_valid_utf8(std::string_view bytes);
+std::size_t count_characters(std::string_view text);
+
+// Spells out control characters, so that the text can neither break a line nor drive a terminal.
+std::string on_one_line(std::string_view text, bool escape_backslash = false);
+
+// Undoes a URL's %XX. A % that starts no such code stays.
+std::string percent_decoded(std::string_view text);
+
+std::string_view without_byte_order_mark(std::string_view text);
+// Without its ending, and without a byte-order mark.
+std::string_view first_line(std::string_view text);
 
 std::string to_hex(std::string_view bytes);
 // Appends the bytes that `hex` spells. False if it is not an even run of hex digits.

@@ -126,6 +126,8 @@ void apply_edit(const Edit& edit, StoredState& state) {
                    state.catalogs[defined.catalog.name] = defined.catalog;
                  },
                  [&](const CatalogDropped& dropped) { state.catalogs.erase(dropped.name); },
+                 [&](const UserDefined& defined) { state.users[defined.user.name] = defined.user; },
+                 [&](const UserDropped& dropped) { state.users.erase(dropped.name); },
                  [&](const auto& change) {
                    const auto job = state.jobs.find(edit.job);
                    if (job != state.jobs.end()) change_job(job->second, change);

@@ -7,6 +7,7 @@
 #include <variant>
 #include <vector>
 
+#include "core/user.h"
 #include "persist/job_record.h"
 
 // The increments of the edit log. Their kName and the names of their members are a stored format.
@@ -103,11 +104,22 @@ struct CatalogDropped {
   std::string name;
 };
 
+// By any statement that creates or changes one.
+struct UserDefined {
+  static constexpr std::string_view kName = "user_defined";
+  User user;
+};
+
+struct UserDropped {
+  static constexpr std::string_view kName = "user_dropped";
+  std::string name;
+};
+
 struct Edit {
   JobId job = 0;  // 0 if it concerns none
   std::variant<JobCreated, JobDropped, StatusChanged, FinishBegun, TablesChanged, SplitsCut,
                ChunkCopied, LogApplied, JobAltered, ResyncRequested, LogRestarted, CutOver,
-               CatalogDefined, CatalogDropped>
+               CatalogDefined, CatalogDropped, UserDefined, UserDropped>
       change;
 };
 
@@ -116,6 +128,7 @@ struct StoredState {
   JobId next_job_id = 1;
   std::map<JobId, JobRecord> jobs;
   std::map<std::string, CatalogDefinition> catalogs;
+  std::map<std::string, User> users;  // lacks root until it has had a password
   bool operator==(const StoredState&) const = default;
 };
 

@@ -21,7 +21,8 @@ MILLRACE_JSON_STRUCT(Leftover, table, target, kind, name, definition)
 MILLRACE_JSON_STRUCT(JobRecord, id, uid, definition, created, status, failure, finishing, position,
                      commits, tables, counts, last_split, last_event_time, last_success_time,
                      restart_at, approved_changes, highest_id, leftovers)
-MILLRACE_JSON_STRUCT(StoredState, next_job_id, jobs, catalogs)
+MILLRACE_JSON_STRUCT(User, name, admin, password_hash, created)
+MILLRACE_JSON_STRUCT(StoredState, next_job_id, jobs, catalogs, users)
 
 MILLRACE_JSON_STRUCT(JobCreated, job)
 MILLRACE_JSON_STRUCT(StatusChanged, status, failure, failed_tasks, canceled_tasks)
@@ -34,6 +35,8 @@ MILLRACE_JSON_STRUCT(ChunkCopied, copy, split, rest, watermark, commits, rows, b
 MILLRACE_JSON_STRUCT(LogApplied, position, commits, rows, bytes, last_event_time, time)
 MILLRACE_JSON_STRUCT(CatalogDefined, catalog)
 MILLRACE_JSON_STRUCT(CatalogDropped, name)
+MILLRACE_JSON_STRUCT(UserDefined, user)
+MILLRACE_JSON_STRUCT(UserDropped, name)
 
 namespace {
 

@@ -4,14 +4,28 @@
 
 namespace millrace {
 
-JobStore::JobStore(EditLog& log, EditObserver& observer) : log_(log), observer_(observer) {
-  const EditLog::Contents contents = log_.recover();
-  if (!contents.image.empty()) state_ = decode_state(contents.image);
+namespace {
+
+template <typename Then>
+StoredState replay(EditLog& log, Then then) {
+  const EditLog::Contents contents = log.recover();
+  StoredState state = contents.image.empty() ? StoredState() : decode_state(contents.image);
   for (const std::string& text : contents.edits) {
     Edit edit = decode_edit(text);
-    apply_edit(edit, state_);
-    remember_for_observer(std::move(edit));
+    apply_edit(edit, state);
+    then(std::move(edit));
   }
+  return state;
+}
+
+}  // namespace
+
+StoredState read_state(EditLog& log) {
+  return replay(log, [](const Edit& /*edit*/) {});
+}
+
+JobStore::JobStore(EditLog& log, EditObserver& observer) : log_(log), observer_(observer) {
+  state_ = replay(log_, [this](Edit edit) { remember_for_observer(std::move(edit)); });
   // What was read may never have been synced, so it must not be acted on before a flush.
   dirty_ = urgent_ = true;
 }

@@ -9,8 +9,11 @@
 
 namespace millrace {
 
-// The records of jobs and catalogs, and the edit log that makes them durable. For one thread.
-// References to a job's record last until it is dropped.
+// What the log adds up to. Writes nothing, so another process may be appending meanwhile.
+StoredState read_state(EditLog& log);
+
+// The records of jobs, catalogs and users, and the edit log that makes them durable. For one
+// thread. References to a job's record last until it is dropped.
 class JobStore {
  public:
   JobStore(EditLog& log, EditObserver& observer);

@@ -1,5 +1,7 @@
 #include "platform/clock.h"
 
+#include <condition_variable>
+#include <mutex>
 #include <thread>
 
 namespace millrace {
@@ -20,6 +22,13 @@ class SystemClock final : public Clock {
 Clock& system_clock() {
   static SystemClock clock;
   return clock;
+}
+
+bool sleep_unless_stopped(Duration duration, const std::stop_token& stop) {
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable_any().wait_for(lock, stop, duration, [] { return false; });
+  return !stop.stop_requested();
 }
 
 }  // namespace millrace

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <stop_token>
+
 #include "core/time.h"
 
 namespace millrace {
@@ -14,5 +16,8 @@ class Clock {
 };
 
 Clock& system_clock();
+
+// False if a stop was requested before the time had passed.
+bool sleep_unless_stopped(Duration duration, const std::stop_token& stop);
 
 }  // namespace millrace

@@ -11,6 +11,7 @@
 #include <system_error>
 
 #include "core/error.h"
+#include "core/text.h"
 
 namespace millrace {
 namespace {
@@ -111,6 +112,10 @@ void sync_folder(const fs::path& path) {
   if (::fsync(open_file(path, O_RDONLY | O_DIRECTORY).get()) != 0) throw_file_error("sync", path);
 }
 
+void sync_file(const fs::path& path) {
+  if (::fsync(open_file(path, O_RDONLY).get()) != 0) throw_file_error("sync", path);
+}
+
 std::optional<std::string> read_file(const fs::path& path) {
   const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (!file && errno == ENOENT) return std::nullopt;
@@ -120,8 +125,8 @@ std::optional<std::string> read_file(const fs::path& path) {
 
 std::string read_first_line(const fs::path& path) {
   constexpr std::size_t kLineBytesMax = 4096;
-  const std::string bytes = read_up_to(open_file(path, O_RDONLY | O_NONBLOCK), path, kLineBytesMax);
-  return bytes.substr(0, bytes.find_first_of("\r\n"));
+  return std::string(
+      first_line(read_up_to(open_file(path, O_RDONLY | O_NONBLOCK), path, kLineBytesMax)));
 }
 
 Descriptor try_lock_file(const fs::path& path) {

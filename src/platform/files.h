@@ -38,6 +38,7 @@ std::unique_ptr<Folder> open_folder(const std::filesystem::path& path);
 // Creates it and its parents, durably.
 void make_folder(const std::filesystem::path& path);
 void sync_folder(const std::filesystem::path& path);
+void sync_file(const std::filesystem::path& path);
 
 std::optional<std::string> read_file(const std::filesystem::path& path);
 

@@ -141,6 +141,16 @@ std::int64_t Connection::query_integer(std::string_view sql) {
 
 std::int64_t Connection::changes() const { return sqlite3_changes64(handle()); }
 
+void Connection::copy_to(const std::filesystem::path& path) {
+  const Connection copy(path, Mode::kCreate);
+  sqlite3_backup* backup = sqlite3_backup_init(copy.handle(), "main", handle(), "main");
+  if (backup == nullptr) throw_last_error(copy.handle());
+  const int copied = sqlite3_backup_step(backup, -1);
+  if (sqlite3_backup_finish(backup) != SQLITE_OK) throw_last_error(copy.handle());
+  if (copied == SQLITE_DONE) return;
+  throw Error(Reason::kStorageError, "cannot write {}: {}.", path.string(), sqlite3_errstr(copied));
+}
+
 void Connection::roll_back() noexcept {
   if (sqlite3_get_autocommit(handle()) == 0) {
     sqlite3_exec(handle(), "ROLLBACK", nullptr, nullptr, nullptr);

@@ -62,6 +62,8 @@ class Connection {
   std::int64_t query_integer(std::string_view sql);
   // The rows that the last statement changed.
   std::int64_t changes() const;
+  // Writes a new file with the same pages, as the open transaction sees them. Durable.
+  void copy_to(const std::filesystem::path& path);
   // Ends the open transaction, if any, without its changes.
   void roll_back() noexcept;
 

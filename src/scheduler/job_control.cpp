@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "core/overloaded.h"
-#include "platform/log.h"
+#include "scheduler/job_log.h"
 #include "scheduler/tick.h"
 
 namespace millrace {
@@ -20,8 +20,6 @@ constexpr Duration kProbeInterval = 5s;
 constexpr Duration kSetbackDelay = 2s;
 // Task ids start from the time, so that they do not repeat after a restart.
 constexpr std::int64_t kTaskIdsPerMillisecond = 1000;
-
-const std::string& name_of(const Job& job) { return job.record->definition.name; }
 
 void remember(Job& job, TaskReport report, TaskStatus status, UnixMillis now) {
   report.status = status;
@@ -132,12 +130,7 @@ void JobControl::fail(Job& job, const Failure& failure, std::int64_t failed_task
   if (job.record->stopped()) return;
   job.retry_delay = std::clamp(job.retry_delay * 2, kRetryDelayMin, kRetryDelayMax);
   job.retry_at = clock_.now() + job.retry_delay;
-  if (failure.passing()) {
-    log::warning("job {} paused, to try again in {:.1f} s: {}", name_of(job),
-                 to_seconds(job.retry_delay), failure.message);
-  } else {
-    log::error("job {} stopped: {}", name_of(job), failure.message);
-  }
+  log_failure(job, failure);
   record(job, StatusChanged{JobStatus::kPaused, failure, failed_tasks, canceled});
 }
 
@@ -180,7 +173,7 @@ void JobControl::take_result(Job& job, const TaskResult& result) {
                    if (!std::holds_alternative<ReleaseJob>(task.work)) return;
                    end_session(job);
                    record(job, StatusChanged{JobStatus::kFinished});
-                   log::info("job {} finished", name_of(job));
+                   log_event(job, "finished");
                  },
              },
              result.outcome);
@@ -263,7 +256,7 @@ void JobControl::on_started(Job& job, const LogOutcome& outcome) {
   if (job.record->restart_at) record(job, LogRestarted());
   record_progress(job, outcome, std::move(removed));
   if (job.record->status != JobStatus::kRunning) record(job, StatusChanged{JobStatus::kRunning});
-  log::info("job {} is running", name_of(job));
+  log_event(job, "is running");
 }
 
 void JobControl::on_log_turn(Job& job, TaskReport report, const LogOutcome& outcome) {
@@ -286,20 +279,18 @@ void JobControl::record_progress(Job& job, const LogOutcome& outcome,
   for (const TableId id : removed) job.session.tables.erase(id);
   TablesChanged changed{.removed = std::move(removed)};
   for (const TablePtr& table : outcome.changed_tables) {
+    log_table_change(job, *table);
     job.session.tables[table->id] = table;
     job.session.postponed.erase(table->id);
     const auto audit = job.audits.find(table->id);
     if (audit != job.audits.end() && audit->second.request == table->verdict_request) {
+      log_verdict(job, *table, audit->second.repair);
       job.verdicts[table->id] = table->verdict;
       job.audits.erase(audit);
     }
     TableSummary summary = TableSummary::of(*table);
     const auto known = job.record->tables.find(table->id);
     if (known != job.record->tables.end() && known->second.summary == summary) continue;
-    if (known == job.record->tables.end() || known->second.summary.state != summary.state) {
-      log::info("job {}: {} is {}{}{}", name_of(job), summary.name.qualified(),
-                to_string(summary.state), summary.note.empty() ? "" : ": ", summary.note);
-    }
     changed.tables.push_back(std::move(summary));
   }
   if (!changed.tables.empty() || !changed.removed.empty()) record(job, std::move(changed));

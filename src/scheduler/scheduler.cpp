@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "platform/log.h"
+#include "scheduler/job_log.h"
 #include "scheduler/tick.h"
 
 namespace millrace {
@@ -131,7 +132,7 @@ JobId Scheduler::create(JobRecord record) {
   const JobId id = record.id = store_.state().next_job_id;
   store_.commit({id, JobCreated{std::move(record)}});
   add(store_.state().jobs.at(id));
-  log::info("job {} created", jobs_.at(id).record->definition.name);
+  log_event(jobs_.at(id), "was created by " + jobs_.at(id).record->definition.definer);
   return id;
 }
 
@@ -143,7 +144,7 @@ void Scheduler::pause(JobId id) {
   const Failure paused{Reason::kPausedByUser,
                        fmt::format("the job was paused. Run RESUME JOB {} to go on.", name)};
   store_.commit({id, StatusChanged{JobStatus::kPaused, paused, 0, control_.end_session(job)}});
-  log::info("job {} paused", name);
+  log_event(job, "was paused");
 }
 
 void Scheduler::resume(JobId id) {
@@ -151,6 +152,7 @@ void Scheduler::resume(JobId id) {
   refuse_if_finished(job);
   if (job.record->status != JobStatus::kPaused) return;
   store_.commit({id, StatusChanged{JobStatus::kPending}});
+  log_event(job, "was resumed");
   job.retry_at = {};
   job.retry_delay = {};
 }
@@ -171,7 +173,7 @@ void Scheduler::drop(JobId id) {
   control_.end_session(job);
   store_.commit({id, JobDropped()});
   jobs_.erase(id);
-  log::info("job {} dropped", name);
+  log::job(log::Level::kInfo, {name}, "was dropped");
 }
 
 void Scheduler::alter(JobId id, JobDefinition definition, std::optional<std::string> offset) {
@@ -181,7 +183,7 @@ void Scheduler::alter(JobId id, JobDefinition definition, std::optional<std::str
   restart(id);
   job.spec = make_spec_(*job.record);
   job.next_chunk_at = {};
-  log::info("job {} altered", job.record->definition.name);
+  log_event(job, "was altered");
 }
 
 void Scheduler::restart(JobId id) {
@@ -202,6 +204,10 @@ void Scheduler::drop_catalog(const std::string& name) {
   log::info("catalog {} dropped", name);
 }
 
+void Scheduler::define_user(const User& user) { store_.commit({.change = UserDefined{user}}); }
+
+void Scheduler::drop_user(const std::string& name) { store_.commit({.change = UserDropped{name}}); }
+
 // From the time, so that none repeats one that a destination has from before a restart.
 std::int64_t Scheduler::next_request() {
   return last_request_ = std::max(last_request_ + 1, clock_.calendar_time());
@@ -217,6 +223,8 @@ void Scheduler::resync(JobId id, std::optional<TableId> table) {
   }
   const std::int64_t taken_up = table ? job.record->tables.at(*table).summary.resync_request : 0;
   store_.commit({id, ResyncRequested{table, std::max(next_request(), taken_up + 1)}});
+  const std::string what = table ? job.record->tables.at(*table).summary.name.qualified() : "all";
+  log_event(job, fmt::format("was asked to copy {} again", what));
   if (!table) control_.end_session(job);
   ++job.sync_requested;
   resume(id);

@@ -51,9 +51,11 @@ class Scheduler {
   // it was given more to do since the caller found it complete under the definition `checked`.
   bool cut_over(JobId id, const JobDefinition& checked, std::vector<Leftover> leftovers);
 
-  // Catalogs share the edit log with jobs. These only store them.
+  // Catalogs and users share the edit log with jobs. These only store them.
   void define_catalog(const CatalogDefinition& catalog);
   void drop_catalog(const std::string& name);
+  void define_user(const User& user);
+  void drop_user(const std::string& name);
 
   // Each table's verdict appears in the job's `verdicts`. No tables withdraws the request.
   void request_audits(JobId id, const std::vector<TableId>& tables, bool repair);

@@ -9,7 +9,6 @@ namespace {
 
 using namespace std::string_view_literals;
 
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 constexpr std::string_view kBlanks = " \t\r\n\f";
 // Comes along with statements that are copied from a web page.
 constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
@@ -51,7 +50,7 @@ std::string Token::value() const {
 }
 
 Lexer::Lexer(std::string_view text)
-    : text_(text), at_(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0) {}
+    : text_(text), at_(text.size() - without_byte_order_mark(text).size()) {}
 
 Token Lexer::next() {
   skip_blanks();

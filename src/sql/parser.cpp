@@ -10,6 +10,7 @@
 #include "sql/statement_limits.h"
 #include "sql/table_parser.h"
 #include "sql/token_cursor.h"
+#include "sql/user_parser.h"
 
 namespace millrace::sql {
 namespace {
@@ -26,12 +27,6 @@ bool accept_synonym(TokenCursor& in, Phrases phrases) {
     if (&phrase == phrases.begin() ? in.accept(phrase) : in.accept_unlisted(phrase)) return true;
   }
   return false;
-}
-
-void refuse_unsupported(TokenCursor& in, std::string_view prefix, Phrases phrases) {
-  for (const std::string_view phrase : phrases) {
-    if (in.accept_unlisted(phrase)) throw_unsupported(fmt::format("{}{}", prefix, phrase));
-  }
 }
 
 [[noreturn]] void throw_read_only(std::string_view what) {
@@ -55,7 +50,8 @@ Statement parse_create(TokenCursor& in) {
   if (in.accept("TABLE")) return parse_create_table(in);
   if (in.accept("INDEX")) return parse_create_index(in, /*unique=*/false);
   if (in.accept("UNIQUE INDEX")) return parse_create_index(in, /*unique=*/true);
-  refuse_unsupported(in, "CREATE ", {"VIEW", "USER"});
+  if (in.accept("USER")) return parse_create_user(in);
+  if (in.accept_unlisted("VIEW")) throw_unsupported("CREATE VIEW");
   in.fail();
 }
 
@@ -68,15 +64,16 @@ Statement parse_drop(TokenCursor& in) {
   }
   if (in.accept("TABLE")) return parse_drop_table(in);
   if (in.accept("INDEX")) return parse_drop_index(in);
-  refuse_unsupported(in, "DROP ", {"VIEW", "USER"});
+  if (in.accept("USER")) return parse_drop_user(in);
+  if (in.accept_unlisted("VIEW")) throw_unsupported("DROP VIEW");
   in.fail();
 }
 
 Statement parse_alter(TokenCursor& in) {
   if (in.accept("JOB")) return parse_alter_job(in);
   if (in.accept("CATALOG")) return parse_alter_catalog(in);
+  if (in.accept("USER")) return parse_alter_user(in);
   if (in.peek().is("TABLE")) throw_read_only("ALTER TABLE");
-  refuse_unsupported(in, "ALTER ", {"USER"});
   in.fail();
 }
 
@@ -129,6 +126,7 @@ Statement parse_show(TokenCursor& in) {
     return ShowDatabases{catalog, parse_filter(in)};
   }
   if (in.accept("CATALOGS")) return ShowCatalogs{parse_filter(in)};
+  if (in.accept("USERS")) return ShowUsers{parse_filter(in)};
   if (in.accept("CREATE")) return parse_show_create(in);
   if (in.accept("WARNINGS")) return ShowWarnings{};
   if (in.accept("PROFILE")) return ShowProfile{};
@@ -157,7 +155,9 @@ Assignment parse_assignment(TokenCursor& in) {
   const bool marked = in.peek().kind == TokenKind::kVariable;
   const std::string variable = to_lower(marked ? in.take().value() : in.name("a variable name"));
   if (variable == "global" || variable.starts_with("global.")) throw_unsupported("SET GLOBAL");
-  if (variable == "password") throw_unsupported("SET PASSWORD");
+  if (variable == "password") {
+    throw Error(Reason::kInvalid, "to set a password, run ALTER USER name IDENTIFIED BY '...'.");
+  }
   in.accept_unlisted(":");
   in.expect("=");
   return {variable, parse_set_value(in)};
@@ -189,21 +189,30 @@ Query parse_query(TokenCursor& in) {
 }
 
 // The word is blanked, so that an error in the query keeps its line and column.
-Explain parse_explain(TokenCursor& in) {
+Statement parse_explain(TokenCursor& in) {
   const Token word = in.take();
-  if (in.accept_unlisted("CREATE JOB")) throw_unsupported("EXPLAIN CREATE JOB");
+  if (in.accept("CREATE JOB")) return ExplainJob{parse_create_job(in).definition};
   if (!accept_synonym(in, {"SELECT", "WITH", "VALUES"})) in.fail();
   Query query = parse_query(in);
   query.text.replace(word.offset, word.text.size(), word.text.size(), ' ');
-  return {std::move(query)};
+  return Explain{std::move(query)};
 }
 
 [[noreturn]] void refuse_statement(TokenCursor& in) {
   for (const std::string_view word : kWritingWords) {
     if (in.peek().is(word)) throw_read_only(word);
   }
-  refuse_unsupported(in, "", {"GRANT", "REVOKE"});
   in.fail();
+}
+
+std::optional<Statement> parse_job_command(TokenCursor& in) {
+  if (in.accept("VERIFY JOB")) return parse_verify_job(in);
+  if (in.accept("RESYNC JOB")) return parse_resync_job(in);
+  if (in.accept("FINISH JOB")) return FinishJob{in.name("a job name")};
+  if (in.accept("PAUSE JOB")) return PauseJob{parse_job_selector(in)};
+  if (in.accept("RESUME JOB")) return ResumeJob{parse_job_selector(in)};
+  if (in.accept("WAIT FOR JOB")) return parse_wait_for_job(in);
+  return std::nullopt;
 }
 
 Statement parse_statement(TokenCursor& in) {
@@ -214,12 +223,9 @@ Statement parse_statement(TokenCursor& in) {
   if (in.accept("CREATE")) return parse_create(in);
   if (in.accept("DROP")) return parse_drop(in);
   if (in.accept("ALTER")) return parse_alter(in);
-  if (in.accept("VERIFY JOB")) return parse_verify_job(in);
-  if (in.accept("RESYNC JOB")) return parse_resync_job(in);
-  if (in.accept("FINISH JOB")) return FinishJob{in.name("a job name")};
-  if (in.accept("PAUSE JOB")) return PauseJob{parse_job_selector(in)};
-  if (in.accept("RESUME JOB")) return ResumeJob{parse_job_selector(in)};
-  if (in.accept("WAIT FOR JOB")) return parse_wait_for_job(in);
+  if (auto statement = parse_job_command(in)) return *std::move(statement);
+  if (in.accept("GRANT")) return parse_set_admin(in, /*grant=*/true);
+  if (in.accept("REVOKE")) return parse_set_admin(in, /*grant=*/false);
   if (in.accept("REFRESH")) return parse_refresh(in);
   if (in.accept("USE")) return Use{in.database_name()};
   if (in.accept("SWITCH")) return Switch{in.name("a catalog name")};

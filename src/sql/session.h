@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <stop_token>
 #include <string>
@@ -37,6 +38,8 @@ class Session {
   virtual bool autocommit() const = 0;
   // How long a statement waits for the client to take more of its result.
   virtual Duration write_timeout() const = 0;
+  // How long the client may say nothing between statements.
+  virtual Duration idle_timeout() const = 0;
 };
 
 // What a session needs from its protocol.
@@ -44,8 +47,9 @@ struct Client {
   std::uint32_t connection_id = 0;
   std::string user;
   std::string server_version;
-  // Throws kNotFound if there is no such connection.
+  // Throws kNotFound if there is no such connection, and kForbidden if it has another owner.
   std::function<void(const Kill&)> kill;
+  std::optional<std::chrono::seconds> idle_timeout;  // in place of the default
 };
 
 // Called from any thread.

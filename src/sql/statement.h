@@ -33,6 +33,9 @@ struct CreateJob {
   JobDefinition definition;
   bool if_not_exists = false;
 };
+struct ExplainJob {
+  JobDefinition definition;
+};
 struct AlterJob {
   JobDefinition changes;  // what was not written is empty
 };
@@ -92,6 +95,28 @@ struct ShowCreateCatalog {
 };
 struct Refresh {
   ObjectName name;  // its last part says whether of a catalog, a database or a table
+};
+
+struct CreateUser {
+  std::string name;
+  std::string password;
+  bool if_not_exists = false;
+};
+struct AlterUser {
+  std::string name;
+  std::string password;
+};
+struct DropUser {
+  std::string name;
+  bool if_exists = false;
+};
+// GRANT ADMIN, or REVOKE ADMIN.
+struct SetAdmin {
+  std::string name;
+  bool admin = false;
+};
+struct ShowUsers {
+  ShowFilter filter;
 };
 
 struct CreateDatabase {
@@ -179,6 +204,7 @@ struct ShowProfile {};
 struct Kill {
   std::uint32_t connection = 0;
   bool query_only = false;
+  std::string owner;  // if not empty, only a connection of this user's may be meant
 };
 
 // SELECT, WITH or VALUES. SQLite parses it.
@@ -196,6 +222,7 @@ using Statement =
                  AlterCatalog, DropCatalog, ShowCatalogs, ShowCreateCatalog, Refresh,
                  CreateDatabase, DropDatabase, CreateTable, DropTable, CreateIndex, DropIndex, Use,
                  ShowDatabases, ShowTables, ShowColumns, ShowIndexes, ShowCreateTable, Set,
-                 ShowVariables, ShowWarnings, ShowProfile, Kill, Query, Explain, Switch>;
+                 ShowVariables, ShowWarnings, ShowProfile, Kill, Query, Explain, Switch, ExplainJob,
+                 CreateUser, AlterUser, DropUser, SetAdmin, ShowUsers>;
 
 }  // namespace millrace::sql

@@ -41,7 +41,7 @@ constexpr auto kVariableRules = std::to_array<VariableRule>({
     {"enable_preload_external_metadata", "1", Setting::kSwitch},
     {"foreign_key_checks", "0", Setting::kIgnored},
     {"init_connect", ""},
-    {"interactive_timeout", "31536000", Setting::kIgnored},
+    {"interactive_timeout", "28800", Setting::kIgnored},
     {"join_reorder_max_joins", "10", Setting::kCount},
     {"license", "Apache-2.0"},
     {"lower_case_table_names", "2"},
@@ -73,7 +73,7 @@ constexpr auto kVariableRules = std::to_array<VariableRule>({
     {"use_join_reorder", "1", Setting::kSwitch},
     {"version", ""},
     {"version_comment", "Millrace"},
-    {"wait_timeout", "31536000", Setting::kIgnored},
+    {"wait_timeout", "28800", Setting::kSeconds},
 });
 
 const VariableRule& rule_for(std::string_view written) {
@@ -144,6 +144,10 @@ std::optional<std::string> Variables::set(std::string_view name,
 
 Duration Variables::write_timeout() const {
   return std::chrono::seconds(get("net_write_timeout").as_integer());
+}
+
+Duration Variables::idle_timeout() const {
+  return std::chrono::seconds(get("wait_timeout").as_integer());
 }
 
 Duration Variables::query_timeout() const {

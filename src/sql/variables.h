@@ -27,6 +27,7 @@ class Variables {
 
   Duration query_timeout() const;
   Duration write_timeout() const;
+  Duration idle_timeout() const;
   std::int64_t select_limit() const { return get("sql_select_limit").as_integer(); }
   bool autocommit() const { return get("autocommit").as_integer() != 0; }
 

@@ -1,12 +1,12 @@
 #include <gmock/gmock.h>
 
-#include <atomic>
 #include <sstream>
 
 #include "core/error.h"
 #include "service/cli/line_editor.h"
 #include "service/cli/result_printer.h"
 #include "service/http/server.h"
+#include "service/http/site.h"
 #include "service/raw_socket.h"
 
 namespace millrace {
@@ -24,17 +24,18 @@ std::string http_exchange(const http::Server& server, std::string_view request) 
 }
 
 TEST(Http, ReportsHealthAndReadiness) {
-  std::atomic<bool> ready = false;
-  http::Routes routes;
-  add_health_routes(routes, [&] { return ready.load(); });
-  const http::Server server("127.0.0.1", 0, routes);
+  access::Users users({}, {});
+  access::Gate gate(users);
+  http::Site site;
+  const http::Server server({}, [&](const http::Request& request) { return site.answer(request); });
   const auto request = [&](const std::string& line) {
     return http_exchange(server, line + " HTTP/1.1\r\n\r\n");
   };
   EXPECT_THAT(request("GET /healthz?x=1"), EndsWith("\r\n\r\nok\n"));
   EXPECT_THAT(request("HEAD /healthz"), EndsWith("\r\n\r\n"));
   EXPECT_THAT(request("GET /readyz"), StartsWith("HTTP/1.1 503"));
-  ready = true;
+  EXPECT_THAT(request("GET /other"), StartsWith("HTTP/1.1 503"));
+  site.open(gate, [](const http::Request&) { return http::Response{404, "none"}; });
   EXPECT_THAT(request("GET /readyz"), StartsWith("HTTP/1.1 200"));
   EXPECT_THAT(request("POST /readyz"), StartsWith("HTTP/1.1 405"));
   EXPECT_THAT(request("GET /other"), StartsWith("HTTP/1.1 404"));
@@ -45,16 +46,14 @@ TEST(Http, ReportsHealthAndReadiness) {
 }
 
 TEST(Http, DropsAClientThatStalls) {
-  const http::Server server("127.0.0.1", 0, {}, {.exchange_time = std::chrono::milliseconds(50)});
+  const http::Server server({.limits = {.exchange_time = std::chrono::milliseconds(50)}}, {});
   EXPECT_EQ(http_exchange(server, "GET /"), "");
 }
 
 TEST(Http, SaysWhyItCannotListen) {
-  const http::Server first("127.0.0.1", 0, {});
-  EXPECT_THAT([&] { http::Server("127.0.0.1", first.port(), {}).port(); },
+  const http::Server first({}, {});
+  EXPECT_THAT([&] { http::Server({.port = first.port()}, {}).port(); },
               ThrowsMessage<Error>(HasSubstr("--http-port")));
-  EXPECT_THAT([] { http::Server("0.0.0.0", 0, {}).port(); },
-              ThrowsMessage<Error>(HasSubstr("loopback")));
 }
 
 std::string printed_as(cli::OutputFormat format) {

@@ -61,6 +61,7 @@ class PuppetSession final : public sql::Session {
   std::size_t warning_count() const override { return 0; }
   bool autocommit() const override { return true; }
   Duration write_timeout() const override { return write_timeout_; }
+  Duration idle_timeout() const override { return 1h; }
 
  private:
   static std::vector<sql::ResultColumn> echo_columns() {
@@ -121,7 +122,7 @@ class Wire : public testing::Test {
   }
   void start(const Limits& limits) {
     server_ = std::make_unique<Server>(ServerOptions{.limits = limits});
-    server_->start(open_puppet);
+    server_->start({&gate_}, open_puppet);
   }
   StockClient connect(const char* user = "root", const char* password = "",
                       const char* database = nullptr, const char* plugin = "") const {
@@ -132,6 +133,8 @@ class Wire : public testing::Test {
     return client;
   }
 
+  access::Users users_{{}, {}};
+  access::Gate gate_{users_};
   std::unique_ptr<Server> server_;
 };
 
@@ -262,14 +265,14 @@ TEST_F(Wire, TheSqlCommandStopsAtAFailureAndNamesItsLine) {
   EXPECT_EQ(out.str(), "text\nxx\n");
 }
 
-struct RecordedTransport final : Transport {
+struct RecordedTransport final : net::Transport {
   void add_packet(std::uint8_t sequence, std::string_view payload) {
     put_integer(input, payload.size(), 3);
     put_integer(input, sequence, 1);
     input += payload;
   }
   bool read(std::string& into, std::size_t most, std::optional<Instant> /*deadline*/) override {
-    if (input.empty()) throw Disconnected("no more");
+    if (input.empty()) throw net::Disconnected("no more");
     into.append(input, 0, most);
     input.erase(0, most);
     return true;
@@ -285,6 +288,8 @@ TEST(WireGarbage, NeverPutsAConnectionOutOfStep) {
   std::string login;
   put_integer(login, capability::kProtocol41 | capability::kSecureConnection, 4);
   login += std::string(28, '\0') + "root" + std::string(2, '\0');
+  access::Users users({}, {});
+  access::Gate gate(users);
   std::mt19937 random(3);
   for (int round = 0; round < 300; ++round) {
     RecordedTransport transport;
@@ -302,7 +307,7 @@ TEST(WireGarbage, NeverPutsAConnectionOutOfStep) {
       transport.add_packet(0, packet.substr(0, random() % 8 == 0 ? random() % 6 : packet.size()));
     }
     transport.add_packet(0, "\x03text 7");
-    Connection(transport, {}, {}, open_puppet).serve();
+    Connection(transport, {}, {}, open_puppet).serve({&gate}, {});
     ASSERT_THAT(transport.output, HasSubstr("\x07xxxxxxx")) << "in round " << round;
   }
 }

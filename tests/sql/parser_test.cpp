@@ -124,7 +124,7 @@ TEST(Parser, RefusesByName) {
   EXPECT_THAT(parsing("CREATE JOB j PROPERTIES ('a' = '1', 'a' = '2')"),
               is_refused(Reason::kInvalid, "twice"));
   EXPECT_THAT(parsing("delete from t"), is_refused(Reason::kReadOnly, "read-only"));
-  EXPECT_THAT(parsing("ALTER USER u"), is_refused(Reason::kInvalid, "not supported"));
+  EXPECT_THAT(parsing("DROP USER u@localhost"), is_refused(Reason::kInvalid, "host"));
   EXPECT_THAT(parsing("SELECT " + std::string(kMaxNesting + 1, '(')),
               is_refused(Reason::kLimit, "nested"));
   EXPECT_THAT(parsing("USE " + std::string(kMaxNameBytes + 1, 'a')),

@@ -139,4 +139,21 @@ void check_server(Link& link, Findings& findings) {
   check_server_id(link, facts, findings);
 }
 
+void check_log_retention(Link& link, Findings& findings) {
+  constexpr double kSecondsPerDay = 86'400;
+  constexpr double kAmpleSeconds = 3 * kSecondsPerDay;  // a weekend
+  double seconds = 0;
+  // MySQL 8.0 goes by the older setting when the newer is 0.
+  for (const TextRow& row : link.query("SHOW GLOBAL VARIABLES WHERE Variable_name IN "
+                                       "('binlog_expire_logs_seconds', 'expire_logs_days')")) {
+    const double unit = row.text(0) == "expire_logs_days" ? kSecondsPerDay : 1;
+    seconds = std::max(seconds, unit * parse_number<double>(row.text(1)).value_or(0));
+  }
+  if (seconds == 0 || seconds >= kAmpleSeconds) return;
+  findings.warning(
+      "the source keeps its binlog for only {:.0f} s. A job that falls further behind must copy "
+      "again. Raise binlog_expire_logs_seconds above your longest outage.",
+      seconds);
+}
+
 }  // namespace millrace::mysql_source

@@ -10,4 +10,6 @@ void check_binlog_settings(Link& link, Findings& findings);
 // Those, and the rights, server id and offset that would keep the job from starting.
 void check_server(Link& link, Findings& findings);
 
+void check_log_retention(Link& link, Findings& findings);
+
 }  // namespace millrace::mysql_source

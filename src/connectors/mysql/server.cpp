@@ -166,7 +166,21 @@ void Server::fail(unsigned number, std::string_view message) const {
     offers_tls_ = std::nullopt;
   }
   throw ServerError(
-      Error(reason, "MySQL at {}: {} (error {}).{}", address(), message, number, remedy), number);
+      Error(reason, "MySQL at {}: {} (error {}).{}", address(), message, number, remedy), number,
+      message);
+}
+
+void ask_for_tls(MYSQL* connection, const Endpoint& endpoint) {
+  const auto set_path = [&](mysql_option option, const std::string& path) {
+    if (!path.empty()) mysql_options(connection, option, path.c_str());
+  };
+  const my_bool enforce = 1;
+  const my_bool verify = endpoint.ssl_mode == SslMode::kVerifyFull ? 1 : 0;
+  mysql_options(connection, MYSQL_OPT_SSL_ENFORCE, &enforce);
+  mysql_options(connection, MYSQL_OPT_SSL_VERIFY_SERVER_CERT, &verify);
+  if (endpoint.ssl_mode >= SslMode::kVerifyCa) set_path(MYSQL_OPT_SSL_CA, endpoint.ssl_rootcert);
+  set_path(MYSQL_OPT_SSL_CERT, endpoint.ssl_cert);
+  set_path(MYSQL_OPT_SSL_KEY, endpoint.ssl_key);
 }
 
 std::string literal(std::string_view text) {

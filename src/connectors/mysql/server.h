@@ -12,6 +12,8 @@
 #include "core/text_row.h"
 #include "platform/interrupter.h"
 
+struct st_mysql;
+
 namespace millrace::mysql_source {
 
 struct ServerFacts {
@@ -28,11 +30,15 @@ struct ServerFacts {
 // An error that the server or the client library reported, for callers that expect some.
 class ServerError : public Error {
  public:
-  ServerError(const Error& error, unsigned number) : Error(error), number_(number) {}
+  ServerError(const Error& error, unsigned number, std::string_view cause)
+      : Error(error), number_(number), cause_(cause) {}
   unsigned number() const { return number_; }
+  // In the server's or the library's own words.
+  const std::string& cause() const { return cause_; }
 
  private:
   unsigned number_;
+  std::string cause_;
 };
 
 // What a server is to us. A catalog's statements wait for locks and answers as long as their users
@@ -75,6 +81,9 @@ class Server {
   std::optional<ServerFacts> facts_;
   mutable std::atomic<std::optional<bool>> offers_tls_;  // asked again after any lost connection
 };
+
+// Tells the client library whether to check the server's certificate, and which files to use.
+void ask_for_tls(st_mysql* connection, const Endpoint& endpoint);
 
 // Safe whatever the text holds, since our sessions have an empty sql_mode.
 std::string literal(std::string_view text);

@@ -21,6 +21,7 @@ class MySqlSource final : public Source {
   }
 
   void check(Findings& findings) override { check_server(link_, findings); }
+  void warn_of_retention(Findings& findings) override { check_log_retention(link_, findings); }
   std::vector<SourceTable> list_tables(const TableFilter& wanted) override {
     return mysql_source::list_tables(link_, wanted);
   }

@@ -9,12 +9,8 @@ namespace millrace::mysql_source {
 namespace {
 
 void set_options(MYSQL* connection, Server& server) {
-  const Endpoint& endpoint = server.endpoint();
   const auto set = [&](mysql_option option, auto value) {
     mysql_options(connection, option, &value);
-  };
-  const auto set_path = [&](mysql_option option, const std::string& path) {
-    if (!path.empty()) mysql_options(connection, option, path.c_str());
   };
   set(MYSQL_OPT_PROTOCOL, static_cast<unsigned>(MYSQL_PROTOCOL_TCP));
   set(MYSQL_OPT_CONNECT_TIMEOUT, Server::kConnectSeconds);
@@ -22,13 +18,7 @@ void set_options(MYSQL* connection, Server& server) {
   set(MYSQL_OPT_WRITE_TIMEOUT, Server::kSilenceSeconds);
   set(MYSQL_OPT_LOCAL_INFILE, 0U);
   mysql_options(connection, MYSQL_SET_CHARSET_NAME, "utf8mb4");
-  if (!server.uses_tls()) return;
-  set(MYSQL_OPT_SSL_ENFORCE, my_bool{1});
-  set(MYSQL_OPT_SSL_VERIFY_SERVER_CERT,
-      static_cast<my_bool>(endpoint.ssl_mode == SslMode::kVerifyFull));
-  if (endpoint.ssl_mode >= SslMode::kVerifyCa) set_path(MYSQL_OPT_SSL_CA, endpoint.ssl_rootcert);
-  set_path(MYSQL_OPT_SSL_CERT, endpoint.ssl_cert);
-  set_path(MYSQL_OPT_SSL_KEY, endpoint.ssl_key);
+  if (server.uses_tls()) ask_for_tls(connection, server.endpoint());
 }
 
 }  // namespace

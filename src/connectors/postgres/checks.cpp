@@ -100,4 +100,29 @@ void check_server(Link& link, Findings& findings) {
   if (!link.log.owns_publication) check_given_publication(link, findings);
 }
 
+void check_log_retention(Link& link, Findings& findings) {
+  constexpr std::int64_t kAmpleMegabytes = 1024;
+  const TextRow row = link.query(R"(
+      SELECT setting, current_setting(name),
+             coalesce(current_setting('idle_replication_slot_timeout', true), '0')
+      FROM pg_settings WHERE name = 'max_slot_wal_keep_size')")
+                          .at(0);
+  if (row.integer(0) < 0) {
+    findings.warning(
+        "max_slot_wal_keep_size is -1, so while the job is paused or Millrace is down, the log "
+        "can fill the source's disk. Run ALTER SYSTEM SET max_slot_wal_keep_size to a size that "
+        "the disk can spare.");
+  } else if (row.integer(0) < kAmpleMegabytes) {
+    findings.warning(
+        "max_slot_wal_keep_size is only {}. A job that falls further behind loses its slot and "
+        "must copy again. Raise it above the log of your longest outage.",
+        row.text(1));
+  }
+  if (row.text(2) == "0") return;
+  findings.warning(
+      "idle_replication_slot_timeout is {}. A job that is paused for longer loses its slot and "
+      "must copy again.",
+      row.text(2));
+}
+
 }  // namespace millrace::postgres

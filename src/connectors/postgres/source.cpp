@@ -33,6 +33,7 @@ class PostgresSource final : public Source {
   }
 
   void check(Findings& findings) override { check_server(link_, findings); }
+  void warn_of_retention(Findings& findings) override { check_log_retention(link_, findings); }
 
   std::vector<SourceTable> list_tables(const TableFilter& wanted) override {
     auto tables = postgres::list_tables(*link_.catalog.take(), link_.server, link_.log, wanted);

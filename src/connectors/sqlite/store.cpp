@@ -23,9 +23,13 @@ constexpr auto kReservedNames =
 
 }  // namespace
 
-Store::Store(fs::path folder, FolderObserver* observer)
-    : folder_(std::move(folder)), observer_(observer) {
+Store::Store(fs::path folder, FolderObserver* observer, OutsideFiles outside)
+    : folder_(std::move(folder)), observer_(observer), outside_(std::move(outside)) {
   make_folder(folder_);
+}
+
+fs::path Store::file_of(const std::string& name) const {
+  return outside_.contains(name) ? outside_.at(name) : folder_ / (name + kExtension);
 }
 
 std::vector<std::string> Store::names() const {
@@ -33,13 +37,16 @@ std::vector<std::string> Store::names() const {
   for (const fs::directory_entry& entry : fs::directory_iterator(folder_)) {
     if (entry.path().extension() == kExtension) names.push_back(entry.path().stem());
   }
+  for (const auto& [name, file] : outside_) {
+    if (fs::exists(file)) names.push_back(name);
+  }
   std::ranges::sort(names);
   return names;
 }
 
 std::optional<fs::path> Store::find(std::string_view name) const {
   for (const std::string& existing : names()) {
-    if (equals_ignoring_case(existing, name)) return folder_ / (existing + kExtension);
+    if (equals_ignoring_case(existing, name)) return file_of(existing);
   }
   return std::nullopt;
 }
@@ -64,7 +71,7 @@ fs::path Store::find_or_create(const std::string& name, bool& created) {
   const std::optional<fs::path> found = find(name);
   created = !found;
   if (found) return *found;
-  fs::path path = folder_ / (name + kExtension);
+  fs::path path = file_of(name);
   Database::create(path);
   open_.erase(path);
   return path;
@@ -83,7 +90,7 @@ bool Store::drop(const std::string& name) {
   if (!path) return false;
   if (::unlink(path->c_str()) != 0) throw_file_error("remove", *path);
   for (const char* companion : {"-wal", "-shm"}) ::unlink((path->string() + companion).c_str());
-  sync_folder(folder_);
+  sync_folder(path->parent_path());
   open_.erase(*path);
   if (observer_ != nullptr) observer_->removed(*path);
   return true;

@@ -47,8 +47,11 @@ bool lacks_its_end(std::string_view text) {
 
 class Prompt {
  public:
-  Prompt(const ServiceAddress& address, OutputFormat format)
-      : address_(address), format_(format), client_(address), editor_(history_path()) {}
+  Prompt(ServiceClient client, ServiceAddress address, OutputFormat format)
+      : address_(std::move(address)),
+        format_(format),
+        client_(std::move(client)),
+        editor_(history_path()) {}
 
   void run() {
     std::cout << "End a statement with ; and leave with exit." << std::endl;
@@ -72,10 +75,14 @@ class Prompt {
  private:
   void run_all(std::string_view text) {
     try {
+      if (!client_) {
+        client_.emplace(address_);
+        std::cerr << "warning: this is a new connection, so earlier USE and SET no longer hold.\n";
+      }
       sql::ScriptReader reader(text);
       while (const auto statement = reader.next()) run_one(statement->text);
     } catch (const Error& error) {
-      if (error.reason() == Reason::kSourceUnreachable) throw;
+      if (error.reason() == Reason::kSourceUnreachable) client_.reset();
       std::cerr << "error: " << error.what() << '\n';
     }
   }
@@ -91,10 +98,10 @@ class Prompt {
   }
 
   ServiceClient::Outcome run_interruptibly(std::string_view statement) {
-    const std::string kill = fmt::format("KILL QUERY {}", client_.connection_id());
+    const std::string kill = fmt::format("KILL QUERY {}", client_->connection_id());
     interrupt_pending = false;
     auto running =
-        std::async(std::launch::async, [&] { return client_.run(statement, format_, std::cout); });
+        std::async(std::launch::async, [&] { return client_->run(statement, format_, std::cout); });
     while (running.wait_for(kInterruptCheckInterval) != std::future_status::ready) {
       if (interrupt_pending.exchange(false)) ServiceClient(address_).run(kill, format_, std::cout);
     }
@@ -103,14 +110,14 @@ class Prompt {
 
   ServiceAddress address_;
   OutputFormat format_;
-  ServiceClient client_;
+  std::optional<ServiceClient> client_;  // none after the connection was lost
   LineEditor editor_;
 };
 
 }  // namespace
 
-void run_prompt(const ServiceAddress& address, OutputFormat format) {
-  Prompt prompt(address, format);
+void run_prompt(ServiceClient client, const ServiceAddress& address, OutputFormat format) {
+  Prompt prompt(std::move(client), address, format);
   catch_interrupts();
   prompt.run();
 }

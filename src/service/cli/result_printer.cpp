@@ -9,41 +9,17 @@
 namespace millrace::cli {
 namespace {
 
-// Control characters are escaped, so that a value can neither break a row nor drive a terminal.
-std::string one_line(std::string_view text, bool escape_backslash) {
-  std::string line;
-  for (const char c : text) {
-    if (c == '\t') {
-      line += "\\t";
-    } else if (c == '\n') {
-      line += "\\n";
-    } else if (c == '\r') {
-      line += "\\r";
-    } else if (static_cast<unsigned char>(c) < ' ') {
-      line += "\\x" + to_hex({&c, 1});
-    } else {
-      line.append(c == '\\' && escape_backslash ? 2 : 1, c);
-    }
-  }
-  return line;
-}
-
 std::string cell_text(const Cell& cell, const Heading& heading, bool escape_backslash) {
   if (!cell) return "NULL";
   if (heading.kind == Heading::Kind::kBinary) return "0x" + to_hex(*cell);
-  return one_line(*cell, escape_backslash);
-}
-
-std::size_t character_count(std::string_view text) {
-  return std::ranges::count_if(
-      text, [](char c) { return (static_cast<unsigned char>(c) & 0xc0U) != 0x80; });
+  return on_one_line(*cell, escape_backslash);
 }
 
 class TablePrinter final : public ResultPrinter {
  public:
   TablePrinter(std::vector<Heading> headings, std::ostream& out)
       : headings_(std::move(headings)), out_(&out), widths_(headings_.size()) {
-    for (const Heading& heading : headings_) keep(one_line(heading.name, false));
+    for (const Heading& heading : headings_) keep(on_one_line(heading.name));
   }
 
   void row(std::span<const Cell> cells) override {
@@ -64,14 +40,14 @@ class TablePrinter final : public ResultPrinter {
  private:
   void keep(std::string text) {
     std::size_t& width = widths_[texts_.size() % widths_.size()];
-    width = std::max(width, character_count(text));
+    width = std::max(width, count_characters(text));
     texts_.push_back(std::move(text));
   }
 
   void print_row(std::size_t row) {
     for (std::size_t i = 0; i < widths_.size(); ++i) {
       const std::string& text = texts_[row * widths_.size() + i];
-      const std::string padding(widths_[i] - character_count(text), ' ');
+      const std::string padding(widths_[i] - count_characters(text), ' ');
       const bool to_the_right = row > 0 && headings_[i].kind == Heading::Kind::kNumber;
       *out_ << "| " << (to_the_right ? padding + text : text + padding) << ' ';
     }
@@ -88,7 +64,7 @@ class TsvPrinter final : public ResultPrinter {
  public:
   TsvPrinter(std::vector<Heading> headings, std::ostream& out)
       : headings_(std::move(headings)), out_(&out) {
-    const auto name_of = [](const Heading& heading) { return one_line(heading.name, true); };
+    const auto name_of = [](const Heading& heading) { return on_one_line(heading.name, true); };
     out << join_each(headings_, "\t", name_of) << '\n';
   }
 

@@ -2,7 +2,9 @@
 
 #include <errmsg.h>
 #include <mysql.h>
+#include <mysqld_error.h>
 
+#include "connectors/mysql/server.h"
 #include "core/error.h"
 
 namespace millrace::cli {
@@ -47,6 +49,39 @@ std::vector<Heading> headings_of(MYSQL_RES* rows) {
   return headings;
 }
 
+[[noreturn]] void throw_unreachable(const ServiceAddress& address, std::string_view cause) {
+  throw Error(Reason::kSourceUnreachable,
+              "cannot reach {} port {}: {}. Start `millrace serve`, or check --host and --port.",
+              address.host, address.port, cause);
+}
+
+[[noreturn]] void refuse_without_tls(const ServiceAddress& address) {
+  throw Error(Reason::kInvalid,
+              "--ssl-mode is {}, but the service has no TLS. Start it with --tls-cert.",
+              to_string(address.ssl_mode));
+}
+
+void choose_tls(MYSQL* connection, const ServiceAddress& address) {
+  if (address.ssl_mode == SslMode::kDisable) return;
+  if (address.ssl_mode == SslMode::kVerifyCa && address.ssl_ca.empty()) {
+    throw Error(Reason::kInvalid, "--ssl-mode verify-ca needs --ssl-ca.");
+  }
+  const Endpoint endpoint{.host = address.host,
+                          .port = address.port,
+                          .user = address.user,
+                          .ssl_mode = address.ssl_mode,
+                          .ssl_rootcert = address.ssl_ca};
+  // The library would send a password as it is if it asked for TLS and got none, so look first.
+  try {
+    if (!address.password.empty() && !mysql_source::Server(endpoint).uses_tls()) return;
+  } catch (const mysql_source::ServerError& error) {
+    throw_unreachable(address, error.cause());
+  } catch (const Error&) {
+    refuse_without_tls(address);
+  }
+  mysql_source::ask_for_tls(connection, endpoint);
+}
+
 }  // namespace
 
 void ServiceClient::Closer::operator()(st_mysql* connection) const { mysql_close(connection); }
@@ -60,14 +95,23 @@ ServiceClient::ServiceClient(const ServiceAddress& address) : connection_(mysql_
   mysql_options(connection, MYSQL_OPT_CONNECT_TIMEOUT, &kConnectSeconds);
   mysql_options(connection, MYSQL_OPT_LOCAL_INFILE, &off);
   mysql_options(connection, MYSQL_SET_CHARSET_NAME, "utf8mb4");
+  choose_tls(connection, address);
   if (mysql_real_connect(connection, address.host.c_str(), address.user.c_str(),
                          address.password.c_str(), nullptr, address.port, nullptr, 0) != nullptr) {
+    if (address.ssl_mode >= SslMode::kRequire && mysql_get_ssl_cipher(connection) == nullptr) {
+      refuse_without_tls(address);
+    }
     return;
   }
+  if (mysql_errno(connection) == ER_ACCESS_DENIED_ERROR) {
+    throw Error(Reason::kSourceDenied, "access denied for {}. Check --user and --password-file.",
+                address.user);
+  }
+  if (mysql_errno(connection) == CR_SSL_CONNECTION_ERROR) {
+    throw Error(Reason::kInvalid, "{}. Check --ssl-mode and --ssl-ca.", mysql_error(connection));
+  }
   if (!is_client_error(connection)) check_client(connection);
-  throw Error(Reason::kSourceUnreachable,
-              "cannot reach {} port {}: {}. Start `millrace serve`, or check --host and --port.",
-              address.host, address.port, mysql_error(connection));
+  throw_unreachable(address, mysql_error(connection));
 }
 
 ServiceClient::Outcome ServiceClient::run(std::string_view statement, OutputFormat format,

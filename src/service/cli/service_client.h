@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/endpoint.h"
 #include "service/cli/result_printer.h"
 
 struct st_mysql;
@@ -18,9 +19,12 @@ struct ServiceAddress {
   std::uint16_t port = 9030;
   std::string user = "root";
   std::string password;
+  SslMode ssl_mode = SslMode::kPrefer;
+  std::string ssl_ca;
 };
 
-// A connection to a running service. Failures are Errors; kSourceUnreachable means that it is gone.
+// A connection to a running service. Failures are Errors: kSourceUnreachable if it is gone, and
+// kSourceDenied if it refuses the login.
 class ServiceClient {
  public:
   struct Outcome {

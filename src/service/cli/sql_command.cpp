@@ -3,36 +3,33 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <filesystem>
-#include <fstream>
 #include <iostream>
-#include <iterator>
-#include <system_error>
 
 #include "core/error.h"
+#include "service/cli/input_files.h"
 #include "service/cli/prompt.h"
 #include "sql/script.h"
 
 namespace millrace::cli {
 namespace {
 
-std::string read_stream(std::istream& in) { return {std::istreambuf_iterator<char>(in), {}}; }
-
-std::string read_named_file(const std::string& path) {
-  if (std::filesystem::is_directory(path)) {
-    throw Error(Reason::kInvalid, "cannot read {}: it is a folder.", path);
-  }
-  std::ifstream in(path, std::ios::binary);
-  if (in) return read_stream(in);
-  throw Error(Reason::kNotFound, "cannot read {}: {}.", path,
-              std::generic_category().message(errno));
-}
-
 std::string script_of(const SqlOptions& options) {
   if (options.statements) return *options.statements;
-  if (options.file.empty() || options.file == "-") return read_stream(std::cin);
-  return read_named_file(options.file);
+  if (options.file.empty() || options.file == "-") return read_text(std::cin, "the input");
+  return read_text_file(options.file);
+}
+
+// Asks for the password, and keeps it in `address`, if one is needed and someone is there to type.
+ServiceClient log_in(ServiceAddress& address) {
+  try {
+    return ServiceClient(address);
+  } catch (const Error& error) {
+    const bool can_ask = address.password.empty() && isatty(STDIN_FILENO) != 0;
+    if (error.reason() != Reason::kSourceDenied || !can_ask) throw;
+  }
+  const char* typed = getpass(fmt::format("Password for {}: ", address.user).c_str());
+  address.password = typed != nullptr ? typed : "";
+  return ServiceClient(address);
 }
 
 }  // namespace
@@ -57,18 +54,15 @@ void run_script(ServiceClient& client, std::string_view script, OutputFormat for
 
 void run_sql(const SqlOptions& options) {
   ServiceAddress address = options.address;
-  if (!options.password_file.empty()) {
-    const std::string text = read_named_file(options.password_file);
-    address.password = text.substr(0, text.find_first_of("\r\n"));
-  }
+  if (!options.password_file.empty()) address.password = read_password_file(options.password_file);
   const OutputFormat format = options.format.value_or(
       isatty(STDOUT_FILENO) != 0 ? OutputFormat::kTable : OutputFormat::kTsv);
   if (!options.statements && options.file.empty() && isatty(STDIN_FILENO) != 0) {
-    run_prompt(address, format);
-    return;
+    ServiceClient client = log_in(address);
+    return run_prompt(std::move(client), address, format);
   }
   const std::string script = script_of(options);
-  ServiceClient client(address);
+  ServiceClient client = log_in(address);
   run_script(client, script, format, std::cout, std::cerr);
 }
 

@@ -4,8 +4,10 @@
 
 #include "platform/clock.h"
 #include "platform/files.h"
+#include "service/access/users.h"
 #include "service/engine/catalog_statements.h"
 #include "service/engine/connectors.h"
+#include "service/engine/folder_layout.h"
 #include "service/engine/job_statements.h"
 #include "service/engine/status_tables.h"
 #include "service/engine/stream_reader.h"
@@ -16,8 +18,12 @@ namespace millrace {
 namespace {
 
 Descriptor lock_folder(const std::filesystem::path& path) {
+  if (std::error_code ignored; exists(path / layout::kUnfinishedBackup, ignored)) {
+    throw Error(Reason::kDamaged, "{} is a backup that was not finished. Make another.",
+                path.string());
+  }
   make_folder(path);
-  Descriptor lock = try_lock_file(path / "lock");
+  Descriptor lock = try_lock_file(path / layout::kLock);
   if (!lock) {
     throw Error(Reason::kExists,
                 "another Millrace process is using the data folder {}. Stop it, or choose another "
@@ -40,8 +46,9 @@ std::unique_ptr<stats::Keeper> open_statistics(const std::filesystem::path& file
 }
 
 std::shared_ptr<embedded::Store> open_databases(const std::filesystem::path& folder,
-                                                stats::Keeper* statistics) {
-  auto store = std::make_shared<embedded::Store>(folder, statistics);
+                                                stats::Keeper* statistics,
+                                                const embedded::OutsideFiles& outside) {
+  auto store = std::make_shared<embedded::Store>(folder, statistics, outside);
   if (statistics != nullptr) {
     statistics->load(*store);
     statistics->start();
@@ -49,16 +56,22 @@ std::shared_ptr<embedded::Store> open_databases(const std::filesystem::path& fol
   return store;
 }
 
+access::UserStore user_store(SchedulerThread& thread) {
+  return {[&](const User& user) { thread.call([&](Scheduler& s) { s.define_user(user); }); },
+          [&](const std::string& name) { thread.call([&](Scheduler& s) { s.drop_user(name); }); }};
+}
+
 }  // namespace
 
 struct DataFolder::Parts {
-  Parts(const std::filesystem::path& path, bool keep_statistics)
+  Parts(const std::filesystem::path& path, const FolderOptions& options)
       : lock(lock_folder(path)),
-        meta(open_folder(path / "meta")),
-        chunks(path / "meta" / "chunks.sqlite"),
-        statistics(open_statistics(path / "meta" / "statistics.sqlite", keep_statistics)),
-        databases(open_databases(path / "databases", statistics.get())),
-        connectors(databases, *catalogs, path / "spool") {}
+        meta(open_folder(path / layout::kMeta)),
+        chunks(path / layout::kChunkTable),
+        statistics(open_statistics(path / layout::kStatistics, options.keep_statistics)),
+        databases(
+            open_databases(path / layout::kDatabases, statistics.get(), options.outside_files)),
+        connectors(databases, *catalogs, path / layout::kSpool) {}
 
   Descriptor lock;
   std::unique_ptr<Folder> meta;
@@ -69,6 +82,7 @@ struct DataFolder::Parts {
   std::shared_ptr<embedded::Store> databases;
   // Before the scheduler, whose jobs resume at once.
   std::unique_ptr<CatalogRegistry> catalogs = restore_catalogs(jobs.state());
+  access::Users users{jobs.state().users, user_store(scheduler)};
   ConnectorRegistry connectors;
   SchedulerThread scheduler{jobs, connectors, spec_of};
   JobStatements statements{scheduler, connectors, *databases, *catalogs};
@@ -76,10 +90,11 @@ struct DataFolder::Parts {
   StatusTables status = make_status_tables(scheduler, chunks);
 };
 
-DataFolder::DataFolder(const std::filesystem::path& path, bool keep_statistics)
-    : parts_(std::make_unique<Parts>(path, keep_statistics)) {}
+DataFolder::DataFolder(const std::filesystem::path& path, const FolderOptions& options)
+    : parts_(std::make_unique<Parts>(path, options)) {}
 DataFolder::~DataFolder() = default;
 
+access::Users& DataFolder::users() { return parts_->users; }
 const DatabaseDirectory& DataFolder::databases() const { return *parts_->databases; }
 const EmbeddedStatistics* DataFolder::statistics() const { return parts_->statistics.get(); }
 const CatalogRegistry& DataFolder::catalogs() const { return *parts_->catalogs; }
@@ -122,6 +137,10 @@ void DataFolder::drop_catalog(const std::string& name, bool if_exists) {
 Warnings DataFolder::create_job(JobDefinition definition, bool if_not_exists,
                                 const std::stop_token& stop) {
   return parts_->statements.create(std::move(definition), if_not_exists, stop);
+}
+
+JobPreview DataFolder::explain_job(JobDefinition definition, const std::stop_token& stop) {
+  return parts_->statements.explain(std::move(definition), stop);
 }
 
 Warnings DataFolder::alter_job(const JobDefinition& changes, const std::stop_token& stop) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <optional>
 #include <stop_token>
@@ -19,6 +20,9 @@
 namespace millrace {
 
 class CatalogRegistry;
+namespace access {
+class Users;
+}  // namespace access
 
 using Warnings = std::vector<std::string>;
 
@@ -33,6 +37,12 @@ struct FinishedJob {
   Warnings warnings;
 };
 
+// What CREATE JOB would make of a statement. It would be refused if the findings have a problem.
+struct JobPreview {
+  std::vector<FollowedTable> tables;
+  Findings findings;
+};
+
 struct StatusTables {
   std::shared_ptr<const TableProvider> jobs;
   std::shared_ptr<const TableProvider> tasks;
@@ -40,16 +50,24 @@ struct StatusTables {
   std::shared_ptr<const TableProvider> streaming_job_meta;
 };
 
-// An open data folder: its embedded databases, its catalogs, and its jobs, running.
+struct FolderOptions {
+  bool keep_statistics = true;
+  // The databases whose files are kept elsewhere, by name.
+  std::map<std::string, std::filesystem::path> outside_files;
+};
+
+// An open data folder: its embedded databases, its catalogs, its users, and its jobs, running.
 //
 // Any thread may call any method. Each blocks until its effect is durable, or throws Error; one
 // that takes a stop token throws kCanceled soon after a stop is requested.
 class DataFolder {
  public:
   // Creates the folder or recovers it, and resumes its jobs. Refused if another process has it.
-  explicit DataFolder(const std::filesystem::path& path, bool keep_statistics = true);
+  explicit DataFolder(const std::filesystem::path& path, const FolderOptions& options = {});
   // Stops the jobs. No other call may be under way.
   ~DataFolder();
+
+  access::Users& users();
 
   const DatabaseDirectory& databases() const;
   // Null if none are kept.
@@ -73,6 +91,8 @@ class DataFolder {
   void drop_catalog(const std::string& name, bool if_exists);
 
   Warnings create_job(JobDefinition definition, bool if_not_exists, const std::stop_token& stop);
+  // Creates nothing. Throws only if it cannot look: for wrong properties, or no connection.
+  JobPreview explain_job(JobDefinition definition, const std::stop_token& stop);
   // `changes` names the job, and has only what the statement gave: the rest is empty.
   Warnings alter_job(const JobDefinition& changes, const std::stop_token& stop);
   // `table` is `table` or `schema.table`, with double quotes where needed; empty for all.

@@ -41,22 +41,46 @@ void check_job_text(const JobDefinition& definition) {
   }
 }
 
+JobRecord new_record(const JobSpec& spec, const std::vector<FollowedTable>& tables) {
+  JobRecord record{
+      .uid = spec.uid, .definition = spec.definition, .created = system_clock().calendar_time()};
+  for (FollowedTable table : tables) {
+    table.id = std::ssize(record.tables) + 1;
+    record.tables[table.id].summary = TableSummary::of(table);
+  }
+  return record;
+}
+
+void estimate_sizes(std::vector<FollowedTable>& tables, Source& source) {
+  std::vector<const TableSchema*> schemas;
+  schemas.reserve(tables.size());
+  for (const FollowedTable& table : tables) schemas.push_back(&table.schema);
+  if (schemas.empty()) return;
+  const std::vector<TableSize> sizes = source.estimate(schemas);
+  for (std::size_t i = 0; i < tables.size(); ++i) tables[i].estimate = sizes.at(i);
+}
+
 }  // namespace
+
+std::shared_ptr<const JobSpec> JobStatements::new_spec(JobDefinition definition,
+                                                       Findings& findings) const {
+  check_job_text(definition);
+  resolve_target(definition, catalogs_);
+  auto spec = make_spec(random_uid(), std::move(definition), findings);
+  findings.refuse_on_problems();
+  return spec;
+}
 
 std::vector<std::string> JobStatements::create(JobDefinition definition, bool if_not_exists,
                                                const std::stop_token& stop) {
   const Instant began = system_clock().now();
   const std::string name = definition.name;
-  check_job_text(definition);
   if (scheduler_.call([&](Scheduler& s) { return s.find(name) != nullptr; })) {
     if (if_not_exists) return {fmt::format("a job named {} already exists.", name)};
     throw Error(Reason::kExists, "a job named {} already exists.", name);
   }
-  resolve_target(definition, catalogs_);
-
   Findings findings;
-  const auto spec = make_spec(random_uid(), std::move(definition), findings);
-  findings.refuse_on_problems();
+  const auto spec = new_spec(std::move(definition), findings);
   const auto source = connectors_.make_source(*spec);
   const std::stop_callback on_stop(stop, [&] { source->interrupt(); });
   const std::vector<FollowedTable> tables =
@@ -67,13 +91,32 @@ std::vector<std::string> JobStatements::create(JobDefinition definition, bool if
   return findings.warnings();
 }
 
-JobId JobStatements::add_job(const JobSpec& spec, const std::vector<FollowedTable>& tables) {
-  JobRecord record{
-      .uid = spec.uid, .definition = spec.definition, .created = system_clock().calendar_time()};
-  for (FollowedTable table : tables) {
-    table.id = std::ssize(record.tables) + 1;
-    record.tables[table.id].summary = TableSummary::of(table);
+JobPreview JobStatements::explain(JobDefinition definition, const std::stop_token& stop) {
+  JobPreview preview;
+  Findings& findings = preview.findings;
+  const auto spec = new_spec(std::move(definition), findings);
+  const auto source = connectors_.make_source(*spec);
+  const std::stop_callback on_stop(stop, [&] { source->interrupt(); });
+  preview.tables =
+      check_job(spec->options, *source, *connectors_.make_destination(*spec), findings);
+  estimate_sizes(preview.tables, *source);
+  source->warn_of_retention(findings);
+  const JobRecord record = new_record(*spec, preview.tables);
+  try {
+    scheduler_.call([&](const Scheduler& scheduler) {
+      const std::string& name = spec->definition.name;
+      if (scheduler.find(name) != nullptr) findings.problem("a job named {} already exists.", name);
+      refuse_clashes(scheduler, *spec, record);
+    });
+  } catch (const Error& clash) {
+    findings.problem("{}", clash.what());
   }
+  for (FollowedTable& table : preview.tables) table.target = shown_target(*spec, table.target);
+  return preview;
+}
+
+JobId JobStatements::add_job(const JobSpec& spec, const std::vector<FollowedTable>& tables) {
+  JobRecord record = new_record(spec, tables);
   const auto commit = [&] {
     return scheduler_.call([&](Scheduler& scheduler) {
       check_target_remains(spec.definition, catalogs_);

@@ -23,6 +23,7 @@ class JobStatements {
 
   std::vector<std::string> create(JobDefinition definition, bool if_not_exists,
                                   const std::stop_token& stop);
+  JobPreview explain(JobDefinition definition, const std::stop_token& stop);
   std::vector<std::string> alter(const JobDefinition& changes, const std::stop_token& stop);
   std::vector<VerifiedTable> verify(const std::string& name, const std::string& table, bool repair,
                                     const std::stop_token& stop);
@@ -36,6 +37,8 @@ class JobStatements {
   void drop_database(const std::string& name, bool if_exists);
 
  private:
+  // Checks what needs no connection.
+  std::shared_ptr<const JobSpec> new_spec(JobDefinition definition, Findings& findings) const;
   JobId add_job(const JobSpec& spec, const std::vector<FollowedTable>& tables);
   void await_start(JobId id, const JobSpec& spec, Instant deadline, Findings& findings);
   // Cleans up at both ends. Returns the SQL for what `force` had to leave on the source.

@@ -6,7 +6,9 @@
 #include "core/error.h"
 #include "core/text.h"
 #include "metadata/catalog_registry.h"
+#include "service/access/users.h"
 #include "service/engine/cache_statistics.h"
+#include "service/engine/rights.h"
 #include "service/engine/show.h"
 #include "service/engine/table_stats.h"
 #include "sql/information_schema.h"
@@ -71,7 +73,9 @@ struct FirstValue final : sql::ResultSink {
 // Carries out one statement: a call operator for each kind.
 struct StatementRunner {
   void operator()(const sql::NoOperation& /*statement*/) const {}
-  void operator()(const sql::Kill& statement) const { client.kill(statement); }
+  void operator()(const sql::Kill& statement) const {
+    client.kill({statement.connection, statement.query_only, user.admin ? "" : user.name});
+  }
   void operator()(const sql::Query& statement) const {
     const sql::StreamQuery query = sql::extract_stream_calls(statement.text);
     sql::Profile* stages = &profile.emplace();
@@ -93,6 +97,11 @@ struct StatementRunner {
     definition.definer = client.user;
     settle_target(definition);
     warnings = folder.create_job(std::move(definition), statement.if_not_exists, stop);
+  }
+  void operator()(const sql::ExplainJob& statement) const {
+    JobDefinition definition = statement.definition;
+    settle_target(definition);
+    send(show::job_preview(folder.explain_job(std::move(definition), stop)));
   }
   void operator()(const sql::AlterJob& statement) const {
     JobDefinition changes = statement.changes;
@@ -167,6 +176,25 @@ struct StatementRunner {
     }
     if (!name.database.empty()) return catalog->refresh_database(name.database);
     catalog->refresh();
+  }
+
+  void operator()(const sql::CreateUser& statement) const {
+    if (folder.users().create(statement.name, statement.password)) return;
+    const std::string exists = fmt::format("a user named {} already exists.", statement.name);
+    if (!statement.if_not_exists) throw Error(Reason::kExists, "{}", exists);
+    warnings = {exists};
+  }
+  void operator()(const sql::AlterUser& statement) const {
+    folder.users().set_password(statement.name, statement.password);
+  }
+  void operator()(const sql::DropUser& statement) const {
+    folder.users().drop(statement.name, statement.if_exists);
+  }
+  void operator()(const sql::SetAdmin& statement) const {
+    folder.users().set_admin(statement.name, statement.admin);
+  }
+  void operator()(const sql::ShowUsers& statement) const {
+    send(show::users(folder.users().list()), statement.filter);
   }
 
   void operator()(const sql::CreateDatabase& statement) const {
@@ -275,6 +303,7 @@ struct StatementRunner {
 
   DataFolder& folder;
   const sql::Client& client;
+  const User& user;
   sql::Environment& environment;
   const Warnings& earlier_warnings;
   Warnings& warnings;
@@ -289,8 +318,8 @@ class FolderSession final : public sql::Session {
   FolderSession(DataFolder& folder, sql::Client client)
       : folder_(&folder),
         client_(std::move(client)),
-        environment_{names_in(folder), sql::Variables(client_.server_version), client_.user,
-                     client_.connection_id} {}
+        logged_in_(folder.users().find(client_.user).value_or(access::Users::Entry()).user),
+        environment_{names_in(folder), initial_variables(), client_.user, client_.connection_id} {}
 
   void execute(std::string_view text, std::span<const Value> parameters, sql::ResultSink& sink,
                const std::stop_token& stop) override {
@@ -299,7 +328,9 @@ class FolderSession final : public sql::Session {
     const sql::Statement statement = parameters.empty() || sql::is_query(text)
                                          ? sql::parse(text)
                                          : sql::parse(sql::with_parameters(text, parameters));
-    std::visit(StatementRunner{*folder_, client_, environment_, earlier, warnings_, profile_,
+    const User user = current_user();
+    check_right(user, statement);
+    std::visit(StatementRunner{*folder_, client_, user, environment_, earlier, warnings_, profile_,
                                parameters, sink, stop},
                statement);
   }
@@ -310,6 +341,7 @@ class FolderSession final : public sql::Session {
     const sql::Statement statement = sql::parse(text);
     const auto* query = std::get_if<sql::Query>(&statement);
     if (query == nullptr) return {};
+    check_right(current_user(), statement);
     const sql::StreamQuery streams = sql::extract_stream_calls(query->text);
     return sql::describe_query(streams.text, with_streams(environment_, streams, *folder_, stop),
                                stop);
@@ -317,6 +349,7 @@ class FolderSession final : public sql::Session {
 
   // The protocol has one string for both parts, and a database's own name may have a dot too.
   void use(const std::string& database, const std::stop_token& stop) override {
+    current_user();
     const std::size_t dot = database.find('.');
     const std::string first = database.substr(0, dot);
     const bool has_catalog =
@@ -329,7 +362,7 @@ class FolderSession final : public sql::Session {
   }
 
   void reset() override {
-    environment_.variables = sql::Variables(client_.server_version);
+    environment_.variables = initial_variables();
     warnings_.clear();
     profile_.reset();
   }
@@ -337,10 +370,27 @@ class FolderSession final : public sql::Session {
   std::size_t warning_count() const override { return warnings_.size(); }
   bool autocommit() const override { return environment_.variables.autocommit(); }
   Duration write_timeout() const override { return environment_.variables.write_timeout(); }
+  Duration idle_timeout() const override { return environment_.variables.idle_timeout(); }
 
  private:
+  // Looked up for each statement, so that REVOKE and DROP USER reach open connections.
+  User current_user() const {
+    const auto entry = folder_->users().find(client_.user);
+    if (entry && entry->user.created == logged_in_.created) return entry->user;
+    throw Error(Reason::kForbidden, "access denied: the user {} was dropped.", client_.user);
+  }
+
+  sql::Variables initial_variables() const {
+    sql::Variables variables(client_.server_version);
+    if (const auto seconds = client_.idle_timeout) {
+      variables.set("wait_timeout", Value::integer(seconds->count()));
+    }
+    return variables;
+  }
+
   DataFolder* folder_;
   sql::Client client_;
+  User logged_in_;
   sql::Environment environment_;
   Warnings warnings_;
   std::optional<sql::Profile> profile_;  // of the last SELECT
@@ -350,6 +400,10 @@ class FolderSession final : public sql::Session {
 
 std::unique_ptr<sql::Session> open_session(DataFolder& folder, sql::Client client) {
   return std::make_unique<FolderSession>(folder, std::move(client));
+}
+
+std::unique_ptr<sql::Session> open_own_session(DataFolder& folder) {
+  return open_session(folder, {.user = std::string(kRootUser)});
 }
 
 }  // namespace millrace

@@ -123,6 +123,49 @@ Table create_catalog(const CatalogDefinition& definition) {
   return shown;
 }
 
+Table job_preview(const JobPreview& preview) {
+  const ColumnType count{TypeKind::kInteger};
+  auto shown = std::make_shared<sql::MemoryTable>(std::vector<Column>{{"Kind"},
+                                                                      {"SourceSchema"},
+                                                                      {"SourceTable"},
+                                                                      {"TargetTable"},
+                                                                      {"RowsEstimated", count},
+                                                                      {"BytesEstimated", count},
+                                                                      {"KeyColumns"},
+                                                                      {"Columns"},
+                                                                      {"Note"}});
+  for (const FollowedTable& table : preview.tables) {
+    const TableSchema& schema = table.schema;
+    const auto name_of = [&](std::size_t column) { return schema.columns[column].name; };
+    const auto definition_of = [](const Column& column) {
+      return column.name + ' ' + column.source_type;
+    };
+    const bool skipped = table.state == TableState::kSkipped;
+    shown->append(
+        {cell(skipped ? "SKIPPED" : "TABLE"), cell(schema.name.schema), cell(schema.name.table),
+         cell(table.target), ValueView::integer(table.estimate.rows),
+         ValueView::integer(table.estimate.bytes), cell(join_each(schema.key, ", ", name_of)),
+         cell(join_each(schema.columns, ", ", definition_of)), cell(table.note)});
+  }
+  const auto add = [&](std::string_view kind, const std::vector<std::string>& notes) {
+    for (const std::string& note : notes) {
+      shown->append({cell(kind), {}, {}, {}, {}, {}, {}, {}, cell(note)});
+    }
+  };
+  add("WARNING", preview.findings.warnings());
+  add("PROBLEM", preview.findings.problems());
+  return shown;
+}
+
+Table users(const std::vector<User>& users) {
+  auto shown = text_table({"User", "Admin", "HasPassword"});
+  for (const User& user : users) {
+    shown->append({cell(user.name), cell(user.admin ? "YES" : "NO"),
+                   cell(user.password_hash.empty() ? "NO" : "YES")});
+  }
+  return shown;
+}
+
 Table verdicts(const std::vector<VerifiedTable>& tables, bool repaired) {
   const ColumnType count{TypeKind::kInteger};
   auto shown = std::make_shared<sql::MemoryTable>(std::vector<Column>{{"SourceTable"},

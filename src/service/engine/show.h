@@ -6,6 +6,7 @@
 
 #include "core/job_definition.h"
 #include "core/table_provider.h"
+#include "core/user.h"
 #include "service/engine/data_folder.h"
 #include "sql/environment.h"
 #include "sql/profile.h"
@@ -22,6 +23,8 @@ Table columns(const sql::ListedTable& table, bool full);
 Table indexes(const sql::ListedTable& table);
 Table create_table(const sql::ListedTable& table);
 Table create_job(const JobDefinition& definition);
+Table job_preview(const JobPreview& preview);
+Table users(const std::vector<User>& users);
 Table catalogs(const CatalogRegistry& registry);
 Table create_catalog(const CatalogDefinition& definition);
 Table verdicts(const std::vector<VerifiedTable>& tables, bool repaired);

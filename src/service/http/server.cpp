@@ -1,128 +1,118 @@
 #include "service/http/server.h"
 
-#include <fmt/core.h>
+// Asio 1.74, which Beast brings in, uses std::exchange without including its header.
+#include <utility>
 
-#include <array>
-#include <thread>
-
-#include "service/net/listener.h"
-
-// After listener.h, which prepares the way for Asio.
-#include <boost/beast/core/flat_buffer.hpp>
+#include <boost/beast/http/empty_body.hpp>
 #include <boost/beast/http/parser.hpp>
-#include <boost/beast/http/read.hpp>
-#include <boost/beast/http/string_body.hpp>
-#include <boost/beast/http/write.hpp>
+
+#include "core/endpoint.h"
+#include "core/text.h"
+#include "platform/clock.h"
 
 namespace millrace::http {
 namespace {
 
 namespace web = boost::beast::http;
-using boost::asio::ip::tcp;
-using boost::system::error_code;
+using Parser = web::request_parser<web::empty_body>;
 
-struct Site {
-  Routes routes;
-  Limits limits;
-  std::size_t open_connections = 0;
-};
+constexpr std::size_t kReadBytes = 4096;
+constexpr std::string_view kTlsHandshakeRecord = "\x16";
+// The pages load nothing from elsewhere, and run no script that is written into them.
+constexpr std::string_view kCommonHeaders =
+    "Allow: GET, HEAD\r\n"
+    "Cache-Control: no-store\r\n"
+    "Connection: close\r\n"
+    "Content-Security-Policy: default-src 'self'; base-uri 'none'; frame-ancestors 'none'\r\n"
+    "X-Content-Type-Options: nosniff\r\n";
 
-// One request and its response. It lives as long as an operation on its socket is pending.
-class Exchange : public std::enable_shared_from_this<Exchange> {
- public:
-  Exchange(tcp::socket socket, Site& site)
-      : socket_(std::move(socket)), timer_(socket_.get_executor()), site_(&site) {
-    ++site_->open_connections;
-    parser_.header_limit(site.limits.header_bytes);
-    parser_.body_limit(site.limits.body_bytes);
+std::string to_bytes(const Response& response, bool with_body = true) {
+  return fmt::format(
+      "HTTP/1.1 {} {}\r\n{}{}Content-Type: {}\r\nContent-Length: {}\r\n\r\n{}", response.status,
+      std::string(web::obsolete_reason(web::int_to_status(response.status))), kCommonHeaders,
+      response.status == 401 ? "WWW-Authenticate: Basic realm=\"Millrace\", charset=\"UTF-8\"\r\n"
+                             : "",
+      response.content_type, response.body.size(), with_body ? response.body : "");
+}
+
+void read_more(net::Transport& stream, std::string& into, std::size_t most, Instant deadline) {
+  if (!stream.read(into, most, deadline)) throw net::Disconnected("the request took too long");
+}
+
+// Nothing if the header is sound. No route takes a body, so none is read.
+std::optional<Response> read_header(net::Transport& stream, Parser& parser, const Limits& limits,
+                                    Instant deadline) {
+  parser.header_limit(limits.header_bytes);
+  parser.body_limit(limits.body_bytes);
+  boost::system::error_code error = web::error::need_more;
+  std::string input;
+  for (std::size_t parsed = 0; error == web::error::need_more;) {
+    read_more(stream, input, kReadBytes, deadline);
+    parsed += parser.put(boost::asio::buffer(input) + parsed, error);
+    if (parsed > limits.header_bytes) error = web::error::header_limit;
   }
-  ~Exchange() { --site_->open_connections; }
-  Exchange(const Exchange&) = delete;
-  Exchange& operator=(const Exchange&) = delete;
-
-  void start() {
-    timer_.expires_after(site_->limits.exchange_time);
-    timer_.async_wait([weak = weak_from_this()](const error_code& /*error*/) {
-      error_code ignored;
-      if (const auto self = weak.lock()) self->socket_.close(ignored);
-    });
-    web::async_read(socket_, buffer_, parser_,
-                    [self = shared_from_this()](const error_code& error, std::size_t /*size*/) {
-                      if (error != web::error::end_of_stream) self->respond(self->answer(error));
-                    });
+  if (!error) return std::nullopt;
+  if (error == web::error::header_limit) {
+    return {{431, fmt::format("the header is over the limit of {} bytes.\n", limits.header_bytes)}};
   }
-
- private:
-  Response answer(const error_code& error) const {
-    const Limits& limits = site_->limits;
-    if (error == web::error::header_limit) {
-      return {431, fmt::format("the header is over the limit of {} bytes.\n", limits.header_bytes)};
-    }
-    if (error == web::error::body_limit) {
-      return {413, fmt::format("the body is over the limit of {} bytes.\n", limits.body_bytes)};
-    }
-    if (error) return {400, "this is not an HTTP request. SQL clients use the other port.\n"};
-    const auto method = parser_.get().method_string();
-    const auto target = parser_.get().target();
-    return site_->routes.answer({method.data(), method.size()}, {target.data(), target.size()});
+  if (error == web::error::body_limit) {
+    return {{413, fmt::format("the body is over the limit of {} bytes.\n", limits.body_bytes)}};
   }
+  return {{400, "this is not an HTTP request. SQL clients use the other port.\n"}};
+}
 
-  void respond(Response answer) {
-    response_.result(answer.status);
-    response_.set(web::field::content_type, answer.content_type);
-    response_.set(web::field::allow, "GET, HEAD");
-    response_.set(web::field::cache_control, "no-store");
-    response_.keep_alive(false);
-    response_.content_length(answer.body.size());
-    if (parser_.get().method() != web::verb::head) response_.body() = std::move(answer.body);
-    web::async_write(socket_, response_,
-                     [self = shared_from_this()](error_code error, std::size_t /*size*/) {
-                       self->socket_.shutdown(tcp::socket::shutdown_send, error);
-                       self->drain();
-                     });
-  }
-
-  // Closing with unread input would reset the connection, and the client would lose the response.
-  void drain() {
-    socket_.async_read_some(
-        boost::asio::buffer(unread_),
-        [self = shared_from_this()](const error_code& error, std::size_t /*size*/) {
-          if (!error) self->drain();
-        });
-  }
-
-  tcp::socket socket_;
-  boost::asio::steady_timer timer_;
-  Site* site_;
-  boost::beast::flat_buffer buffer_{std::size_t{64} << 10};
-  web::request_parser<web::string_body> parser_;
-  web::response<web::string_body> response_;
-  std::array<char, 4096> unread_{};
-};
+Request request_of(const Parser::value_type& header, const net::Socket& socket) {
+  const std::string target(header.target());
+  const std::size_t mark = std::min(target.find('?'), target.size());
+  return {.method = std::string(header.method_string()),
+          .path = percent_decoded(target.substr(0, mark)),
+          .parameters = url_parameters(target.substr(std::min(mark + 1, target.size()))),
+          .host = header.count(web::field::host) != 0
+                      ? std::optional(std::string(header[web::field::host]))
+                      : std::nullopt,
+          .authorization = std::string(header[web::field::authorization]),
+          .peer_address = socket.peer_address(),
+          .gone = socket.gone()};
+}
 
 }  // namespace
 
-struct Server::Parts {
-  Parts(const std::string& address, std::uint16_t port, Site served)
-      : site(std::move(served)), listener(context, address, port, "--http-port") {}
-
-  Site site;  // outlives the exchanges, which the context owns
-  boost::asio::io_context context;
-  net::Listener listener;
-  std::jthread thread;
-};
-
-Server::Server(const std::string& address, std::uint16_t port, Routes routes, const Limits& limits)
-    : parts_(std::make_unique<Parts>(address, port, Site{std::move(routes), limits})) {
-  parts_->listener.start([&site = parts_->site](tcp::socket socket) {
-    if (site.open_connections >= site.limits.connections) return;
-    std::make_shared<Exchange>(std::move(socket), site)->start();
-  });
-  parts_->thread = std::jthread([&context = parts_->context] { net::run(context); });
+Server::Server(ServerOptions options, Handler handler)
+    : options_(std::move(options)),
+      handler_(std::move(handler)),
+      server_(options_.address, options_.port, "--http-port") {
+  server_.start({options_.limits.connections, to_bytes({503, "too many connections.\n"}),
+                 [this](net::Socket& socket) { serve(socket); }});
 }
 
-Server::~Server() { parts_->context.stop(); }
+void Server::serve(net::Socket& socket) const {
+  const Instant deadline = system_clock().now() + options_.limits.exchange_time;
+  std::string input;
+  if (options_.tls != nullptr) read_more(socket, input, 1, deadline);
+  if (options_.tls == nullptr) {
+    exchange(socket, socket, deadline);
+  } else if (input == kTlsHandshakeRecord) {
+    net::TlsTransport encrypted(socket, *options_.tls, deadline, input);
+    exchange(encrypted, socket, deadline);
+    encrypted.end_output(deadline + options_.limits.exchange_time);
+  } else {
+    socket.write(to_bytes({400, "this port takes only TLS. Use https://.\n"}), deadline);
+  }
+  // Closing with unread input would reset the connection, and the client would lose the response.
+  socket.end_output();
+  while (system_clock().now() < deadline && socket.read(input, kReadBytes, deadline)) input.clear();
+}
 
-std::uint16_t Server::port() const { return parts_->listener.port(); }
+void Server::exchange(net::Transport& stream, const net::Socket& socket, Instant deadline) const {
+  Parser parser;
+  std::optional<Response> response = read_header(stream, parser, options_.limits, deadline);
+  try {
+    if (!response) response = handler_(request_of(parser.get(), socket));
+  } catch (const std::exception& error) {
+    response = {500, std::string(error.what()) + '\n'};
+  }
+  stream.write(to_bytes(*response, parser.get().method() != web::verb::head),
+               system_clock().now() + options_.limits.exchange_time);
+}
 
 }  // namespace millrace::http

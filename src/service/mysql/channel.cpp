@@ -19,15 +19,21 @@ Instant steady_now() { return std::chrono::steady_clock::now(); }
 
 }  // namespace
 
-std::string Channel::read_command() {
+std::string Channel::read_command(Duration idle_time) {
   sequence_ = 0;
   std::string header;
-  transport_->read(header, kHeaderBytes, std::nullopt);
+  if (!transport_->read(header, kHeaderBytes, steady_now() + idle_time)) {
+    throw net::Disconnected("the client was idle for too long");
+  }
   return read_packet(header, limits_.packet_bytes, steady_now() + limits_.packet_time);
 }
 
 std::string Channel::read_handshake_packet(Instant deadline) {
   return read_packet("", limits_.handshake_packet_bytes, deadline);
+}
+
+void Channel::start_tls(net::TlsIdentity& identity, Instant deadline) {
+  transport_ = &tls_.emplace(*transport_, identity, deadline);
 }
 
 std::string Channel::read_packet(std::string header, std::size_t most, Instant deadline) {

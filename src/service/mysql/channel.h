@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "service/mysql/server_limits.h"
-#include "service/mysql/transport.h"
+#include "service/net/tls.h"
 
 namespace millrace::mysql {
 
@@ -15,12 +15,14 @@ namespace millrace::mysql {
 // After a read throws ProtocolError the stream is out of step: report it and disconnect.
 class Channel {
  public:
-  Channel(Transport& transport, const Limits& limits)
+  Channel(net::Transport& transport, const Limits& limits)
       : transport_(&transport), limits_(limits), write_time_(limits.handshake_time) {}
 
   // Waits for the packet that starts the next exchange.
-  std::string read_command();
+  std::string read_command(Duration idle_time);
   std::string read_handshake_packet(Instant deadline);
+  void start_tls(net::TlsIdentity& identity, Instant deadline);
+  bool is_encrypted() const { return tls_.has_value(); }
 
   void write(std::string_view payload);
   void flush();
@@ -35,7 +37,8 @@ class Channel {
   void discard_packet(std::size_t frame_bytes, Instant deadline);
   void buffer(std::string_view bytes);
 
-  Transport* transport_;
+  net::Transport* transport_;
+  std::optional<net::TlsTransport> tls_;
   Limits limits_;
   Duration write_time_;
   std::uint8_t sequence_ = 0;

@@ -7,12 +7,11 @@
 #include "core/error.h"
 #include "core/text.h"
 #include "platform/log.h"
-#include "service/mysql/handshake.h"
 #include "sql/script.h"
 
 namespace millrace::mysql {
 
-Connection::Connection(Transport& transport, const Limits& limits, sql::Client client,
+Connection::Connection(net::Transport& transport, const Limits& limits, sql::Client client,
                        sql::SessionFactory open_session)
     : limits_(limits),
       channel_(transport, limits),
@@ -20,19 +19,20 @@ Connection::Connection(Transport& transport, const Limits& limits, sql::Client c
       open_session_(std::move(open_session)),
       prepared_(limits) {}
 
-void Connection::serve() noexcept {
+void Connection::serve(const Admission& admission, const Visitor& visitor) noexcept {
+  const std::stop_callback when_gone(visitor.gone, [this] { abandon(); });
   try {
     try {
-      log_in();
+      log_in(admission, visitor);
       do {
         channel_.flush();
-      } while (answer(channel_.read_command()));
+      } while (answer(channel_.read_command(session_->idle_timeout())));
     } catch (const ProtocolError& error) {
       log::info("connection {} refused: {}", client_.connection_id, error.what());
       channel_.write(error_packet(error));
       channel_.flush();
     }
-  } catch (const Disconnected& reason) {
+  } catch (const net::Disconnected& reason) {
     log::debug("connection {} ended: {}", client_.connection_id, reason.what());
   } catch (const std::exception& error) {
     log::error("connection {} failed: {}", client_.connection_id, error.what());
@@ -45,6 +45,11 @@ void Connection::cancel_statement() {
   command_stop_.request_stop();
 }
 
+std::string Connection::user() {
+  const std::scoped_lock lock(mutex_);
+  return client_.user;
+}
+
 void Connection::abandon() {
   const std::scoped_lock lock(mutex_);
   abandoned_ = true;
@@ -53,15 +58,18 @@ void Connection::abandon() {
 
 void Connection::start_command() {
   const std::scoped_lock lock(mutex_);
-  if (abandoned_) throw Disconnected("the connection was closed");
+  if (abandoned_) throw net::Disconnected("the connection was closed");
   command_stop_ = std::stop_source();
 }
 
-void Connection::log_in() {
-  const Login login = authenticate(channel_, client_.connection_id, client_.server_version,
+void Connection::log_in(const Admission& admission, const Visitor& visitor) {
+  const Login login = authenticate(channel_, admission, visitor, client_.server_version,
                                    std::chrono::steady_clock::now() + limits_.handshake_time);
   multi_statements_ = (login.capabilities & capability::kMultiStatements) != 0;
-  client_.user = login.user;
+  {
+    const std::scoped_lock lock(mutex_);
+    client_.user = login.user;
+  }
   session_ = open_session_(client_);
   if (!login.database.empty()) use(login.database);
   channel_.write(ok_packet(ending()));
@@ -72,7 +80,7 @@ bool Connection::answer(std::string_view packet) {
   try {
     PayloadReader in(packet);
     return dispatch(in);
-  } catch (const Disconnected&) {
+  } catch (const net::Disconnected&) {
     throw;
   } catch (const std::exception& error) {
     channel_.write(error_packet(error));

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "service/mysql/channel.h"
+#include "service/mysql/handshake.h"
 #include "service/mysql/prepared_statements.h"
 #include "service/mysql/result_writer.h"
 #include "sql/session.h"
@@ -18,19 +19,20 @@ namespace millrace::mysql {
 class Connection {
  public:
   // `client` lacks its user, which the handshake supplies.
-  Connection(Transport& transport, const Limits& limits, sql::Client client,
+  Connection(net::Transport& transport, const Limits& limits, sql::Client client,
              sql::SessionFactory open_session);
 
   // Blocks until the client leaves or is dropped.
-  void serve() noexcept;
+  void serve(const Admission& admission, const Visitor& visitor) noexcept;
 
-  // Any thread may call these two.
+  // Any thread may call these two. The user is empty until it has logged in.
   void cancel_statement();
-  // Cancels later statements too.
-  void abandon();
+  std::string user();
 
  private:
-  void log_in();
+  void log_in(const Admission& admission, const Visitor& visitor);
+  // Cancels later statements too.
+  void abandon();
   // False when the client says goodbye.
   bool answer(std::string_view packet);
   bool dispatch(PayloadReader& in);
@@ -51,7 +53,7 @@ class Connection {
   PreparedStatements prepared_;
   bool multi_statements_ = false;
 
-  std::mutex mutex_;  // guards the two below; only `serve`'s thread replaces the source
+  std::mutex mutex_;  // guards the user and the two below. Only `serve` replaces the source
   std::stop_source command_stop_;
   bool abandoned_ = false;
 };

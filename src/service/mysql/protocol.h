@@ -87,5 +87,6 @@ inline constexpr ErrorCode kPacketsOutOfOrder{1156, "08S01"};
 inline constexpr ErrorCode kReadTimeout{1159, "08S01"};
 inline constexpr ErrorCode kUnknownStatement{1243, "HY000"};
 inline constexpr ErrorCode kMalformedPacket{1835, "HY000"};
+inline constexpr ErrorCode kTlsRequired{3159, "HY000"};
 
 }  // namespace millrace::mysql

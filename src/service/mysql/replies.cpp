@@ -55,6 +55,7 @@ ErrorCode code_for(Reason reason) {
     case Reason::kNotFound: return {1146, "42S02"};
     case Reason::kExists: return {1050, "42S01"};
     case Reason::kReadOnly: return {1290, "HY000"};
+    case Reason::kForbidden: return {1227, "42000"};
     case Reason::kTimeout: return {3024, "HY000"};
     case Reason::kCanceled: return {1317, "70100"};
     default: return {1105, "HY000"};

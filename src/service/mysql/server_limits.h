@@ -16,7 +16,7 @@ struct Limits {
   std::size_t prepared_bytes = std::size_t{16} << 20;
 
   Duration handshake_time = std::chrono::seconds(10);
-  // From a packet's first byte to its last. Between packets a client may be idle for ever.
+  // From a packet's first byte to its last. The session says how long the client may be idle.
   Duration packet_time = std::chrono::seconds(30);
 };
 

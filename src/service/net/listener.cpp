@@ -14,32 +14,28 @@ using boost::system::error_code;
 // With no descriptor to spare, accepting again at once would spin.
 constexpr std::chrono::milliseconds kPauseAfterFailure{250};
 
-tcp::endpoint loopback_endpoint(const std::string& text, std::uint16_t port) {
+}  // namespace
+
+std::optional<boost::asio::ip::address> parse_address(const std::string& text) {
   error_code error;
   const auto address =
       boost::asio::ip::make_address(text == "localhost" ? "127.0.0.1" : text, error);
-  if (error) {
-    throw Error(Reason::kInvalid, "--bind {} is not an IP address. Use 127.0.0.1 or ::1.", text);
-  }
-  if (!address.is_loopback()) {
-    throw Error(Reason::kInvalid,
-                "--bind {} is refused: root has no password, so only a loopback address is safe. "
-                "Use 127.0.0.1 or ::1.",
-                text);
-  }
-  return {address, port};
+  return error ? std::nullopt : std::optional(address);
 }
-
-}  // namespace
 
 Listener::Listener(boost::asio::io_context& context, const std::string& address, std::uint16_t port,
                    std::string_view flag)
     : acceptor_(context), pause_(context) {
-  const tcp::endpoint endpoint = loopback_endpoint(address, port);
+  const auto parsed = parse_address(address);
+  if (!parsed) {
+    throw Error(Reason::kInvalid, "--bind {} is not an IP address, such as 127.0.0.1 or 0.0.0.0.",
+                address);
+  }
   try {
-    acceptor_ = tcp::acceptor(context, endpoint, /*reuse_addr=*/true);
+    acceptor_ = tcp::acceptor(context, {*parsed, port}, /*reuse_addr=*/true);
     port_ = acceptor_.local_endpoint().port();
   } catch (const boost::system::system_error& error) {
+    if (error.code() == boost::system::errc::address_not_available) flag = "--bind";
     throw Error(Reason::kInvalid, "cannot listen on {} port {}: {}. Choose another with {}.",
                 address, port, error.code().message(), flag);
   }
@@ -71,16 +67,6 @@ void Listener::accept() {
     socket.set_option(tcp::socket::keep_alive(true), ignored);
     handler_(std::move(socket));
   });
-}
-
-void run(boost::asio::io_context& context) {
-  while (!context.stopped()) {
-    try {
-      context.run();
-    } catch (const std::exception& error) {
-      log::error("a connection failed: {}", error.what());
-    }
-  }
 }
 
 }  // namespace millrace::net

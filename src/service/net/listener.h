@@ -8,6 +8,7 @@
 #include <boost/asio/steady_timer.hpp>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 
 // This header brings in Asio, which is slow to compile: include it from .cpp files only.
@@ -35,7 +36,7 @@ class Listener {
   Handler handler_;
 };
 
-// Runs the context until it has no work. A handler that throws is logged, and ends nothing else.
-void run(boost::asio::io_context& context);
+// An IP address, or `localhost`.
+std::optional<boost::asio::ip::address> parse_address(const std::string& text);
 
 }  // namespace millrace::net

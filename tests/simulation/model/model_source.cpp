@@ -19,6 +19,7 @@ class ModelSource final : public Source {
   void interrupt() override { link_.interrupt(); }
   void rest() override {}
   void check(Findings& /*findings*/) override { link_.call("check"); }
+  void warn_of_retention(Findings& /*findings*/) override { link_.call("warn_of_retention"); }
 
   std::vector<SourceTable> list_tables(const TableFilter& wanted) override {
     link_.call("list_tables");

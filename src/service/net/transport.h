@@ -8,7 +8,7 @@
 
 #include "core/time.h"
 
-namespace millrace::mysql {
+namespace millrace::net {
 
 // Nothing more can be said to the client.
 class Disconnected : public std::runtime_error {
@@ -26,4 +26,4 @@ class Transport {
   virtual void write(std::string_view bytes, Instant deadline) = 0;
 };
 
-}  // namespace millrace::mysql
+}  // namespace millrace::net

@@ -1,0 +1,15 @@
+# millrace_embed(<target> <folder> <file>)
+#
+# Lets the target #include <file>, which has a {"name", "content"} for each text file in the folder.
+function(millrace_embed target folder file)
+  file(GLOB paths CONFIGURE_DEPENDS ${folder}/*)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${paths})
+  set(entries "")
+  foreach(path IN LISTS paths)
+    cmake_path(GET path FILENAME name)
+    file(READ ${path} content)
+    string(APPEND entries "{\"${name}\", R\"embedded(${content})embedded\"},\n")
+  endforeach()
+  file(CONFIGURE OUTPUT embedded/${file} CONTENT "@entries@" @ONLY)
+  target_include_directories(${target} SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded)
+endfunction()

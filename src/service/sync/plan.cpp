@@ -1,0 +1,158 @@
+#include "service/sync/plan.h"
+
+#include <cstdlib>
+#include <fstream>
+
+#include "core/job_options.h"
+#include "core/text.h"
+#include "core/user.h"
+
+namespace millrace::sync {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Of the job, and of the embedded database or the catalog that it writes.
+constexpr const char* kOwnName = "sync";
+
+// The kind of server, or empty if `text` is no URL of one.
+std::string kind_of(std::string_view text) {
+  std::string scheme = to_lower(trim(text.substr(0, text.find("://"))));
+  if (scheme.size() == text.size()) return "";
+  if (scheme.starts_with("jdbc:")) scheme.erase(0, scheme.find(':') + 1);
+  if (scheme == "postgres" || scheme == "postgresql") return "postgres";
+  return scheme == "mysql" || scheme == "mariadb" ? "mysql" : "";
+}
+
+// The same for every login. What is wrong with the URL is left for the job to report.
+std::string address_of(const std::string& url) {
+  Findings ignored;
+  const Endpoint endpoint = parse_endpoint({{"url", url}}, ignored);
+  return fmt::format("{}{}/{}", endpoint.host,
+                     endpoint.port == 0 ? "" : fmt::format(":{}", endpoint.port),
+                     endpoint.database);
+}
+
+void add_setting(std::string_view setting, JobDefinition& job) {
+  const std::size_t equals = setting.find('=');
+  const std::string key(trim(setting.substr(0, equals)));
+  // Not shown, since it could be a password.
+  if (equals == std::string_view::npos || key.empty()) {
+    throw Error(Reason::kInvalid, "--set takes KEY=VALUE, such as --set exclude_tables=logs.");
+  }
+  if (!list_for(key, job).emplace(key, setting.substr(equals + 1)).second) {
+    throw Error(Reason::kInvalid, "the property \"{}\" is given twice. Keep one.", key);
+  }
+}
+
+// Where the XDG specification has programs keep what they need to go on.
+fs::path state_home() {
+  const char* state = std::getenv("XDG_STATE_HOME");
+  if (state != nullptr && *state == '/') return state;
+  const char* home = std::getenv("HOME");
+  if (home != nullptr && *home != '\0') return fs::path(home) / ".local" / "state";
+  throw Error(Reason::kInvalid, "HOME is not set. Name a folder for the state with --data-dir.");
+}
+
+// FNV-1a. It names folders, so it must never change.
+std::uint64_t fingerprint(std::string_view text) {
+  std::uint64_t hash = 0xcbf29ce484222325;
+  for (const unsigned char c : text) hash = (hash ^ c) * 0x100000001b3;
+  return hash;
+}
+
+void aim_at_postgres(const Options& options, Plan& plan) {
+  plan.catalog = {kOwnName, {{"type", "jdbc"}, {"url", options.target}}};
+  plan.job.target_catalog = kOwnName;
+  plan.job.target_database = options.target_schema.empty() ? "public" : options.target_schema;
+  plan.job.comment =
+      fmt::format("the schema {} at {}", plan.job.target_database, address_of(options.target));
+  if (!plan.folder.empty()) return;
+  const std::string both_ends = address_of(options.source_url) + ' ' + plan.job.comment;
+  plan.folder = state_home() / "millrace" / fmt::format("sync-{:016x}", fingerprint(both_ends));
+}
+
+void check_file(const fs::path& file, const std::string& given) {
+  constexpr std::string_view kSqliteMark = "SQLite format 3";
+  std::error_code ignored;
+  if (!file.has_filename() || fs::is_directory(file, ignored)) {
+    throw Error(Reason::kInvalid, "{} is a folder. Name a file, such as shop.sqlite.", given);
+  }
+  if (!fs::is_directory(file.parent_path(), ignored)) {
+    throw Error(Reason::kInvalid, "there is no folder {}. Make it first.",
+                file.parent_path().string());
+  }
+  std::string start(kSqliteMark.size(), '\0');
+  std::ifstream in(file, std::ios::binary);
+  in.read(start.data(), std::ssize(start));
+  if (in.gcount() == 0 || start == kSqliteMark) return;
+  throw Error(Reason::kInvalid, "{} is not a SQLite file, and is left as it is.", given);
+}
+
+void aim_at_file(const Options& options, Plan& plan) {
+  if (!options.target_schema.empty()) {
+    throw Error(Reason::kInvalid, "--target-schema is for a PostgreSQL target, not for a file.");
+  }
+  std::error_code ignored;
+  plan.file = fs::weakly_canonical(fs::absolute(options.target), ignored);
+  if (plan.file.empty()) plan.file = fs::absolute(options.target);
+  check_file(plan.file, options.target);
+  plan.job.target_database = kOwnName;
+  plan.job.comment = to_valid_utf8(plan.file.string());
+  if (plan.folder.empty()) plan.folder = plan.file.string() + ".millrace";
+}
+
+std::string shell_word(std::string_view text) {
+  constexpr std::string_view kPlain =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789%+,-./:=@_";
+  if (text.find_first_not_of(kPlain) == std::string_view::npos) return std::string(text);
+  std::string word = "'";
+  for (const char c : text) word += c == '\'' ? std::string(R"('\'')") : std::string(1, c);
+  return word + '\'';
+}
+
+std::string without_password(const std::string& url) {
+  std::string masked = mask_url(url);
+  const std::size_t at = masked.find(fmt::format(":{}@", kMaskedSecret));
+  if (at != std::string::npos) masked.erase(at, kMaskedSecret.size() + 1);
+  return masked;
+}
+
+}  // namespace
+
+Plan make_plan(const Options& options) {
+  Plan plan{.job = {.name = kOwnName,
+                    .definer = std::string(kRootUser),
+                    .source_kind = kind_of(options.source_url),
+                    .source = {{"url", options.source_url}}},
+            .folder = options.data_dir};
+  if (plan.job.source_kind.empty()) {
+    throw Error(Reason::kInvalid,
+                "SOURCE_URL must look like postgres://user@host/database or "
+                "mysql://user@host/database.");
+  }
+  if (!options.tables.empty()) plan.job.source["include_tables"] = options.tables;
+  for (const std::string& setting : options.settings) add_setting(setting, plan.job);
+  if (kind_of(options.target) == "postgres") {
+    aim_at_postgres(options, plan);
+  } else if (options.target.empty() || options.target.starts_with("iceberg:") ||
+             options.target.find("://") != std::string::npos) {
+    throw Error(Reason::kInvalid, "TARGET must be a SQLite file or a postgres:// URL.");
+  } else {
+    aim_at_file(options, plan);
+  }
+  return plan;
+}
+
+std::string drop_command(const Options& options) {
+  std::vector<std::string> words{
+      "millrace", "sync", without_password(options.source_url),
+      kind_of(options.target).empty() ? options.target : without_password(options.target)};
+  if (!options.target_schema.empty()) {
+    words.insert(words.end(), {"--target-schema", options.target_schema});
+  }
+  if (!options.data_dir.empty()) words.insert(words.end(), {"--data-dir", options.data_dir});
+  return join_each(words, " ", shell_word) + " --drop";
+}
+
+}  // namespace millrace::sync

@@ -49,14 +49,14 @@ class Postgres:
 
 
 @contextlib.contextmanager
-def start_postgres(folder: Path) -> Iterator[Postgres]:
+def start_postgres(folder: Path, *settings: str) -> Iterator[Postgres]:
     folder.mkdir()
     as_owner = unprivileged_owner_of(folder)
     output_of([*as_owner, program("initdb"), "--no-sync", "--username=postgres", "--auth=trust",
                "--encoding=UTF8", "--locale=C", folder])
     (port,) = free_ports(1)
     command = [*as_owner, program("postgres"), "-D", folder, "-h", "127.0.0.1", "-p", port,
-               "-k", "", *(f"--{setting}" for setting in SETTINGS)]
+               "-k", "", *(f"--{setting}" for setting in [*SETTINGS, *settings])]
     with server(command, folder.with_suffix(".log"), signal.SIGQUIT):
         postgres = Postgres(f"postgres://postgres@127.0.0.1:{port}/postgres")
         wait_until(lambda: succeeds([*postgres.psql(), "-c", "SELECT 1"]), "PostgreSQL")

@@ -4,11 +4,12 @@ import contextlib
 import os
 import signal
 import time
+import urllib.request
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from .processes import Command, free_ports, output_of, server, succeeds, wait_until
+from .processes import Command, free_ports, output_of, server, wait_until
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,7 @@ class Service:
 
     client: Command
     port: int
+    http_port: int
     pid: int
     replica: Path
 
@@ -27,9 +29,19 @@ class Service:
     def lines(self, statement: str) -> list[str]:
         return output_of([*self.client, statement]).split("\n")
 
-    def create_job(self, url: str, target: str = "replica") -> None:
-        family = url.partition(":")[0].upper()
-        self.sql(f"CREATE JOB j ON STREAMING FROM {family} ('url' = '{url}') TO DATABASE {target}")
+    def get(self, path: str) -> bytes:
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        with direct.open(f"http://127.0.0.1:{self.http_port}{path}") as response:
+            return bytes(response.read())
+
+    def is_ready(self) -> bool:
+        with contextlib.suppress(OSError):
+            return self.get("/readyz") == b"ok\n"
+        return False
+
+    def create_job(self, url: str, target: str = "replica", name: str = "j") -> None:
+        source = f"{url.partition(':')[0].upper()} ('url' = '{url}')"
+        self.sql(f"CREATE JOB {name} ON STREAMING FROM {source} TO DATABASE {target}")
 
     def create_catalog(self, url: str) -> str:
         """Gives the target for a job that writes to that database."""
@@ -59,14 +71,23 @@ class Service:
 
 
 @contextlib.contextmanager
-def start_service(folder: Path, *flags: str) -> Iterator[Service]:
+def run_service(folder: Path, *flags: str) -> Iterator[Service]:
+    """It is ready when the block begins, and is killed when it ends."""
     program = os.environ["MILLRACE"]
     port, http_port = free_ports(2)
     serve: Command = [program, "serve", "--data-dir", folder / "data",
                       "--port", port, "--http-port", http_port, *flags]
     client = [program, "sql", "--port", port, "--format", "tsv", "-e"]
     with server(serve, folder / "log", signal.SIGKILL) as pid:
-        wait_until(lambda: succeeds([*client, "SELECT 1"]), "the service")
-        service = Service(client, int(port), pid, folder / "data/databases/replica.sqlite")
+        service = Service(client, int(port), int(http_port), pid,
+                          folder / "data/databases/replica.sqlite")
+        wait_until(service.is_ready, "the service")
+        yield service
+
+
+@contextlib.contextmanager
+def start_service(folder: Path, *flags: str) -> Iterator[Service]:
+    """The same, but its job leaves nothing on the source."""
+    with run_service(folder, *flags) as service:
         yield service
         service.sql("DROP JOB IF EXISTS j")

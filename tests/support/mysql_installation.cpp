@@ -42,8 +42,11 @@ const std::string& mysql_version() {
 // without fsync.
 std::vector<std::string> storage_options() {
   std::vector<std::string> options = {
-      "--innodb-buffer-pool-size=32M", "--innodb-doublewrite=0", "--innodb-flush-method=nosync",
-      "--innodb-use-native-aio=0", "--performance-schema=OFF",
+      "--innodb-buffer-pool-size=32M",
+      "--innodb-doublewrite=0",
+      "--innodb-flush-method=nosync",
+      "--innodb-use-native-aio=0",
+      "--performance-schema=OFF",
       testing_mariadb() ? "--innodb-log-file-size=16M" : "--innodb-redo-log-capacity=16M"};
   if (geteuid() == 0) options.emplace_back("--user=root");
   return options;

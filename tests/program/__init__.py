@@ -1,0 +1,1 @@
+"""The program, seen from outside: its commands, ports, files and packages."""

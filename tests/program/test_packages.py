@@ -1,0 +1,47 @@
+"""The program, installed away from its checkout."""
+
+import os
+import re
+from pathlib import Path
+
+from bench.processes import output_of
+
+from .running import Case
+from .servers import ORDERS, ORDERS_CHECK, new_database
+
+BUILD = Path(os.environ["MILLRACE_BUILD"])
+
+
+class Packages(Case):
+    def assert_runs_its_main_job(self, prefix):
+        for file in ["share/man/man1/millrace.1", "lib/systemd/system/millrace.service",
+                     "share/millrace/alerts.yml", "share/doc/millrace/docs/operations.md"]:
+            self.assertTrue((prefix / file).is_file(), file)
+        self.assertEqual(list(prefix.rglob("*.h")), [])
+        source = new_database(ORDERS.format(100))
+        service = self.serve("--config", prefix / "share/millrace/millrace.conf",
+                             program=prefix / "bin/millrace", cwd="/", env={})
+        service.create_job(source)
+        source.sql("DELETE FROM orders WHERE id < 9")
+        self.assertEqual(service.sql(f"WAIT FOR JOB shop; USE shop; {ORDERS_CHECK}"),
+                         source.sql(ORDERS_CHECK))
+        self.assertEqual(service.get("/main.js")[0], 200)
+
+    def test_cmake_install(self):
+        output_of(["cmake", "--install", BUILD, "--prefix", self.folder / "prefix"])
+        self.assert_runs_its_main_job(self.folder / "prefix")
+
+    def test_the_debian_package(self):
+        output_of(["cpack", "--config", BUILD / "CPackConfig.cmake", "-B", self.folder])
+        (package,) = self.folder.glob("millrace_*.deb")
+        root = self.folder / "root"
+        output_of(["dpkg-deb", "--raw-extract", package, root])
+        self.assertTrue((root / (root / "DEBIAN/conffiles").read_text().strip("/\n")).is_file())
+        depends = output_of(["dpkg-deb", "--field", package, "Depends"])
+        dynamic = output_of(["readelf", "--dynamic", root / "usr/bin/millrace"])
+        libraries = re.findall(r"NEEDED.*\[(.*)\]", dynamic)
+        self.assertIn("libpq.so.5", libraries)
+        for library in libraries:
+            owner = output_of(["dpkg", "--search", f"*/{library}"]).partition(":")[0]
+            self.assertIn(owner, depends)
+        self.assert_runs_its_main_job(root / "usr")

@@ -1,0 +1,168 @@
+"""millrace sync."""
+
+import os
+import shlex
+import signal
+import sqlite3
+
+from bench.processes import wait_until
+
+from .running import Case, Child, ask_file, run
+from .servers import (ORDERS, ORDERS_CHECK, PASSWORD, left_on, mariadb, new_database, new_postgres,
+                      postgres)
+from .terminal import Terminal
+
+SLOWLY = ["--set", "snapshot_max_rows_per_second=1000", "--set", "snapshot_split_size=100"]
+CHANGES = """UPDATE orders SET total = total + 1 WHERE id % 7 = 0;
+             DELETE FROM orders WHERE id % 11 = 0"""
+
+
+class Sync(Case):
+    def setUp(self):
+        super().setUp()
+        self.source = new_database(ORDERS.format(3000))
+        self.copy = self.folder / "shop.sqlite"
+
+    def sync(self, *flags):
+        return run("sync", self.source.url, self.copy, *flags)
+
+    def start(self, *flags):
+        return self.kept(Child("sync", self.source.url, self.copy, *flags))
+
+    def is_equal(self):
+        return ask_file(self.copy, ORDERS_CHECK) == self.source.sql(ORDERS_CHECK)
+
+    def await_first_rows(self):
+        def has_rows():
+            try:
+                return ask_file(self.copy, "SELECT count(*) FROM orders") != "0"
+            except sqlite3.OperationalError:
+                return False
+
+        wait_until(has_rows, "the first rows")
+
+    def test_once_leaves_only_the_copy(self):
+        self.source.sql("CREATE TABLE other (id int PRIMARY KEY)")
+        done = self.sync("--once", "--tables", "orders")
+        self.assert_done(done)
+        self.assertIn("orders: LIVE, 3,000 rows", done.stdout)
+        self.assertNotIn("\x1b", done.stdout)
+        self.assertEqual(os.listdir(self.folder), ["shop.sqlite"])
+        self.assertTrue(self.is_equal())
+        self.assertEqual(ask_file(self.copy, "SELECT sum(name = 'other') FROM sqlite_schema"), "0")
+        self.assertEqual(left_on(self.source), "0|0")
+
+    def test_resumes_after_a_kill_in_the_copy_and_one_in_the_log(self):
+        first = self.start(*SLOWLY)
+        self.await_first_rows()
+        first.kill()
+        self.source.sql(CHANGES)
+        second = self.start()
+        second.await_output("Live: 1 table")
+        second.kill()
+        self.source.sql(CHANGES + "; INSERT INTO orders VALUES (0, 1)")
+        third = self.start()
+        wait_until(self.is_equal, "an equal copy")
+        self.assertEqual(third.stop(), 0)
+        self.assertEqual(left_on(self.source), "1|1")
+
+    def test_an_interrupted_run_names_its_slot_and_a_command_that_drops_it(self):
+        child = self.start("--once", *SLOWLY)
+        self.await_first_rows()
+        child.process.send_signal(signal.SIGINT)
+        self.assertEqual(child.process.wait(10), 130)
+        slot = self.source.sql(
+            "SELECT slot_name FROM pg_replication_slots WHERE database = current_database()")
+        self.assertIn(f"The slot {slot} stays", child.output())
+        self.assertNotIn(PASSWORD, child.output())
+        self.assert_done(run(*shlex.split(child.await_output("millrace (sync .* --drop)")[1])))
+        self.assertEqual(left_on(self.source), "0|0")
+        self.assertEqual(os.listdir(self.folder), ["shop.sqlite"])
+
+    def test_a_lost_slot_stops_it_until_resync(self):
+        child = self.start()
+        child.await_output("Live")
+        child.stop()
+        wait_until(lambda: postgres().sql("SELECT count(*) FROM pg_stat_replication") == "0",
+                   "the slot's release")
+        self.source.sql(f"""SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots
+                            WHERE database = current_database(); {CHANGES}""")
+        done = self.sync()
+        self.assertEqual(done.returncode, 1)
+        self.assertIn("--resync", done.stderr)
+        self.assert_done(self.sync("--resync", "--once"))
+        self.assertTrue(self.is_equal())
+
+    def test_copies_again_if_its_file_is_gone(self):
+        child = self.start()
+        child.await_output("Live")
+        child.stop()
+        self.copy.unlink()
+        self.assert_done(self.sync("--once"))
+        self.assertTrue(self.is_equal())
+
+    def test_keeps_the_rows_of_a_file_unless_told_otherwise(self):
+        self.assert_done(self.sync("--once"))
+        self.source.sql(CHANGES)
+        self.assert_refused(self.sync("--once"), "existing_tables")
+        self.assertEqual(ask_file(self.copy, "SELECT count(*) FROM orders"), "3000")
+        self.assert_done(self.sync("--once", "--set", "existing_tables=replace"))
+        self.assertTrue(self.is_equal())
+
+    def test_refuses_a_second_run_on_one_file(self):
+        self.start().await_output("Live")
+        self.assert_refused(self.sync(), "another")
+
+    def test_follows_into_postgres(self):
+        target = new_database()
+        command = ["sync", self.source.url, target.url]
+        environment = {"HOME": str(self.folder)}
+        child = self.kept(Child(*command, env=environment))
+        child.await_output("Live")
+        child.kill()
+        self.source.sql(CHANGES)
+        self.assert_done(run(*command, "--once", env=environment))
+        self.assertEqual(target.sql(ORDERS_CHECK), self.source.sql(ORDERS_CHECK))
+        self.assertEqual(left_on(self.source), "0|0")
+
+    def test_copies_from_mariadb_with_an_encoded_password(self):
+        mariadb().sql("""CREATE TABLE t (id int PRIMARY KEY); INSERT INTO t VALUES (1), (5);
+                         CREATE USER odd@'127.0.0.1' IDENTIFIED BY 'p@ss/w:rd%#?';
+                         GRANT ALL ON *.* TO odd@'127.0.0.1'""")
+        url = mariadb().url.replace("root@", "odd:p%40ss%2Fw%3Ard%25%23%3F@")
+        self.assert_done(run("sync", url, self.copy, "--once"))
+        self.assertEqual(ask_file(self.copy, "SELECT sum(id) FROM t"), "6")
+
+    def test_takes_an_ipv6_host(self):
+        # It stands for 127.0.0.1, and so also works where loopback has no IPv6 address.
+        server = new_postgres()
+        server.sql(ORDERS.format(5))
+        url = server.url.replace("127.0.0.1", "[::ffff:127.0.0.1]")
+        self.assert_done(run("sync", url, self.copy, "--once"))
+        self.assertEqual(ask_file(self.copy, "SELECT count(*) FROM orders"), "5")
+
+    def test_draws_bars_on_a_terminal(self):
+        terminal = self.kept(Terminal("sync", self.source.url, self.copy, *SLOWLY, home=self.folder))
+        terminal.expect(r"orders (█)+(░)+ +\d+% +[\d,]+ rows +[\d,]+/s +\d+ s left")
+        terminal.expect("Live: 1 table, lag 0 s")
+        terminal.type("\x03")
+        terminal.expect("--drop")
+        self.assertEqual(terminal.process.wait(10), 0)
+
+    def test_bad_input_leaves_nothing_behind(self):
+        notes = self.file("notes.txt", "not a database")
+        url = self.source.url
+        for arguments, cause in [(["db/shop", self.copy], "SOURCE_URL"),
+                                 ([url, notes], "not a SQLite file"),
+                                 ([url, self.folder], "is a folder"),
+                                 ([url, self.folder / "no/shop.sqlite"], "no folder"),
+                                 ([url, mariadb().url], "TARGET"),
+                                 ([url, self.copy, "--set", PASSWORD], "KEY=VALUE"),
+                                 ([url, self.copy, "--set", "ofset=latest"], "offset"),
+                                 ([url, self.copy, "--tables", "absent"], "absent")]:
+            with self.subTest(cause):
+                done = run("sync", *arguments)
+                self.assert_refused(done, cause)
+                self.assertNotIn(PASSWORD, done.stderr)
+                self.assertEqual(os.listdir(self.folder), ["notes.txt"])
+        self.assertEqual((notes.read_text(), left_on(self.source)), ("not a database", "0|0"))

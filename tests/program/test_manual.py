@@ -62,8 +62,10 @@ class Manual(Case):
         service = self.serve(data=page.name)
         for block in filter(None, [GIVEN.get(page.name), *blocks]):
             service.sql(self.with_real_hosts(block))
-        for job in service.json("/api/jobs"):
-            service.sql(f"WAIT FOR JOB {job['Name']} TIMEOUT 60; DROP JOB {job['Name']}")
+            if password := re.search("USER root IDENTIFIED BY '(.*)'", block):
+                service.login = ["--password-file", self.file("root", password[1])]
+        for job in filter(None, service.sql("SELECT Name FROM jobs()").split("; ")):
+            service.sql(f"WAIT FOR JOB {job} TIMEOUT 60; DROP JOB {job}")
         service.stop()
 
     def test_its_sql_runs(self):

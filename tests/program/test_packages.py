@@ -42,6 +42,6 @@ class Packages(Case):
         libraries = re.findall(r"NEEDED.*\[(.*)\]", dynamic)
         self.assertIn("libpq.so.5", libraries)
         for library in libraries:
-            owner = output_of(["dpkg", "--search", f"*/{library}"]).partition(":")[0]
-            self.assertIn(owner, depends)
+            owners = output_of(["dpkg", "--search", f"*/{library}"]).splitlines()
+            self.assertTrue(any(owner.partition(":")[0] in depends for owner in owners), library)
         self.assert_runs_its_main_job(root / "usr")

@@ -32,7 +32,7 @@
 
 /**
  * @typedef {object} Task
- * @property {string} Label
+ * @property {?{splitId?: string}} RunningOffset
  * @property {string} Status
  * @property {string} StartTime
  * @property {string} ErrorMsg

@@ -45,12 +45,19 @@ function tableCard(tables, total) {
       `Showing ${count(tables.length)} of ${count(total)}, those that need attention first.`));
 }
 
+/** @param {import("./api.js").Task} task */
+function workOf(task) {
+  const split = task.RunningOffset && task.RunningOffset.splitId;
+  if (!split) return "Reach the source and the destination";
+  return split === "binlog-split" ? "Apply the log" : `Chunk ${split}`;
+}
+
 /** @param {import("./api.js").Task[]} tasks */
 function taskCard(tasks) {
   return html("section", { class: "card", id: "tasks" },
     html("h2", {}, "Recent tasks"),
     tasks.length === 0 ? box("faint", "None since the service started.") : table(tasks, [
-      ["Task", "prose", (task) => html("div", {}, task.Label, box("faint", task.ErrorMsg))],
+      ["Task", "prose", (task) => html("div", {}, workOf(task), box("faint", task.ErrorMsg))],
       ["Status", "", (task) => badge(task.Status)],
       ["Started (UTC)", "optional", (task) => task.StartTime],
       ["Rows", "number", (task) => count(task.LoadStatistic.scannedRows)],

@@ -63,6 +63,6 @@ export async function overviewPage() {
   jobs.sort((a, b) => MOST_URGENT_FIRST.indexOf(a.Health) - MOST_URGENT_FIRST.indexOf(b.Health));
   return html("div", {},
     jobs.length === 0 ? welcome() : totals(jobs),
-    box("jobs", ...jobs.map(linkedCard)),
-    caches.length > 0 && cacheCard(caches));
+    ...jobs.map(linkedCard),
+    caches.some((cache) => cache.MISS_COUNT > 0) && cacheCard(caches));
 }

@@ -26,6 +26,7 @@ void change_job(JobRecord& job, const StatusChanged& edit) {
       job.approved_changes.erase(job.approved_changes.begin());
     job.approved_changes.push_back(job.failure->message);
   }
+  if (edit.status != JobStatus::kPaused) job.from_backup = false;
   job.status = edit.status;
   job.failure = edit.failure;
   job.counts.failed += edit.failed_tasks;

@@ -20,7 +20,7 @@ MILLRACE_JSON_STRUCT(LastSplit, table, split)
 MILLRACE_JSON_STRUCT(Leftover, table, target, kind, name, definition)
 MILLRACE_JSON_STRUCT(JobRecord, id, uid, definition, created, status, failure, finishing, position,
                      commits, tables, counts, last_split, last_event_time, last_success_time,
-                     restart_at, approved_changes, highest_id, leftovers)
+                     restart_at, approved_changes, highest_id, leftovers, from_backup)
 MILLRACE_JSON_STRUCT(User, name, admin, password_hash, created)
 MILLRACE_JSON_STRUCT(StoredState, next_job_id, jobs, catalogs, users)
 

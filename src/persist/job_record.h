@@ -109,6 +109,7 @@ struct JobRecord {
   std::vector<std::string> approved_changes;  // the messages of the last stops that RESUME ended
   std::int64_t highest_id = 0;                // of any table or generation
   std::optional<std::vector<Leftover>> leftovers;  // set by FINISH JOB
+  bool from_backup = false;  // and not resumed since, so its slot may be the original's
 
   bool operator==(const JobRecord&) const = default;
   // Paused, and not going to resume by itself.

@@ -21,7 +21,8 @@ class Browser:
         if os.geteuid() == 0:
             options.add_argument("--no-sandbox")  # or it does not start
         options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-        self.driver = webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options)
+        driver = Service(shutil.which("chromedriver"))
+        self.driver = webdriver.Chrome(service=driver, options=options)
 
     def evaluate(self, expression):
         return self.driver.execute_script(f"return {expression}")

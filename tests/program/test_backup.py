@@ -55,6 +55,8 @@ class Backup(Case):
         self.assert_catches_up(restored, source)
         self.assertEqual(
             restored.sql("SELECT json_extract(LoadStatistic, '$.scannedRows') FROM jobs()"), "305")
+        restored.sql("DROP JOB shop")
+        self.assertEqual(left_on(source), "0|0")
 
     def test_backups_under_writes_are_whole_and_an_outrun_one_asks_for_a_new_copy(self):
         source = new_database(ORDERS.format(1000))
@@ -91,6 +93,21 @@ class Backup(Case):
         self.assert_catches_up(restored, source)
         self.assertEqual(left_on(source), "1|1")
 
+    def test_dropping_a_backups_job_leaves_the_original_its_slot(self):
+        source = new_database(ORDERS.format(3))
+        original = self.serve()
+        original.create_job(source)
+        original.sql("WAIT FOR JOB shop")
+        original.data.chmod(0o700)
+        (self.folder / "backup").mkdir(0o755)
+        self.back_up(original)
+        restored = self.serve(data="backup")
+        self.assertEqual(stat.S_IMODE(restored.data.stat().st_mode), 0o700)
+        self.assert_refused(restored.attempt("DROP JOB shop"), "from a backup")
+        self.assertIn("pg_drop_replication_slot", restored.sql("DROP JOB shop FORCE"))
+        source.sql("DELETE FROM orders WHERE id = 1")
+        self.assert_catches_up(original, source)
+
     def test_refusals_change_nothing(self):
         service = self.serve()
         self.assert_refused(run("backup", self.folder / "new", "--data-dir", self.folder),
@@ -101,8 +118,8 @@ class Backup(Case):
     def test_an_unfinished_backup_is_not_served(self):
         self.back_up(self.serve())
         self.file("backup/unfinished-backup", "")
-        self.assert_refused(
-            run("serve", "--data-dir", self.folder / "backup", "--port=0", "--http-port=0"), "backup")
+        done = run("serve", "--data-dir", self.folder / "backup", "--port=0", "--http-port=0")
+        self.assert_refused(done, "not finished")
 
 
 class EarlierFolders(Case):
@@ -126,8 +143,10 @@ class EarlierFolders(Case):
                     ("SELECT count(*), sum(id) FROM shop.orders", "299|45149"),
                     ("SELECT count(*) FROM shop.large", "10"),
                     ("SELECT count(*) FROM once.orders", "300"),
-                    ("SELECT tbl_name FROM shop.sqlite_schema WHERE name LIKE '%by_total'", "orders"),
-                    ("""SELECT json_array_length(chunk_list) FROM __internal_schema.streaming_job_meta
+                    ("SELECT tbl_name FROM shop.sqlite_schema WHERE name LIKE '%by_total'",
+                     "orders"),
+                    ("""SELECT json_array_length(chunk_list)
+                        FROM __internal_schema.streaming_job_meta
                         WHERE job_id = 1 AND table_name = 'orders'""", "3"),
                     ("SHOW CATALOGS LIKE 'source'", "source|jdbc"),
                     ("SHOW USERS", "ann|NO|YES; root|YES|YES")]:

@@ -14,6 +14,7 @@ from .servers import ORDERS, mariadb, new_postgres
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+URL = re.compile(r"(?P<start>(?P<scheme>\w+)://([^/@]+@)?)(?P<host>[\w.-]+)(:\d+)?/")
 TARGET_HOSTS = ["new-db", "db2"]
 JOB = """CREATE JOB shop ON STREAMING FROM POSTGRES ('url' = 'postgres://app@db/shop')
          TO DATABASE {}; WAIT FOR JOB shop"""
@@ -50,7 +51,7 @@ class Manual(Case):
                       else self.target if url["host"] in TARGET_HOSTS else self.source)
             return f"{url['start']}{address_of(server)}/"
 
-        return re.sub(r"(?P<start>(?P<scheme>\w+)://(\w+@)?)(?P<host>[\w.-]+)(:\d+)?/", replace, block)
+        return URL.sub(replace, block)
 
     def play(self, page, blocks):
         # The source is prepared first, wherever the page has that.

@@ -72,7 +72,7 @@ class Watching(Case):
         service.sql(f"""CREATE CATALOG c PROPERTIES ('type' = 'jdbc', 'url' = '{source.url}');
                         SELECT * FROM c.public.orders; WAIT FOR JOB `a"b\\c`; WAIT FOR JOB shop""")
         lose_publication(service, failing, "shop")
-        wait_until(lambda: "millrace_source_retained_bytes{" in service.get("/metrics")[1], "a probe")
+        wait_until(lambda: "source_retained_bytes{" in service.get("/metrics")[1], "a probe")
         text = service.get("/metrics")[1]
         self.assert_done(run("check", "metrics", program=PROMTOOL, input=text))
         odd = r'job_name="a\"b\\c"'
@@ -103,7 +103,8 @@ class Watching(Case):
         self.assertEqual((job["Health"], job["ErrorMsg"], job["TableCounts"], job["RowsCopied"]),
                          ("OK", None, {"LIVE": 2}, 3))
         path = urllib.parse.quote("shop" + name, safe="")
-        for query, tables in [("", ["b", "orders"]), ("?limit=1", ["b"]), ("?match=ORD", ["orders"])]:
+        for query, tables in [("", ["b", "orders"]), ("?limit=1", ["b"]),
+                              ("?match=ORD", ["orders"])]:
             one = service.json(f"/api/jobs/{path}{query}")
             self.assertEqual([table["SourceTable"] for table in one["Tables"]], tables)
         self.assertEqual(sum(task["LoadStatistic"]["scannedRows"] for task in one["Tasks"]), 3)

@@ -8,8 +8,8 @@ import sqlite3
 from bench.processes import wait_until
 
 from .running import Case, Child, ask_file, run
-from .servers import (ORDERS, ORDERS_CHECK, PASSWORD, left_on, mariadb, new_database, new_postgres,
-                      postgres)
+from .servers import (ORDERS, ORDERS_CHECK, PASSWORD, left_on, mariadb, new_database, new_folder,
+                      new_postgres, postgres)
 from .terminal import Terminal
 
 SLOWLY = ["--set", "snapshot_max_rows_per_second=1000", "--set", "snapshot_split_size=100"]
@@ -109,6 +109,50 @@ class Sync(Case):
         self.assert_done(self.sync("--once", "--set", "existing_tables=replace"))
         self.assertTrue(self.is_equal())
 
+    def test_remembers_what_it_must_leave_out(self):
+        self.source.sql("CREATE TABLE other (id int PRIMARY KEY)")
+        child = self.start("--tables", "orders", "--set", "table.orders.exclude_columns=total")
+        child.await_output("Live")
+        child.stop()
+        self.assert_done(self.sync("--once"))
+        self.assertEqual(ask_file(self.copy, "SELECT * FROM orders WHERE id = 7"), "7")
+        self.assertEqual(ask_file(self.copy, "SELECT sum(name = 'other') FROM sqlite_schema"), "0")
+
+    def test_drop_finds_the_slot_after_a_run_against_the_wrong_server(self):
+        child = self.start()
+        child.await_output("Live")
+        child.stop()
+        name = self.source.url.rpartition("/")[2]
+        with new_postgres().database(name) as other:
+            other.sql(ORDERS.format(1))
+            self.assertIn("another PostgreSQL", run("sync", other.url, self.copy).stderr)
+            self.assertIn("another server", run("sync", other.url, self.copy, "--drop").stderr)
+        self.assert_refused(run("sync", new_database().url, self.copy, "--drop"), name)
+        self.assertEqual(left_on(self.source), "1|1")
+        self.assert_done(self.sync("--drop"))
+        self.assertEqual(left_on(self.source), "0|0")
+
+    def test_a_job_whose_state_is_lost_can_be_dropped(self):
+        for target in [self.copy, new_database().url]:
+            command = ["sync", self.source.url, target, "--data-dir"]
+            child = self.kept(Child(*command, new_folder()))
+            child.await_output("Live")
+            child.kill()
+            for flags in [[], ["--drop"]]:
+                self.assert_refused(run(*command, new_folder(), *flags), "--drop --force")
+            self.assert_done(run(*command, new_folder(), "--drop", "--force"))
+            self.assertEqual(left_on(self.source), "0|0")
+            self.assertIn("nothing to drop", run(*command, new_folder(), "--drop").stdout)
+            self.assert_done(
+                run(*command, new_folder(), "--once", "--set", "existing_tables=replace"))
+
+    def test_touches_no_other_file_and_is_not_backed_up_without_its_own(self):
+        neighbour = self.file("shop.sqlite.new", "mine")
+        self.start().await_output("Live")
+        self.assertEqual(neighbour.read_text(), "mine")
+        self.assert_refused(
+            run("backup", self.folder / "backup", "--data-dir", f"{self.copy}.millrace"), "sqlite3")
+
     def test_refuses_a_second_run_on_one_file(self):
         self.start().await_output("Live")
         self.assert_refused(self.sync(), "another")
@@ -121,14 +165,23 @@ class Sync(Case):
         child.await_output("Live")
         child.kill()
         self.source.sql(CHANGES)
+        command[1] = command[1].replace("127.0.0.1", "localhost")
         self.assert_done(run(*command, "--once", env=environment))
         self.assertEqual(target.sql(ORDERS_CHECK), self.source.sql(ORDERS_CHECK))
         self.assertEqual(left_on(self.source), "0|0")
 
-    def test_copies_from_mariadb_with_an_encoded_password(self):
+    def test_takes_a_password_from_a_file_and_then_encoded_in_the_url(self):
         mariadb().sql("""CREATE TABLE t (id int PRIMARY KEY); INSERT INTO t VALUES (1), (5);
                          CREATE USER odd@'127.0.0.1' IDENTIFIED BY 'p@ss/w:rd%#?';
                          GRANT ALL ON *.* TO odd@'127.0.0.1'""")
+        password = self.file("password", "p@ss/w:rd%#?")
+        command = ["sync", mariadb().url.replace("root@", "odd@"), self.copy]
+        # The second run starts in another folder, and must remember the file.
+        for flags, folder in [(["--set", "password_file=password"], self.folder), ([], "/")]:
+            child = self.kept(Child(*command, *flags, cwd=folder))
+            child.await_output("lag 0 s")
+            child.stop()
+        password.unlink()
         url = mariadb().url.replace("root@", "odd:p%40ss%2Fw%3Ard%25%23%3F@")
         self.assert_done(run("sync", url, self.copy, "--once"))
         self.assertEqual(ask_file(self.copy, "SELECT sum(id) FROM t"), "6")
@@ -142,7 +195,8 @@ class Sync(Case):
         self.assertEqual(ask_file(self.copy, "SELECT count(*) FROM orders"), "5")
 
     def test_draws_bars_on_a_terminal(self):
-        terminal = self.kept(Terminal("sync", self.source.url, self.copy, *SLOWLY, home=self.folder))
+        terminal = self.kept(
+            Terminal("sync", self.source.url, self.copy, *SLOWLY, home=self.folder))
         terminal.expect(r"orders (█)+(░)+ +\d+% +[\d,]+ rows +[\d,]+/s +\d+ s left")
         terminal.expect("Live: 1 table, lag 0 s")
         terminal.type("\x03")
@@ -157,6 +211,7 @@ class Sync(Case):
                                  ([url, self.folder], "is a folder"),
                                  ([url, self.folder / "no/shop.sqlite"], "no folder"),
                                  ([url, mariadb().url], "TARGET"),
+                                 ([url, url.replace("//", "/")], "TARGET"),
                                  ([url, self.copy, "--set", PASSWORD], "KEY=VALUE"),
                                  ([url, self.copy, "--set", "ofset=latest"], "offset"),
                                  ([url, self.copy, "--tables", "absent"], "absent")]:

@@ -34,9 +34,10 @@ void make_progress_tables(sqlite::Connection& connection) {
 
 void Database::create(const std::filesystem::path& path) {
   // Made under another name, so that neither a crash nor a reader meets half a database.
-  const std::filesystem::path unfinished = path.string() + ".new";
+  const std::filesystem::path unfinished = path.string() + ".millrace-new";
   std::error_code ignored;
-  for (const char* leftover : {".new", ".new-journal", ".new-wal", "-wal", "-shm"}) {
+  for (const char* leftover :
+       {".millrace-new", ".millrace-new-journal", ".millrace-new-wal", "-wal", "-shm"}) {
     std::filesystem::remove(path.string() + leftover, ignored);
   }
   {

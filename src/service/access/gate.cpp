@@ -42,6 +42,7 @@ void FailedLogins::add(const std::string& who, Instant now) {
 Gate::Attempt::Attempt(Gate& gate, std::string_view user, std::string_view address,
                        const std::stop_token& stop)
     : gate_(gate),
+      stop_(stop),
       user_(user),
       address_(address),
       who_(fmt::format("{} {}", address, user.substr(0, kCountedNameBytes))) {
@@ -60,7 +61,7 @@ bool Gate::Attempt::accepts_proof(std::string_view proof, std::string_view chall
 bool Gate::Attempt::accepts_password(std::string_view password) {
   // Clients try with none before they ask their user for one. That is no guess.
   if (password.empty()) return gate_.users_.check_password(user_, password);
-  if (settle(gate_.users_.check_password(user_, password))) return true;
+  if (settle(gate_.users_.check_password(user_, password, stop_))) return true;
   // People type their password in place of their name.
   log::warning("a login from {} as {} was refused", address_,
                gate_.users_.find(user_) ? user_ : "an unknown user");

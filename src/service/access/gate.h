@@ -48,6 +48,7 @@ class Gate {
     bool settle(bool right);
 
     Gate& gate_;
+    std::stop_token stop_;
     std::string user_;
     std::string address_;
     std::string who_;

@@ -7,7 +7,6 @@
 #include <openssl/rsa.h>
 
 #include <memory>
-#include <mutex>
 
 #include "core/error.h"
 #include "core/text.h"
@@ -56,9 +55,6 @@ std::string masked(std::string text, std::string_view mask) {
 }
 
 std::string hash_with(std::string_view password, std::string_view salt, int iterations) {
-  // One at a time, so that a flood of guesses leaves the jobs all cores but one.
-  static std::mutex mutex;
-  const std::lock_guard lock(mutex);
   std::string key(kDigestBytes, '\0');
   require_success(PKCS5_PBKDF2_HMAC(password.data(), static_cast<int>(password.size()),
                                     bytes_in(salt), static_cast<int>(salt.size()), iterations,

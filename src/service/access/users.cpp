@@ -116,11 +116,18 @@ void Users::drop(const std::string& name, bool if_exists) {
   entries_.erase(name);
 }
 
-bool Users::check_password(std::string_view name, std::string_view password) {
-  const std::optional<Entry> entry = find(name);
+bool Users::check_password(std::string_view name, std::string_view password,
+                           const std::stop_token& gone) {
+  std::optional<Entry> entry = find(name);
+  if (password.empty()) return entry && entry->user.password_hash.empty();
+  const auto was_seen = [&] { return entry && matches_digest(password, entry->quick_digest); };
+  if (was_seen()) return true;
+  const std::lock_guard turn(hashing_mutex_);
+  if (gone.stop_requested()) return false;
+  // A pool's connections come all at once, and one hash does for all of them.
+  entry = find(name);
+  if (was_seen()) return true;
   const std::string hash = entry ? entry->user.password_hash : "";
-  if (password.empty()) return entry && hash.empty();
-  if (entry && matches_digest(password, entry->quick_digest)) return true;
   // Also for a name that is not known, so that the time does not give that away. The hash pads a
   // password with zeros, and so cannot tell those at its end.
   if (!matches_hash(password, hash) || password.ends_with('\0')) return false;

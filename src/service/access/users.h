@@ -4,6 +4,7 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -39,8 +40,10 @@ class Users {
   void set_admin(const std::string& name, bool admin);
   void drop(const std::string& name, bool if_exists);
 
-  // Whether it is the user's password. Slow unless that has been seen since the start.
-  bool check_password(std::string_view name, std::string_view password);
+  // Whether it is the user's password. Slow unless that has been seen since the start, and
+  // then false if `gone` is stopped before its turn comes.
+  bool check_password(std::string_view name, std::string_view password,
+                      const std::stop_token& gone = {});
   // For a service that other machines can reach: root can no longer give up its password.
   void require_root_password();
 
@@ -53,6 +56,8 @@ class Users {
   // Held through a change, with its sync. Look-ups take only the other, and so never wait for it.
   std::mutex change_mutex_;
   bool root_needs_password_ = false;
+  // Logins are hashed one at a time, so that a flood of guesses leaves the jobs all cores but one.
+  std::mutex hashing_mutex_;
   mutable std::mutex mutex_;
   std::map<std::string, Entry, std::less<>> entries_;
 };

@@ -25,7 +25,8 @@ void make_empty_file(const fs::path& path) {
 
 // The copy is no easier to read than the original.
 void copy_rights(const fs::path& from, const fs::path& to) {
-  fs::permissions(to, fs::status(from).permissions());
+  const fs::perms rights = fs::status(from).permissions();
+  if (fs::status(to).permissions() != rights) fs::permissions(to, rights);
 }
 
 void make_folder_like(const fs::path& from, const fs::path& to) {
@@ -97,13 +98,24 @@ bool has_same_jobs(const StoredState& before, const StoredState& after) {
 
 void pause_jobs(StoredState& state) {
   for (auto& [id, job] : state.jobs) {
-    if (job.status == JobStatus::kFinished || job.stopped()) continue;
+    job.from_backup = job.status != JobStatus::kFinished;
+    if (!job.from_backup || job.stopped()) continue;
     job.status = JobStatus::kPaused;
     job.failure = {Reason::kPausedByUser,
                    fmt::format("this data folder is a backup. Once the original is stopped for "
-                               "good, run RESUME JOB {}. Until then, do not resume, resync or drop "
+                               "good, run RESUME JOB {}. Until then, do not resume or resync "
                                "the job: both have one slot on the source.",
                                job.definition.name)};
+  }
+}
+
+void refuse_outside_files(const fs::path& folder, const StoredState& state) {
+  for (const auto& [id, job] : state.jobs) {
+    if (job.status == JobStatus::kFinished || !job.definition.target_catalog.empty()) continue;
+    throw Error(Reason::kNotFound,
+                "{} lacks the database that job {} writes. To back up the file of millrace sync, "
+                "use the .backup command of sqlite3.",
+                folder.string(), job.definition.name);
   }
 }
 
@@ -119,6 +131,7 @@ BackupReport copy_folder(const fs::path& from, const fs::path& to) {
     StoredState state = state_of(from);
     const std::size_t databases = copy_files(from, to);
     if (!has_same_jobs(state, state_of(from))) continue;
+    if (databases == 0) refuse_outside_files(from, state);
     pause_jobs(state);
     const std::unique_ptr<Folder> meta = open_folder(to / layout::kMeta);
     open_edit_log(*meta)->replace(encode(state));
@@ -138,7 +151,8 @@ BackupReport back_up(const fs::path& from, const fs::path& to) {
   if (!is_new && !(fs::is_directory(to) && fs::is_empty(to))) {
     throw Error(Reason::kExists, "{} is not an empty folder. Name a new one.", to.string());
   }
-  if (is_new) make_folder_like(from, to);
+  if (is_new) make_folder(to);
+  copy_rights(from, to);
   try {
     make_empty_file(to / layout::kUnfinishedBackup);
     const BackupReport report = copy_folder(from, to);

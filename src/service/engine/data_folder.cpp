@@ -171,6 +171,11 @@ std::vector<std::string> DataFolder::drop_job(const std::string& name, bool if_e
   return parts_->statements.drop(name, if_exists, force, stop);
 }
 
+std::vector<std::string> DataFolder::drop_lost_job(JobDefinition definition, const std::string& uid,
+                                                   const std::stop_token& stop) {
+  return parts_->statements.drop_lost(std::move(definition), uid, stop);
+}
+
 void DataFolder::wait_for_job(const std::string& name, std::optional<Duration> timeout,
                               const std::stop_token& stop) {
   parts_->statements.wait_for(name, timeout, stop);

@@ -105,6 +105,9 @@ class DataFolder {
   // Returns the SQL that cleans up what `force` had to leave on the source, if anything.
   std::vector<std::string> drop_job(const std::string& name, bool if_exists, bool force,
                                     const std::stop_token& stop);
+  // Cleans up after a job whose own data folder is gone, as a forced drop would have.
+  std::vector<std::string> drop_lost_job(JobDefinition definition, const std::string& uid,
+                                         const std::stop_token& stop);
   void wait_for_job(const std::string& name, std::optional<Duration> timeout,
                     const std::stop_token& stop);
   // With its secrets masked.

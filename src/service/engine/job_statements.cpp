@@ -234,63 +234,6 @@ void JobStatements::pause(const std::string& name) {
   await_quiet(id, kPausePatience);
 }
 
-std::vector<std::string> JobStatements::drop(const std::string& name, bool if_exists, bool force,
-                                             const std::stop_token& stop) {
-  JobId id = 0;
-  bool finished = false;
-  const auto spec = scheduler_.call([&](Scheduler& scheduler) -> std::shared_ptr<const JobSpec> {
-    if (if_exists && scheduler.find(name) == nullptr) return nullptr;
-    const Job& job = scheduler.get(name);
-    id = job.record->id;
-    finished = job.record->status == JobStatus::kFinished;
-    return job.spec;
-  });
-  if (!spec) return {};
-
-  std::vector<std::string> left_behind;
-  while_suspended(id, [&] {
-    // A FINISHED job has let go of both ends, and its catalog may be gone by now.
-    if (!finished) left_behind = let_go(*spec, force, stop);
-    scheduler_.call([&](Scheduler& scheduler) { scheduler.drop(id); });
-  });
-  return left_behind;
-}
-
-std::vector<std::string> JobStatements::let_go(const JobSpec& spec, bool force,
-                                               const std::stop_token& stop) {
-  std::vector<std::string> left_behind;
-  const auto source = connectors_.make_source(spec);
-  const auto destination = connectors_.make_destination(spec);
-  const std::stop_callback on_stop(stop, [&] {
-    source->interrupt();
-    destination->interrupt();
-  });
-  try {
-    source->drop_log();
-  } catch (const Error& error) {
-    if (error.reason() == Reason::kCanceled) throw;
-    if (!force) {
-      throw Error(error.reason(),
-                  "job {0} was not dropped, because it could not clean up on the source: {1} To "
-                  "drop it anyway, run DROP JOB {0} FORCE.",
-                  spec.definition.name, error.what());
-    }
-    left_behind = source->drop_log_sql();
-  }
-  try {
-    destination->release();
-  } catch (const Error& error) {
-    if (error.reason() == Reason::kCanceled) throw;
-    if (!force) {
-      throw Error(error.reason(),
-                  "job {0} was not dropped, because it could not clean up in the destination: "
-                  "{1} To drop it anyway, run DROP JOB {0} FORCE.",
-                  spec.definition.name, error.what());
-    }
-  }
-  return left_behind;
-}
-
 void JobStatements::wait_for(const std::string& name, std::optional<Duration> timeout,
                              const std::stop_token& stop) {
   const auto ticket = scheduler_.call([&](Scheduler& scheduler) {

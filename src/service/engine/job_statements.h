@@ -32,6 +32,8 @@ class JobStatements {
   void pause(const std::string& name);
   std::vector<std::string> drop(const std::string& name, bool if_exists, bool force,
                                 const std::stop_token& stop);
+  std::vector<std::string> drop_lost(JobDefinition definition, const std::string& uid,
+                                     const std::stop_token& stop);
   void wait_for(const std::string& name, std::optional<Duration> timeout,
                 const std::stop_token& stop);
   void drop_database(const std::string& name, bool if_exists);
@@ -42,7 +44,10 @@ class JobStatements {
   JobId add_job(const JobSpec& spec, const std::vector<FollowedTable>& tables);
   void await_start(JobId id, const JobSpec& spec, Instant deadline, Findings& findings);
   // Cleans up at both ends. Returns the SQL for what `force` had to leave on the source.
-  std::vector<std::string> let_go(const JobSpec& spec, bool force, const std::stop_token& stop);
+  std::vector<std::string> let_go(const JobSpec& spec, const std::optional<LogPosition>& position,
+                                  bool force, const std::stop_token& stop);
+  // The same for a job from a backup, which has only its embedded database to itself.
+  std::vector<std::string> leave_to_original(const JobSpec& spec, bool force);
   // Keeps the job from running meanwhile.
   void while_suspended(JobId id, const std::function<void()>& work);
   // For a suspended job. Nothing if it has more to do first.

@@ -2,10 +2,12 @@
 
 #include <utility>
 
+#include "core/endpoint.h"
 #include "metadata/catalog_registry.h"
 #include "platform/clock.h"
 #include "service/engine/folder_layout.h"
 #include "service/engine/session.h"
+#include "sql/answer.h"
 
 namespace millrace::sync {
 namespace {
@@ -15,7 +17,8 @@ constexpr Duration kCatalogPatience = std::chrono::seconds(30);
 std::optional<JobDefinition> stored_job(const Plan& plan, bool folder_was_named) {
   const StoredState state = layout::peek_state(plan.folder).value_or(StoredState());
   const bool has_foreign_job = std::ranges::any_of(state.jobs, [&](const auto& entry) {
-    return entry.second.definition.name != plan.job.name || entry.second.definition.comment.empty();
+    return !entry.second.definition.name.starts_with(kJobNameStart) ||
+           entry.second.definition.comment.empty();
   });
   if (has_foreign_job || !state.users.empty()) {
     throw Error(Reason::kInvalid, "{} is a service's data folder. Give sync one of its own.",
@@ -23,6 +26,11 @@ std::optional<JobDefinition> stored_job(const Plan& plan, bool folder_was_named)
   }
   if (state.jobs.empty()) return std::nullopt;
   const JobDefinition& job = state.jobs.begin()->second.definition;
+  if (job.name != plan.job.name || job.source_kind != plan.job.source_kind) {
+    throw Error(Reason::kInvalid,
+                "{} is for a copy of the {} database {}. Check SOURCE_URL and TARGET.",
+                plan.folder.string(), job.source_kind, job.name.substr(kJobNameStart.size()));
+  }
   // The usual folder is named after its target, and can be moved with it.
   if (folder_was_named && job.comment != plan.job.comment) {
     throw Error(Reason::kInvalid, "{} is for the copy in {}. Give each target its own --data-dir.",
@@ -31,13 +39,31 @@ std::optional<JobDefinition> stored_job(const Plan& plan, bool folder_was_named)
   return job;
 }
 
-// ALTER removes a key that it is given with no value.
-Properties changes_between(const Properties& before, Properties after) {
-  for (const auto& [key, value] : before) after.try_emplace(key);
-  if (after.contains("password") && after["password"].empty() && after.contains("password_file")) {
-    after.erase("password");
+// What ALTER must be given. A key that is left out keeps its value, and an empty one is removed.
+Properties news_in(Properties given, const Properties& stored) {
+  std::erase_if(given, [&](const auto& entry) {
+    const auto known = stored.find(entry.first);
+    return entry.second == (known == stored.end() ? "" : known->second);
+  });
+  return given;
+}
+
+JobDefinition changes_to(const JobDefinition& stored, const JobDefinition& given) {
+  JobDefinition changes = given;
+  changes.comment = stored.comment;
+  changes.source = news_in(given.source, stored.source);
+  const auto names_password = [](const JobDefinition& job) {
+    return job.source.contains("password") || job.source.contains("password_file");
+  };
+  // Either key would win over the password in a URL. Clearing this one clears both.
+  const std::string& url = given.source.at("url");
+  if (mask_url(url) != url && !names_password(given) && names_password(stored)) {
+    changes.source["password_file"] = "";
   }
-  return after;
+  changes.source.erase("offset");  // it said where the first run began
+  changes.properties = news_in(given.properties, stored.properties);
+  changes.target = news_in(given.target, stored.target);
+  return changes;
 }
 
 }  // namespace
@@ -50,6 +76,8 @@ SyncJob::SyncJob(Plan plan, bool folder_was_named)
   FolderOptions options{.keep_statistics = false};
   if (!plan_.file.empty()) options.outside_files[plan_.job.target_database] = plan_.file;
   session_ = open_own_session(folder_.emplace(plan_.folder, options));
+  // Another run may have ended between the first look and the lock.
+  stored_ = stored_job(plan_, folder_was_named);
 }
 
 SyncJob::~SyncJob() {
@@ -74,6 +102,39 @@ Warnings SyncJob::define_catalog(const std::stop_token& stop) {
   return folder_->alter_catalog(*plan_.catalog, patience);
 }
 
+std::optional<std::string> SyncJob::lost_job() {
+  const JobDefinition& job = plan_.job;
+  const std::string catalog = plan_.catalog ? plan_.catalog->name : "internal";
+  std::string database;
+  for (const char c : job.target_database) database.append(c == '`' ? 2 : 1, c);
+  try {
+    const sql::Answer found =
+        ask(*session_,
+            fmt::format("SELECT job FROM {}.`{}`._millrace_jobs WHERE name = ?", catalog, database),
+            {Value::text(job.name)});
+    if (!found.rows.empty()) return found.rows.front().text(0);
+  } catch (const Error& error) {
+    if (error.reason() != Reason::kNotFound) throw;
+  }
+  return std::nullopt;
+}
+
+void SyncJob::refuse_lost_job() const {
+  throw Error(Reason::kExists,
+              "an earlier sync of this database writes to the target, but its state is not in {}. "
+              "Name its folder with --data-dir. If that is lost, --drop --force ends it.",
+              plan_.folder.string());
+}
+
+std::optional<std::vector<std::string>> SyncJob::drop_lost(bool force,
+                                                           const std::stop_token& stop) {
+  define_catalog(stop);
+  const std::optional<std::string> uid = lost_job();
+  if (!uid) return std::nullopt;
+  if (!force) refuse_lost_job();
+  return folder_->drop_lost_job(plan_.job, *uid, stop);
+}
+
 Warnings SyncJob::start(bool resync, const std::stop_token& stop) {
   const std::string& name = plan_.job.name;
   if (stored_ && status().finished) return {};
@@ -82,18 +143,13 @@ Warnings SyncJob::start(bool resync, const std::stop_token& stop) {
     warnings.insert(warnings.end(), more.begin(), more.end());
   };
   if (!stored_) {
+    if (lost_job()) refuse_lost_job();
     note(folder_->create_job(plan_.job, /*if_not_exists=*/false, stop));
     stored_ = plan_.job;
     return warnings;
   }
-  JobDefinition changes = plan_.job;
-  changes.comment = stored_->comment;
-  if (changes != *stored_) {
-    changes.properties = changes_between(stored_->properties, changes.properties);
-    changes.source = changes_between(stored_->source, changes.source);
-    changes.target = changes_between(stored_->target, changes.target);
-    // It said where the first run began.
-    changes.source.erase("offset");
+  const JobDefinition changes = changes_to(*stored_, plan_.job);
+  if (!changes.properties.empty() || !changes.source.empty() || !changes.target.empty()) {
     note(folder_->alter_job(changes, stop));
   }
   if (file_was_missing_) note({"the file is gone, so all tables are copied again."});
@@ -120,9 +176,7 @@ std::vector<std::string> SyncJob::drop(bool force, const std::stop_token& stop) 
     // The command line may have a newer password or host than the one that is stored.
     try {
       define_catalog(stop);
-      JobDefinition changes = plan_.job;
-      changes.source.erase("offset");
-      folder_->alter_job(changes, stop);
+      folder_->alter_job(changes_to(*stored_, plan_.job), stop);
     } catch (const Error&) {
       Failure::from(error).raise();
     }

@@ -21,6 +21,7 @@ class SyncJob {
   SyncJob& operator=(const SyncJob&) = delete;
 
   bool exists() const { return stored_.has_value(); }
+  const std::filesystem::path& folder() const { return plan_.folder; }
   // Creates the job, or makes the one that exists match the plan, and lets it run.
   Warnings start(bool resync, const std::stop_token& stop);
   Status status();
@@ -28,8 +29,13 @@ class SyncJob {
   FinishedJob finish(const std::stop_token& stop);
   // Keeps the copy. Returns the SQL for what `force` had to leave on the source.
   std::vector<std::string> drop(bool force, const std::stop_token& stop);
+  // The same where none `exists`, for one that the target knows of. Nothing if it knows of none.
+  std::optional<std::vector<std::string>> drop_lost(bool force, const std::stop_token& stop);
 
  private:
+  // The uid of an earlier job like the plan's, which the target still has.
+  std::optional<std::string> lost_job();
+  [[noreturn]] void refuse_lost_job() const;
   Warnings define_catalog(const std::stop_token& stop);
 
   Plan plan_;

@@ -12,7 +12,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Of the job, and of the embedded database or the catalog that it writes.
+// Of the embedded database or the catalog that the job writes.
 constexpr const char* kOwnName = "sync";
 
 // The kind of server, or empty if `text` is no URL of one.
@@ -24,13 +24,25 @@ std::string kind_of(std::string_view text) {
   return scheme == "mysql" || scheme == "mariadb" ? "mysql" : "";
 }
 
-// The same for every login. What is wrong with the URL is left for the job to report.
-std::string address_of(const std::string& url) {
+// What is wrong with the properties is left for the job to report.
+Endpoint endpoint_in(const Properties& properties) {
   Findings ignored;
-  const Endpoint endpoint = parse_endpoint({{"url", url}}, ignored);
-  return fmt::format("{}{}/{}", endpoint.host,
-                     endpoint.port == 0 ? "" : fmt::format(":{}", endpoint.port),
-                     endpoint.database);
+  return parse_endpoint(properties, ignored);
+}
+
+// The same for every login.
+std::string postgres_address(const std::string& url) {
+  constexpr std::uint16_t kUsualPort = 5432;
+  const Endpoint endpoint = endpoint_in({{"url", url}});
+  return fmt::format("{}:{}/{}", to_lower(endpoint.host),
+                     endpoint.port == 0 ? kUsualPort : endpoint.port, endpoint.database);
+}
+
+// A later run may start in another folder.
+std::string lasting_value(std::string_view key, std::string_view value) {
+  const bool is_path =
+      key == "password_file" || key == "ssl_rootcert" || key == "ssl_cert" || key == "ssl_key";
+  return is_path && !value.empty() ? fs::absolute(value).string() : std::string(value);
 }
 
 void add_setting(std::string_view setting, JobDefinition& job) {
@@ -40,7 +52,7 @@ void add_setting(std::string_view setting, JobDefinition& job) {
   if (equals == std::string_view::npos || key.empty()) {
     throw Error(Reason::kInvalid, "--set takes KEY=VALUE, such as --set exclude_tables=logs.");
   }
-  if (!list_for(key, job).emplace(key, setting.substr(equals + 1)).second) {
+  if (!list_for(key, job).emplace(key, lasting_value(key, setting.substr(equals + 1))).second) {
     throw Error(Reason::kInvalid, "the property \"{}\" is given twice. Keep one.", key);
   }
 }
@@ -65,10 +77,11 @@ void aim_at_postgres(const Options& options, Plan& plan) {
   plan.catalog = {kOwnName, {{"type", "jdbc"}, {"url", options.target}}};
   plan.job.target_catalog = kOwnName;
   plan.job.target_database = options.target_schema.empty() ? "public" : options.target_schema;
-  plan.job.comment =
-      fmt::format("the schema {} at {}", plan.job.target_database, address_of(options.target));
+  plan.job.comment = fmt::format("the schema {} at {}", plan.job.target_database,
+                                 postgres_address(options.target));
   if (!plan.folder.empty()) return;
-  const std::string both_ends = address_of(options.source_url) + ' ' + plan.job.comment;
+  // Not the source's host, which a failover changes.
+  const std::string both_ends = plan.job.name + ' ' + plan.job.comment;
   plan.folder = state_home() / "millrace" / fmt::format("sync-{:016x}", fingerprint(both_ends));
 }
 
@@ -121,8 +134,7 @@ std::string without_password(const std::string& url) {
 }  // namespace
 
 Plan make_plan(const Options& options) {
-  Plan plan{.job = {.name = kOwnName,
-                    .definer = std::string(kRootUser),
+  Plan plan{.job = {.definer = std::string(kRootUser),
                     .source_kind = kind_of(options.source_url),
                     .source = {{"url", options.source_url}}},
             .folder = options.data_dir};
@@ -133,9 +145,12 @@ Plan make_plan(const Options& options) {
   }
   if (!options.tables.empty()) plan.job.source["include_tables"] = options.tables;
   for (const std::string& setting : options.settings) add_setting(setting, plan.job);
+  plan.job.name = std::string(kJobNameStart) + endpoint_in(plan.job.source).database;
+  // It could be a mistyped URL with a password, which an error about a file would show.
+  const bool has_login = options.target.find('@', options.target.find(':')) != std::string::npos;
   if (kind_of(options.target) == "postgres") {
     aim_at_postgres(options, plan);
-  } else if (options.target.empty() || options.target.starts_with("iceberg:") ||
+  } else if (options.target.empty() || has_login || options.target.starts_with("iceberg:") ||
              options.target.find("://") != std::string::npos) {
     throw Error(Reason::kInvalid, "TARGET must be a SQLite file or a postgres:// URL.");
   } else {
@@ -148,6 +163,9 @@ std::string drop_command(const Options& options) {
   std::vector<std::string> words{
       "millrace", "sync", without_password(options.source_url),
       kind_of(options.target).empty() ? options.target : without_password(options.target)};
+  for (const std::string& setting : options.settings) {
+    if (setting.starts_with("database=")) words.insert(words.end(), {"--set", setting});
+  }
   if (!options.target_schema.empty()) {
     words.insert(words.end(), {"--target-schema", options.target_schema});
   }

@@ -3,11 +3,15 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/job_definition.h"
 
 namespace millrace::sync {
+
+// The source's database follows it. That tells apart the jobs that write to one schema.
+inline constexpr std::string_view kJobNameStart = "sync_";
 
 // The command line of `millrace sync`.
 struct Options {

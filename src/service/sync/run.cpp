@@ -48,29 +48,35 @@ class Run {
   }
 
   void drop() {
-    if (!job_.exists()) {
-      std::cout << "There is nothing to drop: no unfinished sync to this target is known here.\n";
+    const auto left_behind = job_.exists() ? drop_own() : job_.drop_lost(options_.force, stop_);
+    if (!left_behind) {
+      std::cout << "There is nothing to drop: no unfinished sync of this database to this target "
+                   "is known.\n";
       return;
     }
-    std::vector<std::string> left_behind;
-    try {
-      left_behind = job_.drop(options_.force, stop_);
-    } catch (const Error& error) {
-      throw Error(error.reason(), "{}\nWith millrace sync, that is --drop --force.", error.what());
-    }
     std::cout << "Dropped the job. The copy stays, and is no longer kept current.\n";
-    if (left_behind.empty()) return;
-    std::cout << "Run this on the source:\n" << join(left_behind, "\n") << '\n';
+    if (left_behind->empty()) return;
+    std::cout << "Run this on the source:\n" << join(*left_behind, "\n") << '\n';
   }
 
  private:
+  std::vector<std::string> drop_own() {
+    try {
+      return job_.drop(options_.force, stop_);
+    } catch (const Error& error) {
+      throw Error(error.reason(), "{}\nWith millrace sync, that is --drop --force.", error.what());
+    }
+  }
+
   std::string what_stays() {
     const std::string slot = job_.status().slot;
-    if (slot.empty()) return "To end it for good: " + drop_command(options_);
-    return fmt::format(
-        "The slot {} stays on the source, which keeps its log for it and can run out of disk.\n"
-        "To end it for good: {}",
-        slot, drop_command(options_));
+    std::string text = fmt::format("The job's state is in {}.\n", job_.folder().string());
+    if (!slot.empty()) {
+      text += fmt::format(
+          "The slot {} stays on the source, which keeps its log for it and can run out of disk.\n",
+          slot);
+    }
+    return text + "To end it for good: " + drop_command(options_);
   }
 
   // Shows progress until the job is FINISHED, or else until a stop.

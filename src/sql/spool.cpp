@@ -26,6 +26,7 @@ sqlite::Connection open_scratch_file(const std::string& table) {
 
 std::string spool_definition(const Spool::Layout& layout) {
   std::vector<std::string> columns;
+  columns.reserve(layout.kinds.size());
   for (std::size_t i = 0; i < layout.kinds.size(); ++i) columns.push_back(fmt::format("c{}", i));
   // With numeric affinity, the text '05' is filed under 5, which it equals in some comparisons.
   for (std::size_t i = 0; i < layout.key.size(); ++i) {
@@ -62,6 +63,7 @@ Spool::Spool(Layout layout, RowCursor& source, Patience patience)
   end_when_run_out(file_, patience_);
   fill(source);
   std::vector<std::string> indexed;
+  indexed.reserve(layout_.key.size() + 1);
   for (std::size_t i = 0; i < layout_.key.size(); ++i) indexed.push_back(fmt::format("k{}", i));
   if (layout_.ranged) indexed.push_back(fmt::format("c{}", *layout_.ranged));
   if (!indexed.empty()) file_.execute("CREATE INDEX spool_key ON spool (" + join(indexed) + ')');

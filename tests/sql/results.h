@@ -16,6 +16,7 @@ struct CollectedResult final : ResultSink {
   void begin(const std::vector<ResultColumn>& given) override { columns = given; }
   void row(std::span<const ValueView> values) override {
     std::vector<std::string> cells;
+    cells.reserve(values.size());
     std::string buffer;
     for (std::size_t i = 0; i < values.size(); ++i) {
       cells.emplace_back(values[i].is_null() ? "NULL"

@@ -108,7 +108,7 @@ void MysqlServer::restart_with(const ServerOptions& more) {
 
 std::filesystem::path MysqlServer::enable_tls(const std::string& certified_address) {
   const std::string key = folder_ / "server.key";
-  const std::string certificate = folder_ / "server.crt";
+  std::string certificate = folder_ / "server.crt";
   output_of({.words = certificate_command(certified_address, key, certificate)});
   restart_with({"--ssl-key=" + key, "--ssl-cert=" + certificate});
   return certificate;

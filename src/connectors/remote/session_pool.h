@@ -32,7 +32,7 @@ class SessionPool {
   std::unique_ptr<RowCursor> stream(const ScanRequest& request, Work work);
 
   template <typename Question>
-  auto ask(const Patience& patience, Question question) {
+  auto ask(const Patience& patience, const Question& question) {
     const auto answer = std::make_shared<std::invoke_result_t<Question, Session&>>();
     RowBatch none;
     stream({.patience = patience}, [answer, question](Session& session, RowOutlet& /*outlet*/) {

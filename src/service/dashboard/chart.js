@@ -55,5 +55,6 @@ export function chart(title, points, format) {
     stretches.length === 0
       ? box("faint", "Nothing measured")
       : box("row spread faint",
-        html("span", {}, `Last ${seconds(span / 1000)}`), html("span", {}, `Peak ${format(peak)}`)));
+        html("span", {}, `Last ${seconds(span / 1000)}`),
+        html("span", {}, `Peak ${format(peak)}`)));
 }

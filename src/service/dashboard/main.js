@@ -11,12 +11,10 @@ const outage = /** @type {HTMLElement} */ (document.getElementById("outage"));
 
 let match = "";
 let latestTurn = 0;
-let timer = 0;
 
 // An answer that a later call has overtaken is thrown away.
 async function refresh() {
   const turn = ++latestTurn;
-  clearTimeout(timer);
   const job = new URLSearchParams(location.hash.slice(1)).get("job");
   document.title = job === null ? "Millrace" : `${job} · Millrace`;
   /** @type {Element | Error} */
@@ -28,7 +26,7 @@ async function refresh() {
   } else {
     outage.textContent = `Millrace does not answer, so these figures are old. (${outcome.message})`;
   }
-  if (!document.hidden) timer = setTimeout(refresh, REFRESH_MILLISECONDS);
+  setTimeout(() => turn === latestTurn && !document.hidden && refresh(), REFRESH_MILLISECONDS);
 }
 
 addEventListener("hashchange", () => {

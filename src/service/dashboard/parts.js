@@ -33,7 +33,8 @@ const notice = (state, title, text) =>
 export function progressBar(state, rows) {
   const isCopied = state === "LIVE" || state === "CATCHING_UP";
   const share = isCopied ? 1 : Math.min(rows.RowsCopied / Math.max(rows.RowsEstimated, 1), 0.99);
-  return html("progress", { class: toneOf(state), value: share.toFixed(3), "aria-label": "Copied" });
+  return html("progress",
+    { class: toneOf(state), value: share.toFixed(3), "aria-label": "Copied" });
 }
 
 /** @param {Record<string, string>} named */
@@ -50,8 +51,8 @@ export function figures(named) {
  */
 export function table(rows, columns) {
   const headings = columns.map(([heading, classes]) => html("th", { class: classes }, heading));
-  const lines = rows.map((row) =>
-    html("tr", {}, ...columns.map(([, classes, cell]) => html("td", { class: classes }, cell(row)))));
+  const lines = rows.map((row) => html("tr", {},
+    ...columns.map(([, classes, cell]) => html("td", { class: classes }, cell(row)))));
   return box("scroll",
     html("table", {}, html("thead", {}, html("tr", {}, ...headings)), html("tbody", {}, ...lines)));
 }

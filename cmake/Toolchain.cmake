@@ -23,6 +23,8 @@ if(MILLRACE_SANITIZERS)
   add_compile_options(-fsanitize=${MILLRACE_SANITIZERS} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer -O1)
   add_link_options(-fsanitize=${MILLRACE_SANITIZERS})
+  # ThreadSanitizer cannot see Asio's fences. That can add a report, but hides none.
+  add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
 endif()
 
 find_program(CCACHE ccache)

@@ -54,12 +54,12 @@ class Explain(Case):
             self.assertRegex(problems, remedy)
 
     def test_lists_the_missing_rights_and_short_retention_on_mariadb(self):
-        mariadb().sql("""CREATE TABLE t (id int PRIMARY KEY); CREATE USER weak@'127.0.0.1';
+        mariadb().sql("""CREATE TABLE seen (id int PRIMARY KEY); CREATE USER weak@'127.0.0.1';
                          GRANT SELECT ON bench.* TO weak@'127.0.0.1';
                          SET GLOBAL binlog_expire_logs_seconds = 3600""")
         rows = self.explain(f"MYSQL ('url' = '{mariadb().url}', 'user' = 'weak')")
         text = "\n".join(f"{row['Kind']} {row['SourceTable']} {row['Note']}" for row in rows)
-        for line in ["TABLE t", "WARNING .*only 3600 s", "PROBLEM .*GRANT REPLICATION"]:
+        for line in ["TABLE seen", "WARNING .*only 3600 s", "PROBLEM .*GRANT REPLICATION"]:
             self.assertRegex(text, line)
 
 

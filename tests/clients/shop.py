@@ -1,18 +1,13 @@
 """The one service that all the cases share, with shop.sql copied and as a catalog."""
 
-import atexit
-import contextlib
 import functools
-import os
-import shutil
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
 import pymysql
 
-from bench.postgres import start_postgres
 from bench.service import start_service
+from tests.program.servers import held, new_folder, new_postgres
 
 PASSWORD = "s3cret-word"
 TABLES = ["kinds", "order_lines", "orderxlines"]
@@ -40,15 +35,8 @@ def ask(connection, statement, parameters=None):
 
 @functools.cache
 def shop():
-    held = contextlib.ExitStack()
-    atexit.register(held.close)
-    folder = Path(tempfile.mkdtemp())
-    held.callback(shutil.rmtree, folder, ignore_errors=True)
-    folder.chmod(0o755)  # PostgreSQL may run as another user
-    if "POSTGRES_BIN" not in os.environ:
-        installed = Path("/usr/lib/postgresql").glob("*/bin/postgres")
-        os.environ["POSTGRES_BIN"] = str(max(installed, key=lambda path: int(path.parts[4])).parent)
-    source = held.enter_context(start_postgres(folder / "postgres"))
+    folder = new_folder()
+    source = new_postgres()
     source.sql(Path(__file__).with_name("shop.sql").read_text())
 
     url = source.url.replace("postgres@", f"app:{PASSWORD}@")

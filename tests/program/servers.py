@@ -49,12 +49,15 @@ def mariadb():
     return held.enter_context(start_mariadb(new_folder() / "mariadb"))
 
 
+def address_of(server):
+    return server.url.partition("@")[2].partition("/")[0]
+
+
 def new_database(script=""):
     """It belongs to the ordinary account `app`, whose password is in its URL."""
     name = f"shop{next(numbers)}"
     postgres().sql(f"CREATE DATABASE {name} OWNER app")
-    address = postgres().url.partition("@")[2].partition("/")[0]
-    database = Postgres(f"postgres://app:{PASSWORD}@{address}/{name}")
+    database = Postgres(f"postgres://app:{PASSWORD}@{address_of(postgres())}/{name}")
     database.sql(f"{script}; ANALYZE")
     return database
 

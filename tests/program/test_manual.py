@@ -10,7 +10,7 @@ from pathlib import Path
 from bench.postgres import Postgres
 
 from .running import Case
-from .servers import ORDERS, mariadb, new_postgres
+from .servers import ORDERS, address_of, mariadb, new_postgres
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -20,10 +20,6 @@ JOB = """CREATE JOB shop ON STREAMING FROM POSTGRES ('url' = 'postgres://app@db/
          TO DATABASE {}; WAIT FOR JOB shop"""
 # What a page takes for granted.
 GIVEN = {"catalogs.md": JOB.format("replica"), "operations.md": JOB.format("shop")}
-
-
-def address_of(server):
-    return server.url.partition("@")[2].partition("/")[0]
 
 
 def start_shop_server():

@@ -271,7 +271,7 @@ struct RecordedTransport final : net::Transport {
     put_integer(input, sequence, 1);
     input += payload;
   }
-  bool read(std::string& into, std::size_t most, std::optional<Instant> /*deadline*/) override {
+  bool read(std::string& into, std::size_t most, Instant /*deadline*/) override {
     if (input.empty()) throw net::Disconnected("no more");
     into.append(input, 0, most);
     input.erase(0, most);

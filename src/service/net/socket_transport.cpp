@@ -63,14 +63,10 @@ void SocketTransport::receive() {
   socket_.async_read_some(boost::asio::buffer(block_), received);
 }
 
-bool SocketTransport::read(std::string& into, std::size_t most, std::optional<Instant> deadline) {
+bool SocketTransport::read(std::string& into, std::size_t most, Instant deadline) {
   std::unique_lock lock(mutex_);
   const auto ready = [this] { return input_ended_ || !input_.empty(); };
-  if (!deadline) {
-    changed_.wait(lock, ready);
-  } else if (!changed_.wait_until(lock, *deadline, ready)) {
-    return false;
-  }
+  if (!changed_.wait_until(lock, deadline, ready)) return false;
   if (input_.empty()) throw Disconnected("the connection was closed");
   into.append(input_, 0, most);
   input_.erase(0, most);

@@ -25,7 +25,7 @@ class SocketTransport final : public Socket, public std::enable_shared_from_this
   std::stop_token gone() const override { return gone_.get_token(); }
   void end_output() override;
   void close() override;
-  bool read(std::string& into, std::size_t most, std::optional<Instant> deadline) override;
+  bool read(std::string& into, std::size_t most, Instant deadline) override;
   void write(std::string_view bytes, Instant deadline) override;
 
  private:

@@ -81,7 +81,7 @@ std::shared_ptr<SSL_CTX> TlsIdentity::context() {
 void TlsTransport::Freer::operator()(SSL* session) const { SSL_free(session); }
 
 template <typename Call>
-int TlsTransport::complete(Call call, std::optional<Instant> deadline) {
+int TlsTransport::complete(Call call, Instant deadline) {
   while (true) {
     ERR_clear_error();
     const int result = call();
@@ -121,7 +121,7 @@ void TlsTransport::send_pending(Instant deadline) {
   plain_.write(bytes, deadline);
 }
 
-bool TlsTransport::read(std::string& into, std::size_t most, std::optional<Instant> deadline) {
+bool TlsTransport::read(std::string& into, std::size_t most, Instant deadline) {
   std::array<char, kRecordBytes> block{};
   const int wanted = static_cast<int>(std::min(most, block.size()));
   const int size =

@@ -43,7 +43,7 @@ class TlsTransport final : public Transport {
   TlsTransport(Transport& plain, TlsIdentity& identity, Instant deadline,
                std::string_view received = {});
 
-  bool read(std::string& into, std::size_t most, std::optional<Instant> deadline) override;
+  bool read(std::string& into, std::size_t most, Instant deadline) override;
   void write(std::string_view bytes, Instant deadline) override;
   // Tells the client that nothing was cut off.
   void end_output(Instant deadline);
@@ -55,7 +55,7 @@ class TlsTransport final : public Transport {
 
   // Repeats an OpenSSL call while it needs input. Gives its result, or 0 if the time ran out.
   template <typename Call>
-  int complete(Call call, std::optional<Instant> deadline);
+  int complete(Call call, Instant deadline);
   void take_in(std::string_view bytes);
   void send_pending(Instant deadline);
 

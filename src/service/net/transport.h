@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -21,7 +20,7 @@ class Transport {
  public:
   virtual ~Transport() = default;
   // Appends from one to `most` bytes. False if none had come by the deadline.
-  virtual bool read(std::string& into, std::size_t most, std::optional<Instant> deadline) = 0;
+  virtual bool read(std::string& into, std::size_t most, Instant deadline) = 0;
   // Closes the stream if the client has not taken all of it by the deadline.
   virtual void write(std::string_view bytes, Instant deadline) = 0;
 };

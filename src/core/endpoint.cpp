@@ -71,9 +71,10 @@ std::optional<UrlParts> split_url(std::string_view url) {
 }
 
 void read_ssl_mode(std::string_view name, Endpoint& endpoint, Findings& findings) {
-  const std::optional<SslMode> mode = ssl_mode_named(name);
-  endpoint.ssl_mode = mode.value_or(endpoint.ssl_mode);
-  if (mode) return;
+  if (const std::optional<SslMode> mode = ssl_mode_named(name)) {
+    endpoint.ssl_mode = *mode;
+    return;
+  }
   findings.problem("ssl_mode is '{}'. Use disable, prefer, require, verify-ca or verify-full.",
                    name);
 }

@@ -24,15 +24,9 @@ void make_target(FollowedTable& table, bool copy, const JobOptions& options, Rep
 
 void adopt_tables(std::vector<FollowedTable> planned, bool copy, const JobOptions& options,
                   Source& source, Replica& replica) {
-  std::vector<const TableSchema*> schemas;
-  schemas.reserve(planned.size());
-  for (const FollowedTable& table : planned) schemas.push_back(&table.schema);
-  const std::vector<TableSize> sizes = source.estimate(schemas);
-
-  for (std::size_t i = 0; i < planned.size(); ++i) {
-    FollowedTable& table = planned[i];
+  estimate_sizes(planned, source);
+  for (FollowedTable& table : planned) {
     if (table.id == 0) table.id = replica.take_id();
-    table.estimate = sizes[i];
     if (table.state != TableState::kSkipped) make_target(table, copy, options, replica);
     if (table.state != TableState::kSkipped) {
       table.whole = copy;

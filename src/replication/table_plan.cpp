@@ -49,6 +49,15 @@ FollowedTable plan_table(const SourceTable& found, const JobOptions& options) {
   return table;
 }
 
+void estimate_sizes(std::vector<FollowedTable>& tables, Source& source) {
+  std::vector<const TableSchema*> schemas;
+  schemas.reserve(tables.size());
+  for (const FollowedTable& table : tables) schemas.push_back(&table.schema);
+  if (schemas.empty()) return;
+  const std::vector<TableSize> sizes = source.estimate(schemas);
+  for (std::size_t i = 0; i < tables.size(); ++i) tables[i].estimate = sizes.at(i);
+}
+
 std::string oversized_bag(const FollowedTable& table, const JobOptions& options) {
   if (!table.is_bag() || table.estimate.bytes <= options.keyless_max_bytes) return "";
   return fmt::format(

@@ -12,6 +12,8 @@ namespace millrace {
 // It has no id yet.
 FollowedTable plan_table(const SourceTable& found, const JobOptions& options);
 
+void estimate_sizes(std::vector<FollowedTable>& tables, Source& source);
+
 // Why a table with no key is too large, by its estimate, to be read at once. Empty if it is not.
 std::string oversized_bag(const FollowedTable& table, const JobOptions& options);
 

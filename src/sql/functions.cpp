@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/error.h"
+#include "core/text.h"
 #include "sql/decimal.h"
 #include "sql/result.h"
 #include "sql/sqlite_values.h"
@@ -62,9 +63,8 @@ Value locate(Arguments arguments) {
   // Unlike string_view::find, it takes linear time.
   const void* found = ::memmem(whole.data(), whole.size(), part.data(), part.size());
   if (found == nullptr) return Value::integer(0);
-  const auto starts_character = [](char c) { return (static_cast<unsigned>(c) & 0xc0U) != 0x80; };
-  return Value::integer(
-      1 + std::count_if(whole.data(), static_cast<const char*>(found), starts_character));
+  const std::string_view before(whole.data(), static_cast<const char*>(found));
+  return Value::integer(1 + static_cast<std::int64_t>(count_characters(before)));
 }
 
 Decimal decimal_argument(ValueView value, std::string_view function) {

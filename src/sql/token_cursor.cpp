@@ -18,7 +18,7 @@ std::string place_of(std::string_view text, std::size_t offset) {
   const std::string_view before = text.substr(0, offset);
   const std::string_view line = before.substr(before.rfind('\n') + 1);
   return fmt::format("line {}, column {}", std::ranges::count(before, '\n') + 1,
-                     std::ssize(line) - std::ranges::count_if(line, continues_character) + 1);
+                     count_characters(line) + 1);
 }
 
 std::string describe_token(const Token& token, bool conceal) {

@@ -51,15 +51,6 @@ JobRecord new_record(const JobSpec& spec, const std::vector<FollowedTable>& tabl
   return record;
 }
 
-void estimate_sizes(std::vector<FollowedTable>& tables, Source& source) {
-  std::vector<const TableSchema*> schemas;
-  schemas.reserve(tables.size());
-  for (const FollowedTable& table : tables) schemas.push_back(&table.schema);
-  if (schemas.empty()) return;
-  const std::vector<TableSize> sizes = source.estimate(schemas);
-  for (std::size_t i = 0; i < tables.size(); ++i) tables[i].estimate = sizes.at(i);
-}
-
 }  // namespace
 
 std::shared_ptr<const JobSpec> JobStatements::new_spec(JobDefinition definition,

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "core/endpoint.h"
+#include "core/text.h"
 #include "metadata/catalog_registry.h"
 #include "platform/clock.h"
 #include "service/engine/folder_layout.h"
@@ -105,13 +106,11 @@ Warnings SyncJob::define_catalog(const std::stop_token& stop) {
 std::optional<std::string> SyncJob::lost_job() {
   const JobDefinition& job = plan_.job;
   const std::string catalog = plan_.catalog ? plan_.catalog->name : "internal";
-  std::string database;
-  for (const char c : job.target_database) database.append(c == '`' ? 2 : 1, c);
   try {
-    const sql::Answer found =
-        ask(*session_,
-            fmt::format("SELECT job FROM {}.`{}`._millrace_jobs WHERE name = ?", catalog, database),
-            {Value::text(job.name)});
+    const sql::Answer found = ask(*session_,
+                                  fmt::format("SELECT job FROM {}.{}._millrace_jobs WHERE name = ?",
+                                              catalog, quote(job.target_database, '`')),
+                                  {Value::text(job.name)});
     if (!found.rows.empty()) return found.rows.front().text(0);
   } catch (const Error& error) {
     if (error.reason() != Reason::kNotFound) throw;

@@ -99,8 +99,7 @@ bool ColumnEncoder::append_text(std::string& out, std::string_view text) const {
     return !stored_->counts_bytes ||
            std::ranges::none_of(text, [](char c) { return (c & 0x80) != 0; });
   }
-  return !stored_->counts_bytes &&
-         std::ranges::count_if(text, [](char c) { return (c & 0xC0) != 0x80; }) <= limit;
+  return !stored_->counts_bytes && std::cmp_less_equal(count_characters(text), limit);
 }
 
 bool ColumnEncoder::append_moment(std::string& out, std::string_view text) const {

@@ -51,13 +51,15 @@ class RowBatch {
 
   // `value` must not point into this batch.
   void append(ValueView value) {
-    if (!value.is_string()) {
-      cells_.push_back({value.bits_, 0, value.kind_});
-      return;
+    if (value.is_string()) {
+      const std::string_view string = value.as_string();
+      value.word_ = static_cast<std::int64_t>(bytes_.size());
+      bytes_.append(string);
     }
-    cells_.push_back({static_cast<std::int64_t>(bytes_.size()),
-                      static_cast<std::uint32_t>(value.string_.size()), value.kind_});
-    bytes_.append(value.string_);
+    // Word by word: a copy of the whole would stall on reading what was just written.
+    ValueView& cell = cells_.emplace_back();
+    cell.word_ = value.word_;
+    cell.size_and_kind_ = value.size_and_kind_;
   }
   void append_row(RowView row) {
     for (std::size_t column = 0; column < width_; ++column) append(row[column]);
@@ -66,29 +68,22 @@ class RowBatch {
   std::size_t width() const { return width_; }
   std::size_t size() const { return cells_.size() / width_; }
   bool empty() const { return cells_.empty(); }
-  std::size_t memory_bytes() const { return cells_.size() * sizeof(Cell) + bytes_.size(); }
+  std::size_t memory_bytes() const { return cells_.size() * kBytesPerValue + bytes_.size(); }
   // What the values themselves weigh: eight bytes each, plus the text.
   std::size_t data_bytes() const { return cells_.size() * sizeof(std::int64_t) + bytes_.size(); }
 
   RowView operator[](std::size_t row) const { return {*this, row}; }
   ValueView at(std::size_t row, std::size_t column) const {
-    const Cell& cell = cells_[row * width_ + column];
-    if (cell.kind != ValueKind::kText && cell.kind != ValueKind::kBytes) {
-      return {cell.kind, cell.bits, {}};
-    }
-    return {cell.kind, 0, {bytes_.data() + cell.bits, cell.size}};
+    ValueView value = cells_[row * width_ + column];
+    if (value.is_string()) value.word_ = std::bit_cast<std::int64_t>(bytes_.data() + value.word_);
+    return value;
   }
 
  private:
-  struct Cell {
-    std::int64_t bits;  // the number, or where the string starts in bytes_
-    std::uint32_t size;
-    ValueKind kind;
-  };
-  static_assert(sizeof(Cell) == kBytesPerValue);
+  static_assert(sizeof(ValueView) == kBytesPerValue);
 
   std::size_t width_ = 1;
-  std::vector<Cell> cells_;
+  std::vector<ValueView> cells_;  // a string has its place in `bytes_` for an address
   std::string bytes_;
 };
 

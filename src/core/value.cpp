@@ -9,9 +9,9 @@
 namespace millrace {
 
 std::uint64_t ValueView::hash() const {
-  if (is_string()) return std::hash<std::string_view>()(string_);
+  if (is_string()) return std::hash<std::string_view>()(as_string());
   constexpr std::uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
-  const std::uint64_t mixed = static_cast<std::uint64_t>(bits_) * kGoldenRatio;
+  const std::uint64_t mixed = static_cast<std::uint64_t>(word_) * kGoldenRatio;
   return mixed ^ (mixed >> 32U);
 }
 

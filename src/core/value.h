@@ -17,55 +17,65 @@ enum class ValueKind : std::uint8_t {
   kAbsent,  // a column that the log left out of a change
 };
 
-// A value whose bytes belong to someone else. Cheap to copy.
+// A value whose bytes belong to someone else. It is two whole words, so that calls pass it in
+// registers: through memory, each of the hot path's calls would stall on reading it back.
 class ValueView {
  public:
   ValueView() = default;  // NULL
-  static ValueView absent() { return {ValueKind::kAbsent, 0, {}}; }
-  static ValueView integer(std::int64_t number) { return {ValueKind::kInteger, number, {}}; }
-  static ValueView real(double number);
-  static ValueView text(std::string_view text) { return {ValueKind::kText, 0, text}; }
-  static ValueView bytes(std::string_view bytes) { return {ValueKind::kBytes, 0, bytes}; }
+  static ValueView absent() { return {ValueKind::kAbsent, 0}; }
+  static ValueView integer(std::int64_t number) { return {ValueKind::kInteger, number}; }
+  static ValueView real(double number) {
+    return {ValueKind::kReal, std::bit_cast<std::int64_t>(number)};
+  }
+  static ValueView text(std::string_view text) { return {ValueKind::kText, text}; }
+  static ValueView bytes(std::string_view bytes) { return {ValueKind::kBytes, bytes}; }
 
-  ValueKind kind() const { return kind_; }
-  bool is_null() const { return kind_ == ValueKind::kNull; }
-  bool is_absent() const { return kind_ == ValueKind::kAbsent; }
-  bool is_string() const { return kind_ == ValueKind::kText || kind_ == ValueKind::kBytes; }
-  std::int64_t as_integer() const { return bits_; }
-  double as_real() const;
-  std::string_view as_string() const { return string_; }
+  ValueKind kind() const { return static_cast<ValueKind>(size_and_kind_ & 0xffU); }
+  bool is_null() const { return kind() == ValueKind::kNull; }
+  bool is_absent() const { return kind() == ValueKind::kAbsent; }
+  bool is_string() const { return kind() == ValueKind::kText || kind() == ValueKind::kBytes; }
+  // A string gives 0, and any other value the empty string.
+  std::int64_t as_integer() const { return is_string() ? 0 : word_; }
+  double as_real() const { return std::bit_cast<double>(as_integer()); }
+  std::string_view as_string() const {
+    return {is_string() ? std::bit_cast<const char*>(word_) : nullptr, size_and_kind_ >> 8U};
+  }
 
   // Identity, bit for bit. Values have no order here: only the source orders keys.
-  bool operator==(const ValueView&) const = default;
+  bool operator==(const ValueView& other) const {
+    return size_and_kind_ == other.size_and_kind_ &&
+           (is_string() ? as_string() == other.as_string() : word_ == other.word_);
+  }
   std::uint64_t hash() const;
 
  private:
   friend class Value;
   friend class RowBatch;
-  ValueView(ValueKind kind, std::int64_t bits, std::string_view string)
-      : kind_(kind), bits_(bits), string_(string) {}
+  ValueView(ValueKind kind, std::int64_t bits)
+      : word_(bits), size_and_kind_(static_cast<std::uint64_t>(kind)) {}
+  ValueView(ValueKind kind, std::string_view string)
+      : word_(std::bit_cast<std::int64_t>(string.data())),
+        size_and_kind_(string.size() << 8U | static_cast<std::uint64_t>(kind)) {}
 
-  ValueKind kind_ = ValueKind::kNull;
-  std::int64_t bits_ = 0;
-  std::string_view string_;
+  std::int64_t word_ = 0;  // the number's bits, or the string's address
+  std::uint64_t size_and_kind_ = 0;
 };
-
-inline ValueView ValueView::real(double number) {
-  return {ValueKind::kReal, std::bit_cast<std::int64_t>(number), {}};
-}
-inline double ValueView::as_real() const { return std::bit_cast<double>(bits_); }
 
 // A value that owns its bytes, for use off the hot path.
 class Value {
  public:
   Value() = default;  // NULL
-  explicit Value(ValueView view) : kind_(view.kind_), bits_(view.bits_), string_(view.string_) {}
+  explicit Value(ValueView view)
+      : kind_(view.kind()), bits_(view.as_integer()), string_(view.as_string()) {}
   static Value integer(std::int64_t number) { return Value(ValueView::integer(number)); }
   static Value real(double number) { return Value(ValueView::real(number)); }
   static Value text(std::string_view text) { return Value(ValueView::text(text)); }
   static Value bytes(std::string_view bytes) { return Value(ValueView::bytes(bytes)); }
 
-  ValueView view() const { return {kind_, bits_, string_}; }
+  ValueView view() const {
+    const ValueView number(kind_, bits_);
+    return number.is_string() ? ValueView(kind_, string_) : number;
+  }
   bool operator==(const Value&) const = default;
 
  private:

@@ -62,6 +62,31 @@ bool prints_back_as(double number, std::string_view text) {
   return significant_digits({shortest.data(), printed.ptr}) == significant_digits(text);
 }
 
+// A decimal of up to kExactDigits digits, in one pass; NULL for any other text. Both sides of the
+// division are exact, so its one rounding gives the double that parsing would.
+ValueView short_decimal(std::string_view text) {
+  const bool negative = text.starts_with('-');
+  text.remove_prefix(negative ? 1 : 0);
+  std::int64_t digits = 0;
+  std::int64_t divisor = 0;  // until the point
+  if (text.empty() || std::ssize(text) > kExactDigits) return {};
+  for (const char c : text) {
+    if (c >= '0' && c <= '9') {
+      digits = digits * 10 + (c - '0');
+      divisor *= 10;
+    } else if (c == '.' && divisor == 0 && text.size() > 1) {
+      divisor = 1;
+    } else {
+      return {};
+    }
+  }
+  if (negative) digits = -digits;
+  if (divisor <= 1) return ValueView::integer(digits);
+  const double number = static_cast<double>(digits) / static_cast<double>(divisor);
+  const auto whole = static_cast<std::int64_t>(number);
+  return whole * divisor == digits ? ValueView::integer(whole) : ValueView::real(number);
+}
+
 }  // namespace
 
 std::string declared_type(const ColumnType& type) {
@@ -100,6 +125,7 @@ std::optional<ColumnType> parse_declared_type(std::string_view declared) {
 }
 
 ValueView stored_decimal(std::string_view text) {
+  if (const ValueView number = short_decimal(text); !number.is_null()) return number;
   std::string_view digits = text;
   if (digits.find('.') != std::string_view::npos) {
     digits = digits.substr(0, digits.find_last_not_of('0') + 1);

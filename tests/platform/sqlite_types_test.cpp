@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include <random>
+
 #include "platform/sqlite.h"
 
 namespace millrace::sqlite {
@@ -18,6 +20,19 @@ TEST(StoredDecimal, IsANumberOnlyIfNoDigitIsLost) {
        {std::string("9223372036854775809"), std::string("0.10000000000000000001"),
         std::string("NaN"), std::string("-Infinity"), '1' + std::string(400, '0'),
         "0." + std::string(400, '0') + '1'}) {
+    EXPECT_EQ(stored_decimal(text), ValueView::text(text)) << text;
+  }
+}
+
+TEST(StoredDecimal, OfFewDigitsIsTheDoubleThatParsingGives) {
+  std::mt19937_64 random(1);
+  for (int i = 0; i < 100'000; ++i) {
+    std::string text = std::to_string(random() % 10'000'000'000'000) + '1';
+    text.insert(random() % text.size(), ".");
+    if (i % 2 == 0) text.insert(0, "-");
+    ASSERT_EQ(stored_decimal(text), ValueView::real(std::stod(text))) << text;
+  }
+  for (const std::string_view text : {"", "-", ".", "1.2.3", "1-"}) {
     EXPECT_EQ(stored_decimal(text), ValueView::text(text)) << text;
   }
 }

@@ -187,6 +187,15 @@ std::string to_hex(std::string_view bytes) {
   return hex;
 }
 
+void append_uuid_text(std::string& out, std::string_view bytes) {
+  constexpr std::string_view kDigits = "0123456789abcdef";
+  for (std::size_t i = 0; i < bytes.size(); ++i) {
+    if (i == 4 || i == 6 || i == 8 || i == 10) out += '-';
+    out += kDigits[static_cast<unsigned char>(bytes[i]) >> 4U];
+    out += kDigits[static_cast<unsigned char>(bytes[i]) & 15U];
+  }
+}
+
 bool append_from_hex(std::string& out, std::string_view hex) {
   if (hex.size() % 2 != 0) return false;
   const std::size_t start = out.size();

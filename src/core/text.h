@@ -43,12 +43,15 @@ std::string to_hex(std::string_view bytes);
 // Appends the bytes that `hex` spells. False if it is not an even run of hex digits.
 bool append_from_hex(std::string& out, std::string_view hex);
 
+// Appends the usual spelling of a UUID's 16 bytes.
+void append_uuid_text(std::string& out, std::string_view bytes);
+
 // The candidate that `word` most likely misspells; empty if none is near.
 std::string_view nearest_word(std::string_view word, std::span<const std::string_view> candidates);
 
 // The number that the whole of `text` spells, if it fits.
 template <typename Number>
-std::optional<Number> parse_number(std::string_view text) {
+[[gnu::always_inline]] inline std::optional<Number> parse_number(std::string_view text) {
   Number number{};
   const char* end = text.data() + text.size();
   const auto [stop, error] = std::from_chars(text.data(), end, number);

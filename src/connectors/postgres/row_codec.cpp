@@ -115,7 +115,7 @@ void RowCodec::append_copy_line(RowBatch& rows, std::string_view line) {
     if (has_escapes && text == "\\N") {
       rows.append({});
     } else {
-      append_value(rows, column, has_escapes ? unescape(text) : text);
+      rows.append(decode(fields_[column], has_escapes ? unescape(text) : text));
     }
   }
 }

@@ -9,8 +9,8 @@
 
 namespace millrace::postgres {
 
-// Between PostgreSQL's text and our values, for one table. COPY and the log both go through it,
-// so a value is the same whichever way it came.
+// Between PostgreSQL's text and our values, for one table. A value is the same whether
+// it came by COPY or by the log.
 class RowCodec {
  public:
   explicit RowCodec(const TableSchema& schema);

@@ -1,5 +1,6 @@
 #include "connectors/postgres/table_reader.h"
 
+#include "connectors/postgres/binary_rows.h"
 #include "connectors/postgres/catalog.h"
 #include "connectors/postgres/row_codec.h"
 #include "core/text.h"
@@ -115,21 +116,27 @@ std::optional<Key> nth_key(Connection& connection, const Scan& scan,
 ChunkRead read_chunk(CopyConnection& connection, Watermarks& watermarks, const Scan& scan,
                      const KeyRange& range, const ChunkLimits& limits, RowBatch& rows) {
   begin_read(connection, scan.schema);
-  // One row too many tells a chunk that is full from one that had to stop.
-  connection.start_copy(fmt::format("COPY (SELECT {} {} ORDER BY {} LIMIT {}) TO STDOUT",
-                                    all_columns(scan.schema), from_where(connection, scan, range),
-                                    key_columns(scan.schema), limits.rows + 1));
   RowCodec codec(scan.schema);
+  std::optional<BinaryRows> binary = BinaryRows::of(scan.schema);
+  // One row too many tells a chunk that is full from one that had to stop.
+  connection.start_copy(
+      fmt::format("COPY (SELECT {} {} ORDER BY {} LIMIT {}) TO STDOUT (FORMAT {})",
+                  all_columns(scan.schema), from_where(connection, scan, range),
+                  key_columns(scan.schema), limits.rows + 1, binary ? "binary" : "text"));
   ChunkRead read;
-  for (std::int64_t count = 0; const auto line = connection.read_message(); ++count) {
+  for (std::int64_t count = 0; const auto message = connection.read_message(); ++count) {
+    const std::string_view row = binary ? BinaryRows::row_in(*message) : *message;
+    if (row.empty()) continue;
     if (count == limits.rows) {
       read.stopped_at_limit = true;
     } else if (count > 0 && rows.memory_bytes() >= limits.bytes) {
       read.stopped_at_limit = true;
       connection.cancel_copy();
       break;
+    } else if (binary) {
+      binary->append(rows, row);
     } else {
-      codec.append_copy_line(rows, *line);
+      codec.append_copy_line(rows, row);
     }
   }
   end_read(connection, scan.schema);

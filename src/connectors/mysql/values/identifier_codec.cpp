@@ -3,18 +3,12 @@
 
 #include "connectors/mysql/values/logged_type.h"
 #include "connectors/mysql/values/type_codec.h"
+#include "core/text.h"
 
 namespace millrace::mysql_source {
 namespace {
 
 constexpr std::size_t kInet6Groups = 8;
-
-void append_uuid(std::string& out, std::string_view bytes) {
-  for (std::size_t at = 0; at < bytes.size(); ++at) {
-    if (at == 4 || at == 6 || at == 8 || at == 10) out += '-';
-    fmt::format_to(std::back_inserter(out), "{:02x}", static_cast<std::uint8_t>(bytes[at]));
-  }
-}
 
 void append_inet4(std::string& out, std::string_view bytes) {
   for (std::size_t at = 0; at < bytes.size(); ++at) {
@@ -78,7 +72,7 @@ class IdentifierCodec final : public TypeCodec {
 
 std::unique_ptr<TypeCodec> make_identifier_codec(const Encoding& encoding) {
   switch (encoding.form) {
-    case Form::kUuid: return std::make_unique<IdentifierCodec>(encoding, append_uuid);
+    case Form::kUuid: return std::make_unique<IdentifierCodec>(encoding, append_uuid_text);
     case Form::kInet4: return std::make_unique<IdentifierCodec>(encoding, append_inet4);
     case Form::kInet6: return std::make_unique<IdentifierCodec>(encoding, append_inet6);
     default: return nullptr;

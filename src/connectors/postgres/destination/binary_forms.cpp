@@ -1,17 +1,14 @@
 #include "connectors/postgres/destination/binary_forms.h"
 
 #include <algorithm>
-#include <chrono>
 #include <limits>
 
+#include "connectors/postgres/binary_rows.h"
+#include "core/calendar.h"
 #include "core/text.h"
 
 namespace millrace::postgres::destination {
 namespace {
-
-constexpr std::int64_t kMicrosPerSecond = 1'000'000;
-constexpr std::int64_t kMicrosPerDay = 86'400 * kMicrosPerSecond;
-constexpr int kFractionDigits = 6;
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
@@ -19,37 +16,6 @@ bool skip(std::string_view& text, std::string_view prefix) {
   if (!text.starts_with(prefix)) return false;
   text.remove_prefix(prefix.size());
   return true;
-}
-
-// Takes the digits at the front; -1 if there are none.
-std::int64_t take_number(std::string_view& text) {
-  constexpr std::size_t kDigitsMax = 9;
-  std::int64_t number = 0;
-  std::size_t count = 0;
-  for (; count < std::min(text.size(), kDigitsMax) && is_digit(text[count]); ++count)
-    number = number * 10 + (text[count] - '0');
-  text.remove_prefix(count);
-  return count == 0 ? -1 : number;
-}
-
-// Takes "2024-03-09" from the front. What follows may end in " BC".
-std::optional<std::int64_t> take_date(std::string_view& text) {
-  // The calendar repeats every 400 years, and std::chrono's years end long before PostgreSQL's.
-  constexpr std::int64_t kEraYears = 400;
-  constexpr std::int64_t kEraDays = 146'097;
-  std::int64_t year = take_number(text);
-  const std::int64_t month = skip(text, "-") ? take_number(text) : -1;
-  const std::int64_t day = skip(text, "-") ? take_number(text) : -1;
-  if (year < 1 || month < 1 || month > 12 || day < 1 || day > 31) return std::nullopt;
-  if (text.ends_with(" BC")) {
-    text.remove_suffix(3);
-    year = 1 - year;
-  }
-  const std::chrono::year_month_day date(std::chrono::year(static_cast<int>(year % kEraYears)),
-                                         std::chrono::month(month), std::chrono::day(day));
-  if (!date.ok()) return std::nullopt;
-  constexpr std::chrono::sys_days kEpoch = std::chrono::year(2000) / 1 / 1;
-  return year / kEraYears * kEraDays + (std::chrono::sys_days(date) - kEpoch).count();
 }
 
 template <typename Integer>
@@ -96,36 +62,16 @@ void append_numeric_header(std::string& out, std::ptrdiff_t groups, std::ptrdiff
 
 std::optional<std::int32_t> date_days(std::string_view text) {
   if (const auto infinity = infinity_in<std::int32_t>(text)) return infinity;
-  const auto days = take_date(text);
-  if (!days || !text.empty()) return std::nullopt;
-  return static_cast<std::int32_t>(*days);
+  const auto days = calendar::parse_date(text);
+  if (!days) return std::nullopt;
+  return static_cast<std::int32_t>(*days - kEpochDay);
 }
 
 std::optional<std::int64_t> timestamp_micros(std::string_view text) {
   if (const auto infinity = infinity_in<std::int64_t>(text)) return infinity;
-  const auto days = take_date(text);
-  if (!days || !skip(text, " ")) return std::nullopt;
-  if (text.ends_with("+00")) text.remove_suffix(3);
-  const auto micros = time_micros(text);
-  if (!micros) return std::nullopt;
-  return *days * kMicrosPerDay + *micros;
-}
-
-std::optional<std::int64_t> time_micros(std::string_view text) {
-  const bool negative = skip(text, "-");
-  const std::int64_t hours = take_number(text);
-  const std::int64_t minutes = skip(text, ":") ? take_number(text) : -1;
-  const std::int64_t seconds = skip(text, ":") ? take_number(text) : -1;
-  std::int64_t fraction = 0;
-  if (skip(text, ".")) {
-    if (text.size() > kFractionDigits) return std::nullopt;
-    const std::size_t digits = text.size();
-    fraction = take_number(text);
-    for (std::size_t i = digits; i < kFractionDigits; ++i) fraction *= 10;
-  }
-  if (!text.empty() || std::min({hours, minutes, seconds, fraction}) < 0) return std::nullopt;
-  const std::int64_t micros = ((hours * 60 + minutes) * 60 + seconds) * kMicrosPerSecond + fraction;
-  return negative ? -micros : micros;
+  const auto moment = calendar::parse_moment(text);
+  if (!moment) return std::nullopt;
+  return (moment->days - kEpochDay) * calendar::kMicrosPerDay + moment->micros;
 }
 
 // Groups of four digits, the first of which counts 10000 to the weight.

@@ -24,8 +24,6 @@ void append_big_endian(std::string& out, Integer number) {
 std::optional<std::int32_t> date_days(std::string_view text);
 // Microseconds since 2000-01-01 00:00:00.
 std::optional<std::int64_t> timestamp_micros(std::string_view text);
-// Of a time that may be negative or longer than a day.
-std::optional<std::int64_t> time_micros(std::string_view text);
 
 // Also false if a column with this modifier would round the number, or overflow.
 bool append_numeric(std::string& out, std::string_view text, int modifier);

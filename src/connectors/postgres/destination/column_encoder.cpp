@@ -7,6 +7,7 @@
 
 #include "connectors/postgres/connection.h"
 #include "connectors/postgres/destination/binary_forms.h"
+#include "core/calendar.h"
 #include "core/text.h"
 
 namespace millrace::postgres::destination {
@@ -105,7 +106,7 @@ bool ColumnEncoder::append_text(std::string& out, std::string_view text) const {
 bool ColumnEncoder::append_moment(std::string& out, std::string_view text) const {
   constexpr std::int64_t kLatestTime = std::int64_t{24} * 3600 * 1'000'000;
   const bool dated = wire_ == Wire::kTimestamp || wire_ == Wire::kTimestampTz;
-  const auto micros = dated ? timestamp_micros(text) : time_micros(text);
+  const auto micros = dated ? timestamp_micros(text) : calendar::parse_time(text);
   if (!micros || !keeps_fraction(*micros, stored_->modifier)) return false;
   append_big_endian(out, *micros);
   // No days and no months.

@@ -1,5 +1,7 @@
 #include "connectors/sqlite/row_writer.h"
 
+#include <sqlite3.h>
+
 #include <algorithm>
 #include <vector>
 
@@ -27,8 +29,8 @@ void append_patched(RowBatch& rows, RowView before, RowView after) {
   }
 }
 
-ValueView RowWriter::bind(sqlite::Statement& statement, int parameter, RowView row,
-                          std::size_t column) {
+[[gnu::always_inline]] inline ValueView RowWriter::bind(sqlite::Statement& statement, int parameter,
+                                                        RowView row, std::size_t column) {
   const TypeKind kind = table_.schema.columns[column].type.kind;
   const ValueView stored = sqlite::stored_value(kind, row[column]);
   if (kind == TypeKind::kDecimal && stored.is_string()) text_decimals_.insert(column);
@@ -81,14 +83,85 @@ void RowWriter::run_upsert(sqlite::Statement& statement, const RowSelection& sel
   statement.run();
 }
 
+// The row id that SQLite would give the next row, if the key is the row id.
+std::optional<std::int64_t> RowWriter::next_key() {
+  const TableSchema& schema = table_.schema;
+  if (schema.key.size() != 1 || schema.columns.size() == 1) return std::nullopt;
+  const std::string& key = schema.columns[schema.key.front()].name;
+  int is_primary = 0;
+  int skips_old_ids = 0;
+  sqlite3_table_column_metadata(turn_.connection().handle(), "main", name_.c_str(), key.c_str(),
+                                nullptr, nullptr, nullptr, &is_primary, &skips_old_ids);
+  if (is_primary == 0 || skips_old_ids != 0) return std::nullopt;
+  // Any other primary key has an index.
+  sqlite::Statement& highest = turn_.cached(
+      fmt::format("SELECT coalesce((SELECT max({}) FROM {}), 0) "
+                  "WHERE NOT EXISTS (SELECT 1 FROM pragma_index_list(?) WHERE origin = 'pk')",
+                  quote(key), quote(name_)));
+  const std::int64_t last = highest.with(name_).step() ? highest.integer(0) : INT64_MAX;
+  highest.reset();
+  return last < INT64_MAX ? std::optional(last + 1) : std::nullopt;
+}
+
+// Says whether the rows' keys count up from `next`, and moves that past them.
+bool RowWriter::counts_up(const RowSelection& selection, std::size_t first, std::size_t count,
+                          std::optional<std::int64_t>& next) const {
+  bool all = true;
+  for (std::size_t i = first; next && i < first + count; ++i) {
+    const ValueView key = selection.rows.at(selection.indexes[i], table_.schema.key.front());
+    all = all && key.as_integer() == *next;
+    if (key.kind() != ValueKind::kInteger || key.as_integer() == INT64_MAX) {
+      next.reset();
+    } else {
+      next = std::max(*next, key.as_integer() + 1);
+    }
+  }
+  return all && next;
+}
+
+std::string RowWriter::append_sql(std::size_t rows) const {
+  std::vector<Column> columns = table_.schema.columns;
+  columns.erase(columns.begin() + static_cast<std::ptrdiff_t>(table_.schema.key.front()));
+  return fmt::format("INSERT OR FAIL INTO {} ({}) VALUES {}", quote(name_),
+                     column_list({.columns = columns}),
+                     join(std::vector(rows, '(' + placeholders(columns.size()) + ')'), ","));
+}
+
+void RowWriter::run_append(sqlite::Statement& statement, const RowSelection& selection,
+                           std::size_t first, std::size_t count) {
+  const std::size_t key = table_.schema.key.front();
+  int parameter = 1;
+  for (std::size_t i = first; i < first + count; ++i) {
+    const RowView row = selection.rows[selection.indexes[i]];
+    for (std::size_t column = 0; column < row.width(); ++column) {
+      if (column != key) bind(statement, parameter++, row, column);
+    }
+  }
+  statement.run();
+  if (ValueView::integer(sqlite3_last_insert_rowid(turn_.connection().handle())) !=
+      selection.rows.at(selection.indexes[first + count - 1], key)) {
+    throw Error(Reason::kInternal, "SQLite gave a row of {} an unexpected key.", table_.target);
+  }
+}
+
 void RowWriter::upsert(const RowSelection& selection) {
   const std::size_t total = selection.indexes.size();
   const std::size_t group = kValuesPerStatement / selection.rows.width();
   std::size_t done = 0;
   if (group > 1 && total >= group) {
+    // Given a key, SQLite searches for it from the root, even at the table's end. So serial keys
+    // are left for it to choose.
+    std::optional<std::int64_t> next = next_key();
+    sqlite::Statement* append = next ? &turn_.cached(append_sql(group)) : nullptr;
     sqlite::Statement& many = turn_.cached(upsert_sql(group));
     try {
-      for (; done + group <= total; done += group) run_upsert(many, selection, done, group);
+      for (; done + group <= total; done += group) {
+        if (append != nullptr && counts_up(selection, done, group, next)) {
+          run_append(*append, selection, done, group);
+        } else {
+          run_upsert(many, selection, done, group);
+        }
+      }
     } catch (const Error& error) {
       // One by one, below, shows which row it was.
       if (error.reason() != Reason::kValueNotStorable) throw;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <set>
 #include <string>
 
@@ -42,6 +43,12 @@ class RowWriter {
   // In a bag, the whole row is the key.
   void bind_key(sqlite::Statement& statement, int first_parameter, RowView row);
   void run_upsert(sqlite::Statement& statement, const RowSelection& selection, std::size_t first,
+                  std::size_t count);
+  std::optional<std::int64_t> next_key();
+  bool counts_up(const RowSelection& selection, std::size_t first, std::size_t count,
+                 std::optional<std::int64_t>& next) const;
+  std::string append_sql(std::size_t rows) const;
+  void run_append(sqlite::Statement& statement, const RowSelection& selection, std::size_t first,
                   std::size_t count);
   void update_bag(RowView before, RowView after);
   // Call from a catch block.

@@ -78,7 +78,7 @@ void read_tables(Connection& connection, const std::string& oids, const Publicat
                   pg_has_role(c.relowner, 'USAGE'), row_security_active(c.oid),
                   r.oid IS NOT NULL OR {},
                   coalesce(to_jsonb(r) ->> 'prqual', to_jsonb(r) ->> 'prattrs') IS NOT NULL,
-                  concat(r.oid, '/', {}), c.relnatts
+                  concat(r.oid, '/', {}), c.relnatts, r.oid IS NULL, c.reltoastrelid
            FROM pg_class c LEFT JOIN pg_publication_rel r ON r.prrelid = c.oid AND r.prpubid = {}
            WHERE c.oid = ANY ({}))",
                                     kSignature, by_schema, schema_entry, publication.oid, oids))) {
@@ -96,6 +96,8 @@ void read_tables(Connection& connection, const std::string& oids, const Publicat
           row.flag(8) || !publication.all_changes ? Published::kInPart : Published::kWhole;
       table.schema.membership =
           fmt::format("{}/{}/{}", publication.oid, publication.version, row.text(9));
+      // A table that a publication names cannot be made UNLOGGED.
+      if (row.flag(11)) table.schema.storage += '/' + row.text(12);
     }
   }
 }
@@ -171,7 +173,7 @@ void read_members(Connection& connection, const std::string& oids, const Publica
                      JOIN pg_attribute a ON a.attrelid = c.oid AND a.attnum = k.number
                      JOIN pg_collation o ON o.oid = a.attcollation
                      WHERE o.oid <> k.collating AND NOT o.collisdeterministic),
-             bounds
+             bounds, c.reltoastrelid
       FROM tree JOIN pg_class c ON c.oid = member JOIN pg_namespace n ON n.oid = c.relnamespace
       LEFT JOIN pg_index i ON i.indrelid = c.oid AND i.indisvalid
         AND CASE c.relreplident WHEN 'i' THEN i.indisreplident ELSE i.indisprimary END
@@ -197,7 +199,8 @@ void read_members(Connection& connection, const std::string& oids, const Publica
     if (!is_self) {
       // Published through its root, a partition is emptied with no word in the log.
       const std::string version = row.text(7) + (publication.via_root ? '#' + row.text(8) : "");
-      table.schema.partitions.push_back({row.text(1), member.name, version, row.text(8)});
+      table.schema.partitions.push_back(
+          {row.text(1), member.name, version, row.text(8) + '/' + row.text(14)});
     }
     table.leaves.push_back(std::move(member));
   }

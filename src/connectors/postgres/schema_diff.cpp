@@ -36,12 +36,26 @@ const Partition* find_partition(const TableSchema& schema, const std::string& id
   return found == schema.partitions.end() ? nullptr : &*found;
 }
 
+// A `storage` is the file node, then, for a table that could be made UNLOGGED, a slash and the oid
+// of its TOAST table, which is 0 if there is none.
+bool has_new_file(std::string_view before, std::string_view after) {
+  return before.substr(0, before.find('/')) != after.substr(0, after.find('/'));
+}
+
+// SET UNLOGGED and back hides writes from the log, and leaves no trace but a rewrite. TRUNCATE,
+// VACUUM FULL and CLUSTER can be told from that only by the TOAST table, whose oid they keep.
+bool may_have_been_unlogged(std::string_view before, std::string_view after) {
+  const std::size_t slash = before.find('/');
+  return slash != std::string_view::npos && has_new_file(before, after) &&
+         (before.ends_with("/0") || !after.ends_with(before.substr(slash)));
+}
+
 // True after TRUNCATE and VACUUM FULL too, but those touch no column.
 bool has_new_storage(const TableSchema& before, const TableSchema& after) {
-  return before.storage != after.storage ||
+  return has_new_file(before.storage, after.storage) ||
          std::ranges::any_of(before.partitions, [&](const Partition& old) {
            const Partition* now = find_partition(after, old.id);
-           return now != nullptr && now->storage != old.storage;
+           return now != nullptr && has_new_file(old.storage, now->storage);
          });
 }
 
@@ -94,16 +108,18 @@ void compare_columns(const TableSchema& before, SchemaChange& change) {
 }
 
 void compare_partitions(const TableSchema& before, SchemaChange& change) {
-  const auto is_in = [](const TableSchema& schema, const Partition& partition) {
-    const Partition* found = find_partition(schema, partition.id);
-    return found != nullptr && found->version == partition.version;
+  const auto is_kept = [&](const std::string& id) {
+    const Partition* old = find_partition(before, id);
+    const Partition* now = find_partition(change.schema, id);
+    return old != nullptr && now != nullptr && old->version == now->version &&
+           !may_have_been_unlogged(old->storage, now->storage);
   };
   for (const Partition& old : before.partitions) {
-    if (!is_in(change.schema, old)) change.emptied.push_back(old);
+    if (!is_kept(old.id)) change.emptied.push_back(old);
   }
   for (const Partition& now : change.schema.partitions) {
     // A default partition may since have taken rows within the bounds of one that went.
-    if (!is_in(before, now) || (now.bounds.empty() && !change.emptied.empty()))
+    if (!is_kept(now.id) || (now.bounds.empty() && !change.emptied.empty()))
       change.to_copy.push_back(now);
   }
 }
@@ -122,6 +138,8 @@ SchemaChange compare_schemas(const TableSchema& before, const TableSchema& after
   SchemaChange change{.schema = after};
   compare_partitions(before, change);
   compare_columns(before, change);
+  if (change.copy_again.empty() && may_have_been_unlogged(before.storage, after.storage))
+    change.copy_again = "it was rewritten, and may have been UNLOGGED meanwhile";
   if (key_numbers(before) != key_numbers(after)) change.copy_again = "its key was altered";
   return change;
 }

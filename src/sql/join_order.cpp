@@ -23,8 +23,6 @@ constexpr double kPageBytes = 16384;
 constexpr double kIndexEntryBytes = 32;
 // SQLite gives an automatic index this cache, whatever the database has.
 constexpr double kBuiltIndexCacheBytes = 2e6;
-// So many scans are still quicker than building an index, and so many rows than searching one.
-constexpr double kFewRows = 16;
 constexpr double kManyRows = std::numeric_limits<double>::infinity();
 constexpr double kRowsMax = 1e200;
 // Divided by the square of the tables, it is how many partial orders are pursued.
@@ -175,6 +173,7 @@ class PartialPath {
       build_index(table, equalities);
       step.needs_index = equalities.joins;
     } else {
+      step.rescans = tables_ != 0 && bound > kFewRows;
       charge(loops() * table.rows, loops() * table.bytes);
     }
   }

@@ -15,6 +15,9 @@ namespace millrace::sql {
 using TableSet = std::uint64_t;
 inline TableSet only(std::size_t table) { return TableSet{1} << table; }
 
+// So many scans are still quicker than building an index, and so many rows than searching one.
+inline constexpr double kFewRows = 16;
+
 struct JoinIndex {
   std::vector<std::size_t> columns;
   bool unique = false;
@@ -77,6 +80,8 @@ struct JoinStep {
   bool needs_index = false;
   // SQLite would rather search an index for the table's own filters, again for each outer row.
   bool hides_filters = false;
+  // SQLite would scan the table for each of many outer rows, and build no index.
+  bool rescans = false;
 };
 
 struct JoinPath {

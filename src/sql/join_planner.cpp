@@ -13,6 +13,7 @@
 #include "core/error.h"
 #include "core/text.h"
 #include "sql/index_prompt.h"
+#include "sql/indexed_copy.h"
 #include "sql/join_estimates.h"
 #include "sql/join_graph.h"
 #include "sql/join_rewriter.h"
@@ -63,14 +64,20 @@ std::string without_random_number(const char* name) {
   return std::string(is_random ? text.substr(0, colon) : text);
 }
 
+using IndexedCopies = std::map<const FromItem*, IndexedCopy>;
+
 // All that a client can see of a statement, other than its rows.
-std::vector<std::string> signature_of(const sqlite::Statement& statement) {
+std::vector<std::string> signature_of(const sqlite::Statement& statement,
+                                      const IndexedCopies& copies) {
   sqlite3_stmt* handle = statement.handle();
   std::vector<std::string> parts{std::to_string(sqlite3_bind_parameter_count(handle))};
   for (int i = 0; i < sqlite3_column_count(handle); ++i) {
     for (const auto part :
          {sqlite3_column_name, sqlite3_column_decltype, sqlite3_column_table_name}) {
       parts.push_back(without_random_number(part(handle, i)));
+    }
+    for (const auto& [item, copy] : copies) {
+      if (parts.back() == copy.name) parts.back() = copy.original;
     }
   }
   return parts;
@@ -88,6 +95,7 @@ class JoinPlanner {
       try {
         return attempt(written, may_move);
       } catch (const std::exception&) {
+        copies_.clear();
         // Reported as the reason of each join.
         for (auto& [select, decision] : decisions_) {
           decision = {decision.skipped.empty() ? kPlanningError : decision.skipped};
@@ -95,6 +103,10 @@ class JoinPlanner {
       }
     }
     return std::nullopt;
+  }
+
+  std::string preparation() const {
+    return join_each(copies_, " ", [](const auto& each) { return each.second.fill_sql; });
   }
 
   std::vector<std::string> explain(const VirtualTables& tables) {
@@ -155,16 +167,65 @@ class JoinPlanner {
         decision.order = order_against_scans(*estimate, *own_plan, may_move);
       }
     }
-    if (std::ranges::all_of(decisions_, [](auto& each) { return each.second.order.empty(); })) {
+    make_copies();
+    if (copies_.empty() &&
+        std::ranges::all_of(decisions_, [](auto& each) { return each.second.order.empty(); })) {
       return std::nullopt;
     }
     std::string sql = rewritten();
     sqlite::Statement planned = query_.connection.prepare(sql);
-    if (signature_of(planned) != signature_of(written)) {
+    if (signature_of(planned, copies_) != signature_of(written, {})) {
       throw Error(Reason::kInternal, "the planned query has other columns.");
     }
     sql_ = std::move(sql);
     return planned;
+  }
+
+  // Keeps those that SQLite then searches.
+  void make_copies() {
+    const auto is_nested = [](const SelectCore& select) { return select.query->parent != nullptr; };
+    std::optional<SqlitePlan> plan;
+    if (std::ranges::any_of(outline_.selects(), is_nested)) plan.emplace(query_.connection, sql_);
+    for (const SelectCore& select : outline_.selects()) {
+      const auto loops = plan ? plan->loops_of(select) : std::vector<SqlitePlan::Loop>();
+      const bool repeats =
+          !loops.empty() && plan->is_correlated(loops.front()) && runs_often(select);
+      const JoinOrder& order = decisions_[&select].order;
+      const JoinEstimate* estimate = repeats || !order.empty() ? estimates_.of(select) : nullptr;
+      if (estimate == nullptr) continue;
+      if (repeats && plan->scans(loops.front()))
+        copy(estimate->scope, order.empty() ? loops.front().table : order.front());
+      for (const JoinStep& step : path_through(estimate->graph, order).steps) {
+        if (step.rescans) copy(estimate->scope, step.table);
+      }
+    }
+    if (copies_.empty()) return;
+    try {
+      const SqlitePlan tried(query_.connection, rewritten());
+      std::erase_if(copies_,
+                    [&](const auto& each) { return !tried.searches_index_of(each.second.name); });
+    } catch (const Error&) {
+      copies_.clear();  // a column is named with its database
+    }
+  }
+
+  void copy(const JoinScope& scope, std::size_t table) {
+    if (auto made = make_indexed_copy(query_.connection, scope, table, ++copies_made_))
+      copies_[&scope.select().items[table]] = *std::move(made);
+  }
+
+  // For a correlated subquery: unless the SELECTs around it are known to have few rows.
+  bool runs_often(const SelectCore& select) {
+    return std::ranges::any_of(outline_.selects(), [&](const SelectCore& outer) {
+      const QueryBlock* block = select.query->parent;
+      while (block != nullptr && block != outer.query) block = block->parent;
+      if (block == nullptr) return false;
+      const JoinEstimate* estimate = estimates_.of(outer);
+      return estimate == nullptr || !estimate->trusted() ||
+             std::ranges::any_of(estimate->graph.tables,
+                                 [](const JoinTable& table) { return table.kept > kFewRows; }) ||
+             estimate->graph.joined_rows() > kFewRows;
+    });
   }
 
   bool is_enabled() const {
@@ -219,7 +280,8 @@ class JoinPlanner {
     const JoinPath path = path_through(estimate.graph, order_of(loops));
     for (std::size_t i = 0; i < loops.size(); ++i) {
       const JoinStep& step = path.steps[i];
-      if (!step.hides_filters && !(step.needs_index && plan.scans(loops[i]))) continue;
+      if (!step.hides_filters && !((step.needs_index || step.rescans) && plan.scans(loops[i])))
+        continue;
       const bool can_move = may_move && select.is_flat && !has_join(select, FromItem::Join::kOuter);
       return can_move ? order_of(loops) : written_order(select);
     }
@@ -229,6 +291,9 @@ class JoinPlanner {
   std::string rewritten() {
     JoinRewriter rewriter(tokens_);
     for (const SelectCore& select : outline_.selects()) {
+      for (const FromItem& item : select.items) {
+        if (copies_.contains(&item)) rewriter.substitute(item, copies_.at(&item).name);
+      }
       const JoinOrder& order = decisions_[&select].order;
       if (order.empty()) {
         rewriter.leave(select);
@@ -267,15 +332,21 @@ class JoinPlanner {
   QueryOutline outline_{tokens_};
   JoinEstimates estimates_{query_, tokens_};
   std::map<const SelectCore*, Decision> decisions_;
+  IndexedCopies copies_;
+  std::size_t copies_made_ = 0;
 };
 
 }  // namespace
 
-void plan_joins(const PreparedQuery& query, sqlite::Statement& statement) {
+std::string plan_joins(const PreparedQuery& query, sqlite::Statement& statement) {
   try {
-    if (auto planned = JoinPlanner(query).plan(statement)) statement = *std::move(planned);
+    JoinPlanner planner(query);
+    std::optional<sqlite::Statement> planned = planner.plan(statement);
+    std::string preparation = planner.preparation();
+    if (planned) statement = *std::move(planned);
+    return preparation;
   } catch (const std::exception&) {
-    return;  // the query as written is right, if slower
+    return "";  // the query as written is right, if slower
   }
 }
 

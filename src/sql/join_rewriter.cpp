@@ -40,16 +40,6 @@ std::string subquery_alias(std::size_t table) {
   return quote(fmt::format("(subquery-{})", table + 1));
 }
 
-std::string qualifier_of(const JoinScope& scope, std::size_t table) {
-  const FromItem& item = scope.select().items[table];
-  if (item.name().empty()) return subquery_alias(table) + '.';
-  return (item.schema.empty() ? "" : quote(item.schema) + '.') + quote(item.name()) + '.';
-}
-
-std::string full_name(const JoinScope& scope, ColumnId id) {
-  return qualifier_of(scope, id.table) + quote(scope.column(id).name);
-}
-
 std::vector<ColumnId> columns_of_star(const JoinScope& scope, TokenRange star) {
   const bool is_bare = star.size() == 1;
   std::vector<ColumnId> columns;
@@ -81,6 +71,17 @@ JoinRewriter::JoinRewriter(const QueryTokens& tokens) : tokens_(tokens) {
   }
 }
 
+std::string JoinRewriter::qualifier_of(const JoinScope& scope, std::size_t table) const {
+  const FromItem& item = scope.select().items[table];
+  if (item.name().empty()) return subquery_alias(table) + '.';
+  const std::string schema = substituted_.contains(&item) ? "temp" : item.schema;
+  return (schema.empty() ? "" : quote(schema) + '.') + quote(item.name()) + '.';
+}
+
+std::string JoinRewriter::full_name(const JoinScope& scope, ColumnId id) const {
+  return qualifier_of(scope, id.table) + quote(scope.column(id).name);
+}
+
 std::string JoinRewriter::text() const { return join(pieces_, ""); }
 
 std::string JoinRewriter::take(TokenRange range) {
@@ -92,6 +93,12 @@ std::string JoinRewriter::take(TokenRange range) {
 void JoinRewriter::put(std::size_t at, std::string text) {
   pieces_[at] = std::move(text);
   changed_.insert(at);
+}
+
+void JoinRewriter::substitute(const FromItem& item, const std::string& table) {
+  take(item.whole);
+  put(item.whole.begin, fmt::format(" temp.{} AS {} ", table, quote(item.name())));
+  substituted_.insert(&item);
 }
 
 void JoinRewriter::leave(const SelectCore& select) { keep_headings(select); }

@@ -16,6 +16,9 @@ class JoinRewriter {
  public:
   explicit JoinRewriter(const QueryTokens& tokens);
 
+  // Has the item read another table under the same name. Call it before `leave` or `follow`.
+  void substitute(const FromItem& item, const std::string& table);
+
   void leave(const SelectCore& select);
 
   // Only inner joins may leave the written order. Their conditions then move to WHERE, and `*` and
@@ -26,6 +29,8 @@ class JoinRewriter {
   std::string text() const;
 
  private:
+  std::string qualifier_of(const JoinScope& scope, std::size_t table) const;
+  std::string full_name(const JoinScope& scope, ColumnId id) const;
   std::string take(TokenRange range);
   void put(std::size_t at, std::string text);
   void pin_in_place(const SelectCore& select, std::span<const JoinStep> steps);
@@ -42,6 +47,7 @@ class JoinRewriter {
   const QueryTokens& tokens_;
   std::vector<std::string> pieces_;  // what stands in each token's place
   std::set<std::size_t> changed_;
+  std::set<const FromItem*> substituted_;
 };
 
 }  // namespace millrace::sql

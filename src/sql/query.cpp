@@ -71,6 +71,8 @@ class QueryRun {
         shown_(shown_columns()),
         row_(shown_.size()) {
     for (const int i : shown_) {
+      origins_.emplace_back(text_or_empty(sqlite3_column_database_name(statement_.handle(), i)),
+                            text_or_empty(sqlite3_column_table_name(statement_.handle(), i)));
       typings_.emplace_back(sqlite::parse_declared_type(
           text_or_empty(sqlite3_column_decltype(statement_.handle(), i))));
     }
@@ -83,7 +85,7 @@ class QueryRun {
   void plan(const Environment& environment, std::span<const Value> parameters) {
     const PreparedQuery prepared{query_, environment, connection_, patience_, parameters};
     check_natural_joins(prepared);
-    plan_joins(prepared, statement_);
+    preparation_ = plan_joins(prepared, statement_);
   }
 
   void bind(std::span<const Value> parameters) {
@@ -100,15 +102,15 @@ class QueryRun {
     sqlite3_stmt* handle = statement_.handle();
     for (int i = 0; i < std::ssize(row_); ++i) {
       const std::string name = text_or_empty(sqlite3_column_name(handle, shown_[i]));
-      columns.push_back({heading_for(name), typings_[i].type(),
-                         text_or_empty(sqlite3_column_database_name(handle, shown_[i])),
-                         text_or_empty(sqlite3_column_table_name(handle, shown_[i]))});
+      columns.push_back(
+          {heading_for(name), typings_[i].type(), origins_[i].first, origins_[i].second});
       name_origin(columns.back());
     }
     return columns;
   }
 
   void stream_to(ResultSink& sink) {
+    if (!preparation_.empty()) run_preparation();
     RowBatch held(row_.size());
     bool more = step();
     while (more && observe_and_hold(held)) more = step();
@@ -136,6 +138,13 @@ class QueryRun {
       throw Error(Reason::kReadOnly, "queries are read-only, and this one would write.");
     }
     return statement;
+  }
+
+  void run_preparation() {
+    const OwnStatements allowed(connection_);
+    if (sqlite3_exec(connection_.handle(), preparation_.c_str(), nullptr, nullptr, nullptr) !=
+        SQLITE_OK)
+      fail();
   }
 
   // A `*` leaves out the columns that are Millrace's own.
@@ -218,6 +227,8 @@ class QueryRun {
   std::vector<int> shown_;
   std::vector<ValueView> row_;
   std::vector<ColumnTyping> typings_;
+  std::vector<std::pair<std::string, std::string>> origins_;  // database and table, as written
+  std::string preparation_;
 };
 
 }  // namespace

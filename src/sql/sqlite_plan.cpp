@@ -19,6 +19,7 @@ void add_loop_names(const FromItem& item, std::set<const QueryBlock*>& seen,
   } else {
     const bool is_qualified = item.alias.empty() && !item.schema.empty();
     names.push_back(to_lower((is_qualified ? item.schema + '.' : "") + item.name()) + ' ');
+    if (is_qualified) names.push_back(to_lower(item.name()) + ' ');  // as an IndexedCopy is called
   }
   if (item.query == nullptr || !seen.insert(item.query).second) return;
   for (const SelectCore* select : item.query->selects) {
@@ -48,6 +49,24 @@ SqlitePlan::SqlitePlan(sqlite::Connection& connection, const std::string& sql) {
 
 bool SqlitePlan::scans(const Loop& loop) const {
   return loop.step && steps_[*loop.step].text.starts_with("SCAN ");
+}
+
+bool SqlitePlan::is_correlated(const Loop& loop) const {
+  if (!loop.step) return false;
+  std::size_t depth = steps_[*loop.step].depth;
+  for (std::size_t at = *loop.step; at-- > 0;) {
+    if (steps_[at].depth >= depth) continue;
+    if (steps_[at].text.starts_with("CORRELATED ")) return true;
+    depth = steps_[at].depth;
+  }
+  return false;
+}
+
+bool SqlitePlan::searches_index_of(const std::string& table) const {
+  return std::ranges::any_of(steps_, [&](const Step& step) {
+    return step.text.starts_with("SEARCH ") &&
+           step.text.find("INDEX " + table + '_') != std::string::npos;
+  });
 }
 
 std::vector<SqlitePlan::Loop> SqlitePlan::loops_of(const SelectCore& select) {

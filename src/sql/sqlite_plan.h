@@ -31,6 +31,9 @@ class SqlitePlan {
   // Without those for kIndexPrompt.
   const std::vector<Step>& steps() const { return steps_; }
   bool scans(const Loop& loop) const;
+  // Whether it lies in a subquery that runs for each row of another.
+  bool is_correlated(const Loop& loop) const;
+  bool searches_index_of(const std::string& table) const;
   // Outermost first. The plan tells only the tables' names, so SELECTs with the same ones are
   // matched in the order of the calls.
   std::vector<Loop> loops_of(const SelectCore& select);

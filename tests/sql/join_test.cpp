@@ -215,6 +215,43 @@ TEST_F(Joins, ScanNoTableForEachRow) {
   }
 }
 
+TEST_F(Joins, ScanNoTableForEachRowWhateverTheyCompare) {
+  for (const int reorder : {0, 1}) {
+    set("use_join_reorder", reorder);
+    for (const std::string rest :
+         {"FROM shop JOIN sale ON sale.s BETWEEN shop.r AND shop.r + 2",
+          "FROM shop LEFT JOIN sale ON sale.day > shop.r",
+          "FROM uncounted u, shop WHERE shop.r < u.s",
+          "FROM shop a JOIN shop b ON abs(a.r) = abs(b.r)",
+          "FROM shop JOIN sale ON sale.s = shop.r OR sale.day = shop.r",
+          "FROM shop CROSS JOIN sale WHERE day < '2024-01-03'",
+          "FROM shop WHERE EXISTS (SELECT 1 FROM sale WHERE sale.s > shop.r)",
+          "FROM sale WHERE kind = 1 AND s = (SELECT max(r + s) FROM shop WHERE r = sale.s)"}) {
+      const std::vector<std::string> plan = explain("SELECT * " + rest);
+      const auto is_loop = [](const std::string& line) { return trim(line).starts_with("S"); };
+      const std::vector inner(std::next(std::ranges::find_if(plan, is_loop)), plan.end());
+      EXPECT_THAT(inner, Not(Contains(HasSubstr("SCAN ")))) << rest;
+    }
+  }
+  EXPECT_THAT(
+      explain("SELECT (SELECT count(*) FROM sale WHERE day > shop.r) FROM shop WHERE s = 1"),
+      Not(Contains(HasSubstr("_millrace_copy"))));
+}
+
+TEST_F(Joins, ThroughACopyKeepCollationsRowIdsAndOrigins) {
+  databases_.create("w", R"(
+      CREATE TABLE word (id INTEGER PRIMARY KEY, text TEXT COLLATE NOCASE, unused);
+      INSERT INTO word VALUES (10, 'a', 1), (20, 'B', 1), (30, 'c', 1);)");
+  count("word", 1000);
+  const std::string query =
+      "SELECT y.rowid || y.text, y.text FROM w.word x CROSS JOIN w.word y WHERE y.text > x.text "
+      "AND x.id + 0 = 20";
+  ASSERT_THAT(explain(query), Contains(HasSubstr("_millrace_copy")));
+  const CollectedResult result = run(query);
+  EXPECT_THAT(result.rows, testing::ElementsAre("30c|c"));
+  EXPECT_EQ(result.columns.at(1).table, "word");
+}
+
 TEST_F(Joins, AskNoSourceForEachRow) {
   for (const int reorder : {1, 0}) {
     set("use_join_reorder", reorder);

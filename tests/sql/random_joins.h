@@ -97,6 +97,7 @@ class RandomJoins {
         "{0} + 1 >= {1}",
         "{0} IS DISTINCT FROM ?",
         "CASE WHEN {0} = 1 AND ? THEN 0 ELSE 1 END",
+        "{0} < (SELECT count(*) FROM b p WHERE p.k <= {1})",
         "EXISTS (SELECT 1 FROM a p, e q WHERE p.k = q.id AND q.k = {0})"};
     return fmt::format(fmt::runtime(pick(shapes)), column(), column());
   }
@@ -113,7 +114,8 @@ class RandomJoins {
   std::string joined_item(std::vector<std::string>& shared, std::vector<std::string>& where) {
     const std::string earlier = column();
     const std::string table = item();
-    const std::string equality = names_.back() + '.' + pick({"id", "k"}) + " = " + earlier;
+    const std::string equality = names_.back() + '.' + pick({"id", "k"}) +
+                                 pick({" = ", " = ", " = ", " > ", " + 1 = "}) + earlier;
     const std::size_t kind = below(12);
     if (kind == 0) return " NATURAL JOIN " + table;
     if (kind <= 4) {

@@ -116,6 +116,8 @@ class DestinationTransaction {
   // Durable when it returns; gives the new count of commits. After a failure the outcome is
   // unknown: claim the destination again to learn it.
   virtual std::int64_t commit() = 0;
+  // The same. It may call `written` when all that is left is to wait for the disk.
+  virtual std::int64_t commit_chunk(const std::function<void()>& /*written*/) { return commit(); }
 };
 
 // Where one job writes. Making one does no I/O. Threads may share it.

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "core/collator.h"
 #include "core/error.h"
 #include "core/followed_table.h"
 #include "core/log_reader.h"
@@ -135,6 +136,8 @@ class Source {
   // The same for all rows of a bag, from one snapshot.
   virtual WholeRead read_whole(const TableSchema& schema, RowBatch& rows,
                                const std::function<void()>& drain) = 0;
+  // For a column of a `Cascade`. Null if equal values differ at most by trailing spaces.
+  virtual std::unique_ptr<Collator> open_collator(const Column& /*column*/) { return nullptr; }
 };
 
 [[noreturn]] inline void throw_stale_schema(const TableSchema& schema) {

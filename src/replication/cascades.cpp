@@ -66,7 +66,8 @@ bool hangs_on_rows_ahead(const FollowedTable& table, const Replica& replica) {
   });
 }
 
-bool hangs_on_missing_row(const FollowedTable& table, RowView row, Replica& replica) {
+bool hangs_on_row_ahead(const FollowedTable& table, RowView row, Replica& replica,
+                        const Rereads& rereads) {
   const TableSchema& schema = table.schema;
   if (table.state != TableState::kCatchingUp) return false;
   return std::ranges::any_of(schema.cascades, [&](const Cascade& cascade) {
@@ -77,7 +78,8 @@ bool hangs_on_missing_row(const FollowedTable& table, RowView row, Replica& repl
       return false;
     const bool has_key = std::ranges::none_of(
         schema.key, [&](std::size_t part) { return parent[0][part].is_absent(); });
-    return !has_key || !replica.flush(table).contains(table, parent[0]);
+    return !has_key || rereads.may_be_ahead(table, parent[0]) ||
+           !replica.flush(table).contains(table, parent[0]);
   });
 }
 
@@ -136,14 +138,22 @@ void Cascades::take_step(const Step& step, int depth) {
   if (!takes_changes(table->state)) return;
   if (table->is_bag())
     return copy_again_(table->id, "a foreign key cascaded into it, and it has no key");
-  replica_.flush(*table).find_rows(*table, step.patterns[0], [&](const RowBatch& rows) {
+  const auto reread = [&](const RowBatch& rows) {
     for (std::size_t i = 0; i < rows.size(); ++i) {
       if (!takes_changes(replica_.table(table->id)->state)) return;
       rereads_.by_key(table->id, rows[i]);
       step_down(dependents, rows[i], {}, depth);
       if (rereads_.is_full()) rereads_.carry_out();
     }
-  });
+  };
+  const RowBatch spelt = spellings_.respell(*table, step.patterns[0]);
+  for (std::size_t i = 0; i < spelt.size() && takes_changes(replica_.table(table->id)->state);
+       ++i) {
+    const TablePtr now = replica_.table(table->id);
+    if (now->schema.columns != table->schema.columns)
+      return copy_again_(table->id, "its columns changed in the middle of a cascade");
+    replica_.flush(*now).find_rows(*now, spelt[i], reread);
+  }
   if (step.patterns.size() < 2 || !takes_changes(replica_.table(table->id)->state)) return;
   // The rows may have a new key, if the foreign key is part of it.
   rereads_.by_values(table->id, step.patterns[1]);

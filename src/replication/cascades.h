@@ -18,8 +18,11 @@ class Cascades {
  public:
   using CopyAgain = std::function<void(TableId, std::string_view why)>;
 
-  Cascades(Replica& replica, Rereads& rereads, CopyAgain copy_again)
-      : replica_(replica), rereads_(rereads), copy_again_(std::move(copy_again)) {}
+  Cascades(Replica& replica, Rereads& rereads, Spellings& spellings, CopyAgain copy_again)
+      : replica_(replica),
+        rereads_(rereads),
+        spellings_(spellings),
+        copy_again_(std::move(copy_again)) {}
 
   // As in LogEvent::Kind::kCascade.
   void follow(TableId table, RowView before, RowView after);
@@ -44,14 +47,17 @@ class Cascades {
 
   Replica& replica_;
   Rereads& rereads_;
+  Spellings& spellings_;
   CopyAgain copy_again_;
 };
 
 // Whether the table hangs on one that has rows from ahead of the log, and hangs on another itself.
 bool hangs_on_rows_ahead(const FollowedTable& table, const Replica& replica);
 
-// Whether the row hangs on another of its own table, which may have gone earlier than the log says.
-bool hangs_on_missing_row(const FollowedTable& table, RowView row, Replica& replica);
+// Whether the row hangs on another of its own table that may have gone, or been replaced, earlier
+// than the log says.
+bool hangs_on_row_ahead(const FollowedTable& table, RowView row, Replica& replica,
+                        const Rereads& rereads);
 
 // The length of the longest chain of followed parents above the table.
 int cascade_depth(const FollowedTable& table, const Replica& replica);

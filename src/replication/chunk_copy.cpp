@@ -21,7 +21,8 @@ void upsert_all(DestinationTransaction& transaction, const FollowedTable& table,
 }
 
 ChunkOutcome copy_chunk(const CopyChunk& chunk, Source& source, Destination& destination,
-                        RowBatch& buffer, TaskControl& control) {
+                        RowBatch& buffer, TaskControl& control,
+                        const std::function<void()>& written) {
   const FollowedTable& table = *chunk.table;
   const Scan scan{table.schema, table.find_copy(chunk.generation)->partition};
   buffer.reset(table.schema.columns.size());
@@ -43,7 +44,7 @@ ChunkOutcome copy_chunk(const CopyChunk& chunk, Source& source, Destination& des
     upsert_all(*transaction, table, buffer);
   }
   transaction->raise_watermark(read.watermark);
-  outcome.commits = transaction->commit();
+  outcome.commits = transaction->commit_chunk(written);
   return outcome;
 }
 

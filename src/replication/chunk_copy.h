@@ -27,8 +27,10 @@ struct ChunkOutcome {
 // Reads a chunk whole, then writes it in one commit. So the source's transaction does not wait for
 // the destination, nor the destination's for the source; other chunks overlap with both halves.
 // The caller must hold the log until this returns. Doing a chunk twice does no harm.
+// `written` is for DestinationTransaction::commit_chunk.
 ChunkOutcome copy_chunk(const CopyChunk& chunk, Source& source, Destination& destination,
-                        RowBatch& buffer, TaskControl& control);
+                        RowBatch& buffer, TaskControl& control,
+                        const std::function<void()>& written);
 
 // Upserts every row of the batch.
 void upsert_all(DestinationTransaction& transaction, const FollowedTable& table,

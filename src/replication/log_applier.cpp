@@ -84,9 +84,10 @@ LogApplier::LogApplier(const JobOptions& options, Source& source, Clock& clock,
       replica_(std::move(replica)),
       reader_(source.open_log(position)),
       schemas_(options, std::move(approved_changes), source, *reader_, *replica_),
-      rereads_(source, *replica_,
+      spellings_(source, *replica_, [this] { still_working(); }),
+      rereads_(source, *replica_, spellings_,
                [this](TableId id) { schemas_.check_table(id, /*may_defer=*/false); }),
-      cascades_(*replica_, rereads_,
+      cascades_(*replica_, rereads_, spellings_,
                 [this](TableId id, std::string_view why) { schemas_.copy_again(id, why); }),
       rows_(options, *reader_, *replica_, rereads_) {
   replica_->set_while_waiting([this] { still_working(); });
@@ -281,6 +282,7 @@ bool LogApplier::prepare_to_alter(TableId id) {
 
 void LogApplier::apply_row(const LogEvent& event) {
   transaction_wrote_ = true;
+  if (event.after) spellings_.note(*replica_->tables().at(event.table), event.after);
   if (!rows_.apply(event)) {
     wait_until_visible();
     rows_.queue_reread(event);

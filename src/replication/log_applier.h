@@ -77,6 +77,10 @@ class LogApplier {
   LogOutcome run(const ApplyLog& turn, TaskControl& control);
   void wake() { reader_->wake(); }
   void keep_alive() { reader_->keep_alive(); }
+  // Must be given each chunk that is copied between two turns. Threads may share this.
+  void note_chunk(const FollowedTable& table, const RowBatch& rows) {
+    spellings_.note(table, rows);
+  }
   bool is_loading() const { return !replica_->loading().empty(); }
 
  private:
@@ -104,6 +108,7 @@ class LogApplier {
   std::unique_ptr<Replica> replica_;
   std::unique_ptr<LogReader> reader_;
   SchemaFollower schemas_;
+  Spellings spellings_;
   Rereads rereads_;
   Cascades cascades_;
   RowApplier rows_;

@@ -10,8 +10,46 @@ namespace millrace {
 namespace {
 
 constexpr std::size_t kRereadKeysMax = 500;
+constexpr std::size_t kKeysAheadMax = 100'000;
+
+std::uint64_t hash_of_key(const TableSchema& schema, RowView row) {
+  std::uint64_t hash = 0;
+  for (const std::size_t column : schema.key) hash = hash * 31 + row[column].hash();
+  return hash;
+}
 
 }  // namespace
+
+Rereads::Rereads(Source& source, Replica& replica, Spellings& spellings,
+                 std::function<void(TableId)> check_table)
+    : source_(source),
+      replica_(replica),
+      spellings_(spellings),
+      check_table_(std::move(check_table)) {
+  for (const TableId id : replica.loading())
+    ahead_[id].any_until = replica.table(id)->reread_watermark;
+}
+
+bool Rereads::is_passed(const std::optional<LogPosition>& watermark) const {
+  const std::optional<LogPosition>& applied = replica_.position();
+  return !watermark || (applied && applied->covers(*watermark));
+}
+
+bool Rereads::may_be_ahead(const FollowedTable& table, RowView row) const {
+  const auto ahead = ahead_.find(table.id);
+  if (ahead == ahead_.end() || is_passed(table.reread_watermark)) return false;
+  return !is_passed(ahead->second.any_until) ||
+         ahead->second.keys.contains(hash_of_key(table.schema, row));
+}
+
+void Rereads::remember(const FollowedTable& table, const RowBatch& rows) {
+  spellings_.note(table, rows);
+  if (std::ranges::count(table.schema.cascades, table.schema.name, &Cascade::parent) == 0) return;
+  auto& keys = ahead_[table.id].keys;
+  for (std::size_t row = 0; row < rows.size() && keys.size() < kKeysAheadMax; ++row) {
+    keys.insert(hash_of_key(table.schema, rows[row]));
+  }
+}
 
 void Rereads::by_key(TableId id, RowView row) {
   const TablePtr table = replica_.table(id);
@@ -69,7 +107,9 @@ void Rereads::read(TableId id, const Wanted& wanted) {
   if (!replica_.tables().contains(id) || !takes_changes(replica_.table(id)->state)) return;
   FollowedTable table = *replica_.table(id);
   RowBatch rows(table.schema.columns.size());
+  if (is_passed(table.reread_watermark)) ahead_.erase(id);
   const auto write = [&] {
+    remember(table, rows);
     upsert_all(replica_.flush(table), table, rows);
     rows.clear();
   };
@@ -81,6 +121,10 @@ void Rereads::read(TableId id, const Wanted& wanted) {
     write();
     replica_.transaction().raise_watermark(watermark);
     raise_to(table.reread_watermark, watermark);
+  }
+  if (const auto ahead = ahead_.find(id);
+      ahead != ahead_.end() && ahead->second.keys.size() == kKeysAheadMax) {
+    ahead->second = {.any_until = table.reread_watermark};
   }
   replica_.put(std::move(table));
 }

@@ -3,10 +3,12 @@
 #include <functional>
 #include <map>
 #include <string>
+#include <unordered_set>
 #include <vector>
 
 #include "core/source.h"
 #include "replication/replica.h"
+#include "replication/spellings.h"
 
 namespace millrace {
 
@@ -15,8 +17,8 @@ namespace millrace {
 class Rereads {
  public:
   // `check_table` is called when a read meets a newer definition of its table.
-  Rereads(Source& source, Replica& replica, std::function<void(TableId)> check_table)
-      : source_(source), replica_(replica), check_table_(std::move(check_table)) {}
+  Rereads(Source& source, Replica& replica, Spellings& spellings,
+          std::function<void(TableId)> check_table);
 
   // Removes the row with this key, to be put back if the source has it.
   void by_key(TableId id, RowView row);
@@ -27,16 +29,29 @@ class Rereads {
   // Must precede a commit.
   void carry_out();
 
+  // For a table that cascades into itself: whether the row with this key was read again at a
+  // moment that the log has yet to reach. It may err towards yes.
+  bool may_be_ahead(const FollowedTable& table, RowView row) const;
+
  private:
   using Columns = std::vector<std::string>;  // empty for the key
   using Wanted = std::map<Columns, std::vector<Key>>;
 
+  struct RowsAhead {
+    std::unordered_set<std::uint64_t> keys;  // their hashes
+    std::optional<LogPosition> any_until;    // for keys that were forgotten
+  };
+
+  bool is_passed(const std::optional<LogPosition>& watermark) const;
+  void remember(const FollowedTable& table, const RowBatch& rows);
   void add(TableId id, Columns columns, Key values);
   void read(TableId id, const Wanted& wanted);
 
   Source& source_;
   Replica& replica_;
+  Spellings& spellings_;
   std::function<void(TableId)> check_table_;
+  std::map<TableId, RowsAhead> ahead_;
   std::map<TableId, Wanted> wanted_;
   std::size_t count_ = 0;
 };

@@ -30,7 +30,7 @@ bool RowApplier::apply(const LogEvent& event) {
     replica_.changes(table).clear();
     replica_.transaction().truncate(table);
   } else if (event.after && (hangs_on_rows_ahead(table, replica_) ||
-                             hangs_on_missing_row(table, event.after, replica_))) {
+                             hangs_on_row_ahead(table, event.after, replica_, rereads_))) {
     return false;
   } else if (event.after && event.after.has_absent()) {
     return !insert && !event.must_reread &&

@@ -22,6 +22,7 @@ struct RunningTask {
   std::uint64_t beats_seen = 0;
   Instant last_progress;
   bool asked_to_yield = false;
+  bool written = false;  // see ChunkWritten
 };
 
 struct PostponedTable {

@@ -140,6 +140,10 @@ void JobControl::begin_finishing(Job& job) {
 }
 
 void JobControl::take_result(Job& job, const TaskResult& result) {
+  if (std::holds_alternative<ChunkWritten>(result.outcome)) {
+    if (job.session.tasks.contains(result.task)) job.session.tasks.at(result.task).written = true;
+    return;
+  }
   const auto entry = job.session.tasks.extract(result.task);
   if (!entry) {
     // Whatever it wrote is in the destination, where the next session finds it or does it again.
@@ -159,6 +163,7 @@ void JobControl::take_result(Job& job, const TaskResult& result) {
                  },
                  [&](const Setback& setback) { on_setback(job, setback); },
                  [&](const SplitsOutcome& outcome) { on_splits(job, outcome); },
+                 [](const ChunkWritten&) {},
                  [&](const ChunkOutcome& outcome) {
                    on_chunk(job, report, std::get<CopyChunk>(task.work), outcome);
                  },

@@ -64,17 +64,22 @@ struct SplitsOutcome {
 
 struct Done {};
 
+// News ahead of a chunk's result: it only waits for the disk now, so another may take its place.
+struct ChunkWritten {};
+
 struct TaskResult {
   TaskId task = 0;
   JobId job = 0;
-  std::variant<Done, Failure, Setback, SplitsOutcome, ChunkOutcome, LogOutcome, LogStatus> outcome;
+  std::variant<Done, Failure, Setback, SplitsOutcome, ChunkWritten, ChunkOutcome, LogOutcome,
+               LogStatus>
+      outcome;
 };
 
 // Carries out tasks. No call blocks.
 class Workers {
  public:
   virtual ~Workers() = default;
-  // Exactly one result follows, also if the session is ended meanwhile.
+  // Exactly one result follows, besides any ChunkWritten, also if the session is ended meanwhile.
   virtual void start(Task task, std::shared_ptr<TaskControl> control) = 0;
   // Makes the session's log turn look at its TaskControl.
   virtual void wake_log(SessionId session) = 0;

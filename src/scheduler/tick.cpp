@@ -127,7 +127,11 @@ class Planner {
     const std::int64_t in_flight = std::ranges::count_if(session_.tasks, [](const auto& entry) {
       return std::holds_alternative<CopyChunk>(entry.second.work);
     });
-    std::vector<CopyChunk> chunks = ready_chunks(options_.parallelism - in_flight);
+    // Only one place is given up, or a slow disk would let chunks and their buffers pile up.
+    const bool one_is_written =
+        std::ranges::any_of(session_.tasks, [](const auto& entry) { return entry.second.written; });
+    std::vector<CopyChunk> chunks =
+        ready_chunks(options_.parallelism - in_flight + (one_is_written ? 1 : 0));
     const RunningTask* turn = job_.find_running<ApplyLog>();
     const bool hold_log = options_.rules.hold_the_log;
     if (turn != nullptr) {

@@ -3,6 +3,7 @@
 #include <mutex>
 #include <utility>
 
+#include "core/overloaded.h"
 #include "platform/pool.h"
 
 namespace millrace {
@@ -29,9 +30,13 @@ class WorkerPool::Session {
         source_(connectors.make_source(*spec_)),
         destination_(connectors.make_destination(*spec_)) {}
 
-  Outcome run(const Work& work, TaskControl& control) noexcept {
+  Outcome run(const Work& work, TaskControl& control,
+              const std::function<void()>& written) noexcept {
     try {
-      return std::visit([&](const auto& what) { return perform(what, control); }, work);
+      return std::visit(
+          Overloaded{[&](const CopyChunk& chunk) { return copy(chunk, control, written); },
+                     [&](const auto& what) { return perform(what, control); }},
+          work);
     } catch (const std::exception& error) {
       return Failure::from(error);
     }
@@ -78,9 +83,12 @@ class WorkerPool::Session {
     return outcome;
   }
 
-  Outcome perform(const CopyChunk& chunk, TaskControl& control) {
+  Outcome copy(const CopyChunk& chunk, TaskControl& control, const std::function<void()>& written) {
     try {
-      return copy_chunk(chunk, *source_, *destination_, *buffers_.take(), control);
+      const auto buffer = buffers_.take();
+      ChunkOutcome outcome = copy_chunk(chunk, *source_, *destination_, *buffer, control, written);
+      log_->note_chunk(*chunk.table, *buffer);
+      return outcome;
     } catch (const Error& error) {
       return as_setback(error, chunk.table->id);
     }
@@ -139,7 +147,9 @@ void WorkerPool::start(Task task, std::shared_ptr<TaskControl> control) {
     }
     executor_([session = found->second, work = std::move(task.work), control = std::move(control),
                result = addressed, deliver = deliver_]() mutable {
-      result.outcome = session->run(work, *control);
+      result.outcome = session->run(work, *control, [&] {
+        deliver({result.task, result.job, ChunkWritten()});
+      });
       session.reset();
       deliver(std::move(result));
     });

@@ -87,6 +87,17 @@ TEST_F(Tick, ChunksAndTheLogTakeTurns) {
   EXPECT_EQ(planned<CopyChunk>(plan()), 3);
 }
 
+TEST_F(Tick, OneChunkThatWaitsForTheDiskGivesUpItsPlaceButStillHoldsTheLog) {
+  dispatch();
+  for (const auto& [id, task] : job_.session.tasks)
+    control_.take_result(job_, {id, 0, ChunkWritten()});
+  EXPECT_EQ(planned<CopyChunk>(dispatch()), 1);
+  EXPECT_TRUE(plan().work.empty());
+  job_.session.tasks.erase(std::prev(job_.session.tasks.end()));
+  clock_.sleep(kRoundLength);
+  EXPECT_TRUE(plan().work.empty());
+}
+
 TEST_F(Tick, RowsEstimatedToBeWideMakeSmallerChunks) {
   job_.session.tables[kCopy.table] = std::make_shared<FollowedTable>(
       FollowedTable{.id = kCopy.table, .estimate = {.rows = 1000, .bytes = 999'999'000}});

@@ -2,6 +2,7 @@
 
 #include "connectors/mysql/catalog.h"
 #include "connectors/mysql/checks.h"
+#include "connectors/mysql/collator.h"
 #include "connectors/mysql/log_reader.h"
 #include "connectors/mysql/positions.h"
 #include "connectors/mysql/table_extras.h"
@@ -99,6 +100,9 @@ class MySqlSource final : public Source {
     return blame_table(*this, schema, [&] {
       return TableReader(link_, {schema, std::nullopt}).read_whole(rows, drain);
     });
+  }
+  std::unique_ptr<Collator> open_collator(const Column& column) override {
+    return mysql_source::open_collator(link_, column);
   }
 
  private:

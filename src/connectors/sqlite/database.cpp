@@ -129,12 +129,13 @@ void Database::Turn::leave() {
   database_.queue_moved_.notify_all();
 }
 
-void Database::Turn::commit() {
+void Database::Turn::commit(const std::function<void()>& written) {
   observer().committing();
   cached("COMMIT").run();
   committed_ = true;
   if (sync_ != Sync::kAfterTurn) return;
   end();
+  written();
   database_.syncer_->sync();
 }
 

@@ -44,7 +44,8 @@ class Database {
     sqlite::Statement& cached(const std::string& sql);
     // It sees rows come and go by itself, but must be told of each `TableEvent`.
     WriteObserver& observer() { return *database_.observer_; }
-    void commit();
+    // Under kAfterTurn, calls `written` between the end of the turn and the sync.
+    void commit(const std::function<void()>& written = [] {});
 
    private:
     void end();

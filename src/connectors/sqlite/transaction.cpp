@@ -264,12 +264,12 @@ void EmbeddedTransaction::forget_watermark() {
   turn_.cached("UPDATE _millrace_jobs SET watermark = NULL WHERE job = ?").with(claim_.job).run();
 }
 
-std::int64_t EmbeddedTransaction::commit() {
+std::int64_t EmbeddedTransaction::commit_chunk(const std::function<void()>& written) {
   if (claim_.interrupted) throw Error(Reason::kCanceled, "the work was canceled.");
   turn_.cached("UPDATE _millrace_jobs SET commits = ? WHERE job = ?")
       .with(commits_ + 1, claim_.job)
       .run();
-  turn_.commit();
+  turn_.commit(written);
   if (erased_values_) {
     // A long read can prevent this. The old pages then stay until later writes cover them.
     sqlite3_wal_checkpoint_v2(turn_.connection().handle(), nullptr, SQLITE_CHECKPOINT_TRUNCATE,

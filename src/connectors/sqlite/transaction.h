@@ -64,7 +64,10 @@ class EmbeddedTransaction final : public DestinationTransaction {
   void store_position(const LogPosition& position, std::int64_t next_id) override;
   void raise_watermark(const LogPosition& watermark) override;
   void forget_watermark() override;
-  std::int64_t commit() override;
+  std::int64_t commit() override {
+    return commit_chunk([] {});
+  }
+  std::int64_t commit_chunk(const std::function<void()>& written) override;
 
  private:
   // The table that takes the rows: the target or its shadow.

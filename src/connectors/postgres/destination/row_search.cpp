@@ -69,6 +69,7 @@ class Search {
   }
 
   bool can_match() const { return can_match_; }
+  bool has_terms() const { return !terms_.empty(); }
   std::string index_name(const Site& site) const {
     return site.own_name(fmt::format("{}_{:08x}", store_.layout().oid,
                                      static_cast<std::uint32_t>(ValueView::text(numbers_).hash())));
@@ -175,7 +176,7 @@ void find_matching_rows(Session& session, Site& site, const Parking& parking, co
   Search search(session, parking, store, pattern);
   if (!search.can_match()) return;
   if (const std::string index = search.index_name(site);
-      !store.layout().own_indexes.contains(index)) {
+      search.has_terms() && !store.layout().own_indexes.contains(index)) {
     session.query(fmt::format("CREATE INDEX IF NOT EXISTS {} ON {} ({})", quote(index),
                               sql_name(store.name()), search.index_terms()));
     site.layouts.forget(store.name());

@@ -8,6 +8,7 @@ set(MILLRACE_SANITIZERS "" CACHE STRING "Value for -fsanitize=, such as address,
 
 include(cmake/Toolchain.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/Lake.cmake)
 include(cmake/Embed.cmake)
 include(cmake/Folders.cmake)
 

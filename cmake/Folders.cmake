@@ -26,6 +26,24 @@ function(millrace_folder folder)
   target_link_libraries(${name} PUBLIC ${ARG_USES} ${ARG_LINKS})
 endfunction()
 
+# The same for a part of the lake module. What it uses of the service's folders is not linked in:
+# it finds that in the program that loads it.
+function(millrace_module_folder folder)
+  cmake_parse_arguments(ARG "" "" "USES;LINKS" ${ARGN})
+  set(root ${PROJECT_SOURCE_DIR}/src)
+  file(GLOB files CONFIGURE_DEPENDS ${root}/${folder}/*.cpp ${root}/${folder}/*.h)
+  millrace_check_includes("${files}" "${folder};core;platform;metadata;${ARG_USES}")
+
+  string(REPLACE "/" "_" name millrace_${folder})
+  list(TRANSFORM ARG_USES REPLACE "/" "_")
+  list(TRANSFORM ARG_USES PREPEND millrace_)
+  add_library(${name} STATIC ${files})
+  set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_compile_options(${name} PRIVATE -fno-semantic-interposition)
+  target_include_directories(${name} PUBLIC ${root})
+  target_link_libraries(${name} PUBLIC ${ARG_USES} ${ARG_LINKS} fmt::fmt nlohmann_json::nlohmann_json)
+endfunction()
+
 function(millrace_check_includes files allowed)
   foreach(file IN LISTS files)
     file(STRINGS ${file} includes REGEX "^#include \"")

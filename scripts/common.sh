@@ -3,6 +3,8 @@
 
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 
+duckdb=$PWD/build/duckdb-2.0.0
+
 die() {
   echo "${0##*/}: $*" >&2
   exit 1
@@ -35,7 +37,31 @@ install_build_packages() {
   install_packages g++ cmake ninja-build ccache mold pkg-config \
     libboost-dev libcli11-dev libedit-dev libfmt-dev libmariadb-dev libmysqlcppconn-dev \
     libpq-dev libpqxx-dev libspdlog-dev libsqlite3-dev libssl-dev libzstd-dev \
-    nlohmann-json3-dev zlib1g-dev
+    nlohmann-json3-dev zlib1g-dev libcurl4-openssl-dev libroaring-dev libsnappy-dev
+}
+
+# unpack_from_npm PACKAGE SHA256 FILE...: puts those files of the package in the working folder.
+unpack_from_npm() {
+  local archive
+  archive=$(npm pack --silent "$1") && sha256sum --check --quiet <<<"$2  $archive" &&
+    tar --extract --file "$archive" --transform 's|.*/||' "${@:3}" && rm "$archive"
+}
+
+# Debian has no Parquet library. DuckDB's makers publish theirs through npm, and its header apart.
+provide_duckdb() {
+  [[ ! -e $duckdb/libduckdb.so && $(uname -m) == x86_64 ]] || return 0
+  command -v npm >/dev/null || install_packages npm
+  echo "Installing DuckDB in $duckdb"
+  mkdir -p "$duckdb.new"
+  (
+    cd "$duckdb.new" &&
+      unpack_from_npm @duckdb/node-bindings-linux-x64@2.0.0-r.1 \
+        2f9b6e86ad150db10be37ba9488840ef80d13e5bc19cc9c38a67f0969ef3e556 \
+        package/libduckdb.so package/LICENSE &&
+      unpack_from_npm duckdb@1.4.4 \
+        5bb967dcbcd517670ba5f169f238fb9d6787e53752c60ebe24386169d76941ed \
+        package/src/duckdb/src/include/duckdb.h
+  ) && mv "$duckdb.new" "$duckdb" || echo "DuckDB could not be fetched." >&2
 }
 
 install_test_libraries() {
@@ -60,6 +86,7 @@ install_mariadb() {
 
 # build PRESET [CMAKE_OPTION...]
 build() {
-  cmake --preset "$@" --log-level=WARNING >/dev/null
+  provide_duckdb
+  cmake --preset "$@" -DMILLRACE_DUCKDB="$duckdb" --log-level=WARNING >/dev/null
   cmake --build --preset "$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
 }

@@ -25,3 +25,20 @@ millrace_folder(connectors/postgres/query
 millrace_folder(connectors/sqlite USES ${base})
 
 add_subdirectory(service)
+
+if(TARGET duckdb)
+  millrace_module_folder(connectors/lake
+      LINKS duckdb CURL::libcurl OpenSSL::Crypto ZLIB::ZLIB PkgConfig::libzstd PkgConfig::snappy)
+  millrace_module_folder(connectors/paimon USES connectors/lake LINKS ${ROARING_LIBRARY})
+  set(iceberg connectors/lake connectors/iceberg)
+  millrace_module_folder(connectors/iceberg USES connectors/lake)
+  millrace_module_folder(connectors/iceberg/destination USES ${iceberg})
+  millrace_module_folder(connectors/iceberg/query USES ${iceberg} connectors/iceberg/destination)
+
+  add_library(lake_module MODULE connectors/module/entry.cpp)
+  set_target_properties(lake_module PROPERTIES PREFIX "" OUTPUT_NAME millrace-lake INSTALL_RPATH $ORIGIN
+                                               LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+  target_compile_definitions(lake_module PRIVATE MILLRACE_VERSION="${PROJECT_VERSION}")
+  target_link_libraries(lake_module PRIVATE millrace_connectors_iceberg_query millrace_connectors_paimon)
+  add_dependencies(millrace lake_module)
+endif()

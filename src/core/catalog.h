@@ -1,5 +1,7 @@
 #pragma once
 
+#include <filesystem>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -11,6 +13,14 @@
 #include "core/table_provider.h"
 
 namespace millrace {
+
+// What the service gives a destination in a catalog.
+struct JobSurroundings {
+  // For this job alone. It need not exist yet, and `release` removes it.
+  std::filesystem::path folder;
+  // For a destination whose tables' rows are cached with their metadata.
+  std::function<void(const TableName&)> table_changed = [](const TableName&) {};
+};
 
 // An outside system, named once for reading and for writing. Making one does no I/O, and it keeps
 // no metadata: `metadata/` caches what it returns.
@@ -30,7 +40,8 @@ class Catalog {
 
   // What a job that writes here has as its `target_kind`; empty if no job can.
   virtual std::string_view destination_kind() const = 0;
-  virtual std::unique_ptr<Destination> make_destination(const JobSpec& job) = 0;
+  virtual std::unique_ptr<Destination> make_destination(const JobSpec& job,
+                                                        const JobSurroundings& surroundings) = 0;
 };
 
 }  // namespace millrace

@@ -12,6 +12,7 @@
 #include "core/followed_table.h"
 #include "core/row_batch.h"
 #include "core/schema_change.h"
+#include "core/time.h"
 
 namespace millrace {
 
@@ -25,6 +26,7 @@ struct StoredProgress {
   std::optional<LogPosition> watermark;  // the highest of any row stored
   std::int64_t next_id = 1;              // for tables and generations
   std::vector<FollowedTable> tables;
+  std::string loss;  // what shows that a table is not as the job left it, where `commits` cannot
 };
 
 // Some rows of a batch.
@@ -141,6 +143,11 @@ class Destination {
   virtual std::unique_ptr<DestinationTransaction> begin_chunk(
       const std::function<void()>& while_waiting) {
     return begin(while_waiting);
+  }
+  // For one whose commits readers see only later: shows them if that is due, and says when it next
+  // will be. No transaction may be open, on any thread.
+  virtual Instant publish(bool /*at_once*/, const std::function<void()>& /*working*/) {
+    return Instant::max();
   }
   // Throws unless the destination still holds all that was committed under the claim. One that is
   // restored while the job has nothing to write would otherwise go unnoticed.

@@ -10,7 +10,9 @@ namespace millrace {
 Properties without_secrets(Properties properties) {
   for (auto& [key, value] : properties) {
     const std::string name = to_lower(key);
-    if (name.ends_with("password")) value = kMaskedSecret;
+    for (const std::string_view ending : {"password", "secret_key", "token", "credential"}) {
+      if (name.ends_with(ending)) value = kMaskedSecret;
+    }
     const bool is_address = name == "url" || name == "jdbc_url";
     if (is_address || value.find("://") != std::string::npos) value = mask_url(value);
   }

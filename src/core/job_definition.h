@@ -44,7 +44,7 @@ struct CatalogDefinition {
   bool operator==(const CatalogDefinition&) const = default;
 };
 
-// The same, with every password masked, those inside URLs too.
+// The same, with every password, key and token masked, those inside URLs too.
 Properties without_secrets(Properties properties);
 JobDefinition without_secrets(JobDefinition definition);
 

@@ -43,6 +43,16 @@ std::optional<std::int64_t> parse_bytes(std::string_view text) {
   return *number <= kAnySize / factor ? std::optional(*number * factor) : std::nullopt;
 }
 
+std::optional<std::int64_t> parse_seconds(std::string_view text) {
+  constexpr auto kUnits = std::to_array<std::int64_t>({1, 60, 3600, 86'400});
+  const std::size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
+  const auto number = parse_number<std::int32_t>(text.substr(0, digits));
+  const std::string unit = to_lower(trim(text.substr(digits)));
+  const std::size_t index = std::string_view("smhd").find(unit);
+  if (!number || unit.size() > 1 || index == std::string_view::npos) return std::nullopt;
+  return *number * kUnits[index];
+}
+
 // Reads one property list, and remembers which keys were asked for, to report the others.
 class PropertyReader {
  public:
@@ -70,6 +80,14 @@ class PropertyReader {
     const auto size = given ? parse_bytes(*given) : std::nullopt;
     if (given && !size) findings_.problem("{} is '{}'. Give a size, such as 500 MB.", key, *given);
     return size;
+  }
+
+  std::optional<std::int64_t> seconds(std::string_view key) {
+    const auto given = text(key);
+    const auto span = given ? parse_seconds(*given) : std::nullopt;
+    if (given && !span)
+      findings_.problem("{} is '{}'. Give seconds, or a time such as 30m, 12h or 7d.", key, *given);
+    return span;
   }
 
   // `words` are in the order of the enumeration.
@@ -108,6 +126,8 @@ class PropertyReader {
 void read_job_properties(PropertyReader& reader, JobOptions& options) {
   options.max_interval_seconds =
       reader.count("max_interval", kIntervalSecondsMax).value_or(options.max_interval_seconds);
+  options.snapshot_retention_seconds =
+      reader.seconds("snapshot_retention").value_or(options.snapshot_retention_seconds);
   options.auto_resync_max_bytes =
       reader.bytes("auto_resync_max_bytes").value_or(options.auto_resync_max_bytes);
   options.keyless_max_bytes = reader.bytes("keyless_max_bytes").value_or(options.keyless_max_bytes);
@@ -143,6 +163,8 @@ void read_target_properties(PropertyReader& reader, JobOptions& options) {
   options.existing_tables =
       reader.choice<ExistingTables>("existing_tables", {"refuse", "replace", "merge"})
           .value_or(options.copies_rows() ? ExistingTables::kRefuse : ExistingTables::kMerge);
+  options.snapshot_retention_seconds =
+      reader.seconds("snapshot_retention").value_or(options.snapshot_retention_seconds);
   reader.text("target_name");
   reader.report_others();
 }

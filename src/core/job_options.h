@@ -38,6 +38,7 @@ struct JobOptions {
   OnSchemaChange on_schema_change = OnSchemaChange::kEvolve;
   ExistingTables existing_tables = ExistingTables::kRefuse;
   std::int64_t max_interval_seconds = 10;
+  std::int64_t snapshot_retention_seconds = 3600;
   std::int64_t auto_resync_max_bytes = std::int64_t{10} << 30U;
   std::int64_t keyless_max_bytes = std::int64_t{1} << 30U;
   bool keeps_every_change = false;  // in order, where several to one key could collapse

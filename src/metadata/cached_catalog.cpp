@@ -28,19 +28,29 @@ constexpr const char* kDatabaseListKey = "";
 }  // namespace
 
 struct CachedCatalog::Caches {
-  Caches(const Clock& clock, std::optional<std::chrono::seconds> ttl)
-      : names(clock, {ttl, kNameListsMax}), schemas(clock, {ttl, kSchemasMax}) {}
+  Caches(const Clock& clock, std::optional<std::chrono::seconds> names_ttl,
+         std::optional<std::chrono::seconds> tables_ttl)
+      : names(clock, {names_ttl, kNameListsMax}), schemas(clock, {tables_ttl, kSchemasMax}) {}
 
   Cache<Names> names;
   Cache<TableProvider> schemas;
 };
 
 CachedCatalog::CachedCatalog(CatalogDefinition definition, std::unique_ptr<Catalog> remote,
-                             const Clock& clock, Findings& findings)
+                             const Clock& clock, Findings& findings, CacheLayout layout)
     : definition_(std::move(definition)),
       remote_(std::move(remote)),
       clock_(clock),
-      ttl_(resolve_ttl(definition_.properties, kSchemaTtlProperty, kDefaultCacheTtl, findings)) {}
+      layout_(std::move(layout)),
+      names_ttl_(
+          resolve_ttl(definition_.properties, kSchemaTtlProperty, kDefaultCacheTtl, findings)),
+      tables_ttl_(names_ttl_) {
+  if (layout_.ttl_property == kSchemaTtlProperty ||
+      !definition_.properties.contains(layout_.ttl_property))
+    return;
+  tables_ttl_ =
+      resolve_ttl(definition_.properties, layout_.ttl_property, kDefaultCacheTtl, findings);
+}
 
 CachedCatalog::~CachedCatalog() = default;
 
@@ -51,7 +61,7 @@ std::string CachedCatalog::type() const {
 
 CachedCatalog::Caches& CachedCatalog::caches() {
   const std::lock_guard lock(mutex_);
-  if (!caches_) caches_ = std::make_unique<Caches>(clock_, ttl_);
+  if (!caches_) caches_ = std::make_unique<Caches>(clock_, names_ttl_, tables_ttl_);
   return *caches_;
 }
 
@@ -79,6 +89,7 @@ std::shared_ptr<const TableProvider> CachedCatalog::table(const TableName& name,
 }
 
 void CachedCatalog::refresh() {
+  if (layout_.manifests) layout_.manifests->invalidate_all();
   Caches* made = caches_if_made();
   if (made == nullptr) return;
   made->names.invalidate_all();
@@ -103,9 +114,15 @@ void CachedCatalog::refresh_table(const TableName& name) {
 
 std::vector<CacheReport> CachedCatalog::reports() {
   Caches* made = caches_if_made();
-  if (made == nullptr) return {};
-  return {{name(), type(), "names", made->names.statistics()},
-          {name(), type(), "schema", made->schemas.statistics()}};
+  std::vector<CacheReport> all;
+  if (made != nullptr) {
+    all = {{name(), type(), "names", made->names.statistics()},
+           {name(), type(), std::string(layout_.entry), made->schemas.statistics()}};
+  }
+  if (layout_.manifests)
+    all.push_back({name(), type(), "manifest", layout_.manifests->statistics()});
+  if (made == nullptr && !all.empty() && all.back().statistics.misses == 0) all.clear();
+  return all;
 }
 
 }  // namespace millrace

@@ -6,7 +6,8 @@
 #include <vector>
 
 #include "core/catalog.h"
-#include "metadata/cache.h"
+#include "metadata/cache_ttl.h"
+#include "metadata/manifest_cache.h"
 
 namespace millrace {
 
@@ -18,13 +19,21 @@ struct CacheReport {
   CacheStatistics statistics;
 };
 
+// What a kind of catalog keeps of its tables.
+struct CacheLayout {
+  std::string_view entry = "schema";  // its name in reports
+  // Where it is not set, kSchemaTtlProperty holds for the tables too.
+  std::string_view ttl_property = kSchemaTtlProperty;
+  std::shared_ptr<ManifestCache> manifests;  // of a lake, whose catalog fills it
+};
+
 // A catalog under its name, with caches that are its alone. Threads may share it. It never changes
 // its definition: ALTER CATALOG puts another in its place.
 class CachedCatalog {
  public:
   // Reports the cache properties that are wrong. Does no I/O.
   CachedCatalog(CatalogDefinition definition, std::unique_ptr<Catalog> remote, const Clock& clock,
-                Findings& findings);
+                Findings& findings, CacheLayout layout = {});
   ~CachedCatalog();
 
   const std::string& name() const { return definition_.name; }
@@ -54,7 +63,9 @@ class CachedCatalog {
   CatalogDefinition definition_;
   std::unique_ptr<Catalog> remote_;
   const Clock& clock_;
-  std::optional<std::chrono::seconds> ttl_;
+  CacheLayout layout_;
+  std::optional<std::chrono::seconds> names_ttl_;
+  std::optional<std::chrono::seconds> tables_ttl_;
   std::mutex mutex_;  // guards the pointer below, which is set once
   std::unique_ptr<Caches> caches_;
 };

@@ -52,12 +52,16 @@ std::unique_ptr<LogApplier> LogApplier::start(const JobOptions& options, const S
   StoredProgress progress = destination.claim();
   if (start.restart == Restart::kCopy) {
     source.drop_log();
+  } else if (!progress.loss.empty()) {
+    throw Error(Reason::kDestinationRestored, "{}. {}", progress.loss, kCopyAgainRemedy);
   } else if (progress.commits < start.known_commits) {
     throw Error(Reason::kDestinationRestored,
                 "the destination holds {} of the job's {} commits, so it was restored to an older "
                 "state or removed. If the newer one cannot be put back: {}",
                 progress.commits, start.known_commits, kCopyAgainRemedy);
   }
+  // What an earlier run left waiting should not wait for the source too.
+  destination.publish(/*at_once=*/true, [&] { control.beat(); });
   if (progress.watermark && start.restart == Restart::kNone)
     source.check_history(*progress.watermark);
   auto replica = std::make_unique<Replica>(destination, std::move(progress));
@@ -173,8 +177,20 @@ bool LogApplier::settle() {
     replica_->check_claim();
     syncing_ = false;
     outcome_.sync_done = sync_begun_;
+    sync_awaits_publication_ = true;
   }
+  publish();
   return admitting;
+}
+
+// A sync is answered only once no table is loading, and what they then hold must be seen as well.
+void LogApplier::publish() {
+  const bool is_answered =
+      sync_awaits_publication_ && std::ranges::none_of(replica_->loading(), [&](TableId id) {
+        return millrace::is_loading(replica_->table(id)->state);
+      });
+  publish_at_ = replica_->publish(is_answered);
+  if (is_answered) sync_awaits_publication_ = false;
 }
 
 // Returns whether some copy is still not admitted.
@@ -200,8 +216,8 @@ bool LogApplier::admit_copies() {
 }
 
 Instant LogApplier::next_chore() const {
-  return std::min(position_unstored() ? committed_at_ + kBarePositionInterval : Instant::max(),
-                  survey_wanted() ? next_survey_ : Instant::max());
+  return std::min({position_unstored() ? committed_at_ + kBarePositionInterval : Instant::max(),
+                   survey_wanted() ? next_survey_ : Instant::max(), publish_at_});
 }
 
 // Applies whole transactions until the log runs dry or they are enough for one commit.

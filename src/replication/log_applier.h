@@ -86,6 +86,7 @@ class LogApplier {
  private:
   void begin_turn(const ApplyLog& turn);
   bool settle();
+  void publish();
   Instant next_chore() const;
   void apply_available(Instant wait_until);
   void apply_transaction();
@@ -124,6 +125,8 @@ class LogApplier {
   std::optional<LogPosition> surveyed_at_;  // the catalog is known to be unchanged up to here
   std::int64_t sync_begun_ = 0;
   bool syncing_ = false;
+  bool sync_awaits_publication_ = false;
+  Instant publish_at_ = Instant::max();
 };
 
 }  // namespace millrace

@@ -40,6 +40,8 @@ class Replica {
   void flush_all();
   DestinationTransaction& transaction();
 
+  // With nothing uncommitted. As in Destination.
+  Instant publish(bool at_once) { return destination_.publish(at_once, while_waiting_); }
   void check_claim() { destination_.check_claim(); }
   bool has_uncommitted() const { return transaction_ || !changes_.empty() || !unstored_.empty(); }
   void commit(const LogPosition& position);

@@ -2,7 +2,9 @@ millrace_folder(service/access USES ${base} LINKS OpenSSL::Crypto)
 millrace_folder(service/engine
                 USES ${base} metadata persist replication scheduler sql stats service/access
                      connectors/mysql connectors/mysql/query connectors/postgres
-                     connectors/postgres/query connectors/sqlite)
+                     connectors/postgres/query connectors/sqlite
+                LINKS ${CMAKE_DL_LIBS})
+target_compile_definitions(millrace_service_engine PUBLIC MILLRACE_VERSION="${PROJECT_VERSION}")
 millrace_folder(service/net USES ${base} LINKS Boost::headers OpenSSL::SSL)
 millrace_folder(service/mysql USES ${base} sql service/access service/net)
 millrace_folder(service/http USES ${base} service/access service/net)
@@ -13,7 +15,9 @@ millrace_folder(service/cli
                 USES ${base} sql connectors/mysql service/access service/engine service/http
                      service/monitor service/mysql service/net service/sync
                 LINKS PkgConfig::libmariadb PkgConfig::libedit)
-target_compile_definitions(millrace_service_cli PUBLIC MILLRACE_VERSION="${PROJECT_VERSION}")
 
 add_executable(millrace cli/main.cpp)
 target_link_libraries(millrace PRIVATE millrace_service_cli CLI11::CLI11)
+# The lake module uses these three folders from the program, so all of them must be in it.
+set_target_properties(millrace PROPERTIES ENABLE_EXPORTS ON
+    LINK_LIBRARY_OVERRIDE "WHOLE_ARCHIVE,millrace_core,millrace_platform,millrace_metadata")

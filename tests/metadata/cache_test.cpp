@@ -223,7 +223,10 @@ class RecordingCatalog final : public Catalog {
     return std::make_shared<ColumnlessTable>();
   }
   std::string_view destination_kind() const override { return ""; }
-  std::unique_ptr<Destination> make_destination(const JobSpec& /*job*/) override { return nullptr; }
+  std::unique_ptr<Destination> make_destination(const JobSpec& /*job*/,
+                                                const JobSurroundings& /*surroundings*/) override {
+    return nullptr;
+  }
 
  private:
   std::vector<std::string>& calls_;

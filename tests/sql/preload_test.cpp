@@ -56,7 +56,10 @@ class TraitCatalog final : public Catalog {
         notice_, Preloading{name.table != "never", name.table == "lake"}, "now");
   }
   std::string_view destination_kind() const override { return ""; }
-  std::unique_ptr<Destination> make_destination(const JobSpec& /*job*/) override { return nullptr; }
+  std::unique_ptr<Destination> make_destination(const JobSpec& /*job*/,
+                                                const JobSurroundings& /*surroundings*/) override {
+    return nullptr;
+  }
 
  private:
   Notice notice_;

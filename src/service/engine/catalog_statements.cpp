@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "core/text.h"
-#include "metadata/cache_ttl.h"
 #include "service/engine/catalog_types.h"
 #include "service/engine/properties.h"
 #include "sql/environment.h"
@@ -53,7 +52,11 @@ void try_connecting(const CachedCatalog& catalog, std::string_view verb, const P
 }
 
 bool connects_alike(Properties a, Properties b) {
-  for (Properties* properties : {&a, &b}) properties->erase(std::string(kSchemaTtlProperty));
+  for (Properties* properties : {&a, &b}) {
+    std::erase_if(*properties, [](const auto& entry) {
+      return entry.first.find(".cache.") != std::string::npos;
+    });
+  }
   return a == b;
 }
 

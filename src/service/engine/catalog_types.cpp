@@ -11,6 +11,7 @@
 #include "core/text.h"
 #include "metadata/cache_ttl.h"
 #include "service/engine/connectors.h"
+#include "service/engine/lake_catalog.h"
 
 namespace millrace {
 namespace {
@@ -24,7 +25,8 @@ constexpr auto kJdbcServers = std::to_array<JdbcServer>({
     {"mysql", mysql_source::make_catalog},
 });
 
-std::unique_ptr<Catalog> make_jdbc_catalog(const Properties& properties, Findings& findings) {
+std::unique_ptr<Catalog> make_jdbc_catalog(const Properties& properties, CacheLayout& /*caches*/,
+                                           Findings& findings) {
   const Endpoint endpoint = parse_endpoint(properties, findings);
   for (const JdbcServer& server : kJdbcServers) {
     const SourceSyntax& syntax = source_connector(server.kind).syntax;
@@ -48,14 +50,45 @@ constexpr auto kJdbcKeys = std::to_array<std::string_view>({"url", "jdbc_url", "
                                                             "password_file", "database", "ssl_mode",
                                                             "ssl_rootcert", "ssl_cert", "ssl_key"});
 
+constexpr auto kWarehouseKeys =
+    std::to_array<std::string_view>({"warehouse", "s3.endpoint", "s3.region", "s3.access_key",
+                                     "s3.secret_key", "s3.session_token", "use_path_style"});
+constexpr std::string_view kIcebergTtlProperty = "iceberg.table.meta.cache.ttl-second";
+constexpr std::string_view kPaimonTtlProperty = "paimon.table.meta.cache.ttl-second";
+constexpr auto kIcebergKeys = std::to_array<std::string_view>(
+    {"iceberg.catalog.type", "iceberg.rest.uri", "iceberg.rest.prefix", "iceberg.rest.signing-name",
+     "iceberg.rest.oauth2.token", "iceberg.rest.oauth2.credential",
+     "iceberg.rest.oauth2.server-uri", "iceberg.rest.oauth2.scope", kIcebergTtlProperty,
+     "iceberg.manifest.cache.enable", "iceberg.manifest.cache.capacity-mb",
+     "iceberg.manifest.cache.ttl-second"});
+constexpr auto kPaimonKeys = std::to_array<std::string_view>(
+    {kPaimonTtlProperty, "paimon.manifest.cache.enable", "paimon.manifest.cache.capacity-mb",
+     "paimon.manifest.cache.ttl-second"});
+
+std::unique_ptr<Catalog> make_iceberg_catalog(const Properties& properties, CacheLayout& caches,
+                                              Findings& findings) {
+  caches = {"table", kIcebergTtlProperty,
+            make_manifest_cache(properties, "iceberg.manifest.cache.", system_clock(), findings)};
+  return make_lake_catalog("iceberg", properties, caches.manifests);
+}
+
+std::unique_ptr<Catalog> make_paimon_catalog(const Properties& properties, CacheLayout& caches,
+                                             Findings& findings) {
+  caches = {"table", kPaimonTtlProperty,
+            make_manifest_cache(properties, "paimon.manifest.cache.", system_clock(), findings)};
+  return make_lake_catalog("paimon", properties, caches.manifests);
+}
+
 struct CatalogType {
   std::string_view name;
-  std::span<const std::string_view> keys;  // besides those that every type has
+  std::array<std::span<const std::string_view>, 2> keys;  // besides those that every type has
   // Returns null only if there is a problem.
-  std::unique_ptr<Catalog> (*make)(const Properties&, Findings&);
+  std::unique_ptr<Catalog> (*make)(const Properties&, CacheLayout&, Findings&);
 };
 constexpr auto kCatalogTypes = std::to_array<CatalogType>({
-    {"jdbc", kJdbcKeys, make_jdbc_catalog},
+    {"jdbc", {kJdbcKeys}, make_jdbc_catalog},
+    {"iceberg", {kWarehouseKeys, kIcebergKeys}, make_iceberg_catalog},
+    {"paimon", {kWarehouseKeys, kPaimonKeys}, make_paimon_catalog},
 });
 
 const CatalogType& catalog_type(const Properties& properties) {
@@ -74,7 +107,7 @@ const CatalogType& catalog_type(const Properties& properties) {
 
 void check_keys(const Properties& properties, const CatalogType& type, Findings& findings) {
   std::vector<std::string_view> known = {"type", kSchemaTtlProperty};
-  known.insert(known.end(), type.keys.begin(), type.keys.end());
+  for (const auto keys : type.keys) known.insert(known.end(), keys.begin(), keys.end());
   for (const auto& [key, value] : properties) {
     // Doris needs these, so statements written for it have them.
     if (key == "driver_url" || key == "driver_class") {
@@ -92,10 +125,11 @@ void check_keys(const Properties& properties, const CatalogType& type, Findings&
 std::shared_ptr<CachedCatalog> make_catalog(CatalogDefinition definition, Findings& findings) {
   const CatalogType& type = catalog_type(definition.properties);
   check_keys(definition.properties, type, findings);
-  std::unique_ptr<Catalog> remote = type.make(definition.properties, findings);
+  CacheLayout caches;
+  std::unique_ptr<Catalog> remote = type.make(definition.properties, caches, findings);
   if (!remote) findings.refuse_on_problems();
   return std::make_shared<CachedCatalog>(std::move(definition), std::move(remote), system_clock(),
-                                         findings);
+                                         findings, std::move(caches));
 }
 
 }  // namespace millrace

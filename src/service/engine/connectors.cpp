@@ -46,7 +46,9 @@ std::unique_ptr<Source> ConnectorRegistry::make_source(const JobSpec& job) {
 
 std::unique_ptr<Destination> ConnectorRegistry::make_destination(const JobSpec& job) {
   if (const std::string& catalog = job.definition.target_catalog; !catalog.empty()) {
-    return catalogs_.get(catalog)->remote().make_destination(job);
+    const std::shared_ptr<CachedCatalog> found = catalogs_.get(catalog);
+    return found->remote().make_destination(
+        job, {staging_ / job.uid, [found](const TableName& name) { found->refresh_table(name); }});
   }
   if (job.definition.stream) return stream::make_destination(store_, job);
   return embedded::make_destination(store_, job);

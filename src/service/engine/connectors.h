@@ -23,8 +23,11 @@ std::string shown_target(const JobSpec& job, const std::string& target);
 class ConnectorRegistry final : public Connectors {
  public:
   ConnectorRegistry(std::shared_ptr<embedded::Store> store, const CatalogRegistry& catalogs,
-                    std::filesystem::path spool)
-      : store_(std::move(store)), catalogs_(catalogs), spool_(std::move(spool)) {}
+                    std::filesystem::path spool, std::filesystem::path staging)
+      : store_(std::move(store)),
+        catalogs_(catalogs),
+        spool_(std::move(spool)),
+        staging_(std::move(staging)) {}
 
   std::unique_ptr<Source> make_source(const JobSpec& job) override;
   std::unique_ptr<Destination> make_destination(const JobSpec& job) override;
@@ -34,6 +37,7 @@ class ConnectorRegistry final : public Connectors {
   std::shared_ptr<embedded::Store> store_;
   const CatalogRegistry& catalogs_;
   std::filesystem::path spool_;
+  std::filesystem::path staging_;
 };
 
 }  // namespace millrace

@@ -71,7 +71,7 @@ struct DataFolder::Parts {
         statistics(open_statistics(path / layout::kStatistics, options.keep_statistics)),
         databases(
             open_databases(path / layout::kDatabases, statistics.get(), options.outside_files)),
-        connectors(databases, *catalogs, path / layout::kSpool) {}
+        connectors(databases, *catalogs, path / layout::kSpool, path / layout::kStaging) {}
 
   Descriptor lock;
   std::unique_ptr<Folder> meta;

@@ -63,8 +63,8 @@ void resolve_target(JobDefinition& job, const CatalogRegistry& catalogs) {
   }
   if (job.target_kind.empty()) {
     throw Error(Reason::kInvalid,
-                "the catalog {} can only be read. Write to a PostgreSQL catalog, or to an embedded "
-                "database.",
+                "the catalog {} can only be read. Write to a PostgreSQL or Iceberg catalog, or to "
+                "an embedded database.",
                 catalog->name());
   }
   if (job.target_database.empty() || !is_plain_text(job.target_database)) {

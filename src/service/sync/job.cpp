@@ -86,7 +86,7 @@ SyncJob::~SyncJob() {
   folder_.reset();
   if (stored_ || folder_was_named_) return;
   std::error_code ignored;
-  for (const char* part : {layout::kMeta, layout::kSpool, layout::kLock}) {
+  for (const char* part : {layout::kMeta, layout::kSpool, layout::kStaging, layout::kLock}) {
     remove_all(plan_.folder / part, ignored);
   }
   // These two only if they are empty.

@@ -14,6 +14,7 @@ namespace fs = std::filesystem;
 
 // Of the embedded database or the catalog that the job writes.
 constexpr const char* kOwnName = "sync";
+constexpr std::string_view kIcebergMark = "iceberg:";
 
 // The kind of server, or empty if `text` is no URL of one.
 std::string kind_of(std::string_view text) {
@@ -73,16 +74,39 @@ std::uint64_t fingerprint(std::string_view text) {
   return hash;
 }
 
+void name_state_folder(Plan& plan) {
+  if (!plan.folder.empty()) return;
+  // Not the source's host, which a failover changes.
+  const std::string both_ends = plan.job.name + ' ' + plan.job.comment;
+  plan.folder = state_home() / "millrace" / fmt::format("sync-{:016x}", fingerprint(both_ends));
+}
+
 void aim_at_postgres(const Options& options, Plan& plan) {
   plan.catalog = {kOwnName, {{"type", "jdbc"}, {"url", options.target}}};
   plan.job.target_catalog = kOwnName;
   plan.job.target_database = options.target_schema.empty() ? "public" : options.target_schema;
   plan.job.comment = fmt::format("the schema {} at {}", plan.job.target_database,
                                  postgres_address(options.target));
-  if (!plan.folder.empty()) return;
-  // Not the source's host, which a failover changes.
-  const std::string both_ends = plan.job.name + ' ' + plan.job.comment;
-  plan.folder = state_home() / "millrace" / fmt::format("sync-{:016x}", fingerprint(both_ends));
+  name_state_folder(plan);
+}
+
+void aim_at_iceberg(const Options& options, Plan& plan) {
+  std::string warehouse = options.target.substr(kIcebergMark.size());
+  if (warehouse.starts_with("file://")) warehouse.erase(0, warehouse.find("//") + 2);
+  if (warehouse.empty())
+    throw Error(Reason::kInvalid, "iceberg: needs a folder, as in iceberg:lake.");
+  if (warehouse.find("://") == std::string::npos)
+    warehouse = fs::weakly_canonical(fs::absolute(warehouse));
+  plan.catalog = {
+      kOwnName,
+      {{"type", "iceberg"}, {"iceberg.catalog.type", "hadoop"}, {"warehouse", warehouse}}};
+  plan.job.target_catalog = kOwnName;
+  plan.job.target_database = options.target_schema.empty()
+                                 ? plan.job.name.substr(kJobNameStart.size())
+                                 : options.target_schema;
+  plan.job.comment =
+      fmt::format("the namespace {} at {}", plan.job.target_database, to_valid_utf8(warehouse));
+  name_state_folder(plan);
 }
 
 void check_file(const fs::path& file, const std::string& given) {
@@ -104,7 +128,8 @@ void check_file(const fs::path& file, const std::string& given) {
 
 void aim_at_file(const Options& options, Plan& plan) {
   if (!options.target_schema.empty()) {
-    throw Error(Reason::kInvalid, "--target-schema is for a PostgreSQL target, not for a file.");
+    throw Error(Reason::kInvalid,
+                "--target-schema is for a PostgreSQL or Iceberg target, not for a file.");
   }
   std::error_code ignored;
   plan.file = fs::weakly_canonical(fs::absolute(options.target), ignored);
@@ -150,9 +175,12 @@ Plan make_plan(const Options& options) {
   const bool has_login = options.target.find('@', options.target.find(':')) != std::string::npos;
   if (kind_of(options.target) == "postgres") {
     aim_at_postgres(options, plan);
-  } else if (options.target.empty() || has_login || options.target.starts_with("iceberg:") ||
+  } else if (options.target.starts_with(kIcebergMark) && !has_login) {
+    aim_at_iceberg(options, plan);
+  } else if (options.target.empty() || has_login ||
              options.target.find("://") != std::string::npos) {
-    throw Error(Reason::kInvalid, "TARGET must be a SQLite file or a postgres:// URL.");
+    throw Error(Reason::kInvalid,
+                "TARGET must be a SQLite file, a postgres:// URL or iceberg:FOLDER.");
   } else {
     aim_at_file(options, plan);
   }

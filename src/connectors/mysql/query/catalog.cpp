@@ -21,7 +21,8 @@ class MysqlCatalog final : public remote::ServerCatalog {
                       [endpoint] { return make_session(endpoint); }) {}
 
   std::string_view destination_kind() const override { return {}; }
-  std::unique_ptr<Destination> make_destination(const JobSpec& /*job*/) override {
+  std::unique_ptr<Destination> make_destination(const JobSpec& /*job*/,
+                                                const JobSurroundings& /*surroundings*/) override {
     throw Error(Reason::kInvalid,
                 "a job cannot write to MySQL. Choose a PostgreSQL catalog or the embedded store.");
   }

@@ -22,7 +22,8 @@ class PostgresCatalog final : public remote::ServerCatalog {
         endpoint_(endpoint) {}
 
   std::string_view destination_kind() const override { return "postgres"; }
-  std::unique_ptr<Destination> make_destination(const JobSpec& job) override {
+  std::unique_ptr<Destination> make_destination(const JobSpec& job,
+                                                const JobSurroundings& /*surroundings*/) override {
     return postgres::make_destination(endpoint_, job);
   }
 

@@ -1,0 +1,100 @@
+#include "connectors/iceberg/destination/destination.h"
+
+#include "connectors/iceberg/destination/adoption.h"
+#include "connectors/iceberg/destination/publisher.h"
+#include "connectors/iceberg/destination/reconciliation.h"
+#include "connectors/iceberg/destination/transaction.h"
+
+namespace millrace::iceberg::destination {
+namespace {
+
+class IcebergDestination final : public Destination {
+ public:
+  IcebergDestination(std::shared_ptr<Directory> directory, const JobSpec& job,
+                     const JobSurroundings& surroundings)
+      : site_(std::move(directory), job),
+        staging_(site_, surroundings.folder),
+        publisher_(staging_, site_, surroundings.table_changed) {}
+
+  void interrupt() override { site_.interrupt(); }
+
+  void check(const std::vector<FollowedTable>& tables, ExistingTables existing,
+             Findings& findings) override {
+    for (const FollowedTable& table : tables) {
+      const std::string obstacle =
+          table.state == TableState::kSkipped ? "" : obstacle_to(site_, table, existing);
+      if (!obstacle.empty()) findings.problem("{}", obstacle);
+    }
+  }
+
+  // A loss is reported and not thrown, since RESYNC too must claim.
+  StoredProgress claim() override {
+    StoredProgress progress = staging_.claim();
+    progress.loss = first_loss();
+    is_fresh_ = true;
+    return progress;
+  }
+
+  std::unique_ptr<DestinationTransaction> begin(
+      const std::function<void()>& while_waiting) override {
+    if (is_fresh_) publish(/*at_once=*/true, while_waiting);
+    return std::make_unique<Transaction>(staging_, while_waiting);
+  }
+
+  Instant publish(bool at_once, const std::function<void()>& working) override {
+    if (is_fresh_ ||
+        (at_once ? Instant::max() > staging_.due() : system_clock().now() >= staging_.due())) {
+      publisher_.publish(/*every_table=*/is_fresh_, /*minds_losses=*/!is_fresh_, working);
+      is_fresh_ = false;
+    }
+    return staging_.due();
+  }
+
+  void check_claim() override {
+    const std::string loss = first_loss();
+    if (!loss.empty()) throw Error(Reason::kDestinationRestored, "{}. {}", loss, kCopyAgainRemedy);
+  }
+
+  void release() override {
+    if (!staging_.exists()) {
+      const std::string& space = site_.job().definition.target_database;
+      for (const std::string& name :
+           site_.directory().tables(space, site_.patience()).value_or(std::vector<std::string>()))
+        disown(site_, {space, name});
+      return;
+    }
+    staging_.claim();
+    Turn turn(staging_, [] {});
+    for (const TableName& name : turn.target_names(/*only_dirty=*/false))
+      give_up(turn, *turn.find_target(name));
+    turn.commit();
+    publisher_.publish(/*every_table=*/true, /*minds_losses=*/false, [] {});
+    staging_.remove();
+  }
+
+ private:
+  std::string first_loss() {
+    for (const TableName& name : Turn(staging_, [] {}).target_names(/*only_dirty=*/false)) {
+      const Target target = *Turn(staging_, [] {}).find_target(name);
+      if (!target.table || !target.is_followed) continue;
+      const std::string why = why_lost(target, site_.load(name).get(), site_.job());
+      if (!why.empty()) return fmt::format("the table {} {}", name.qualified(), why);
+    }
+    return "";
+  }
+
+  Site site_;
+  Staging staging_;
+  Publisher publisher_;
+  std::atomic<bool> is_fresh_ = false;  // it has not published since its claim
+};
+
+}  // namespace
+
+std::unique_ptr<Destination> make_destination(std::shared_ptr<Directory> directory,
+                                              const JobSpec& job,
+                                              const JobSurroundings& surroundings) {
+  return std::make_unique<IcebergDestination>(std::move(directory), job, surroundings);
+}
+
+}  // namespace millrace::iceberg::destination

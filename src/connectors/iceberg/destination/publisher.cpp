@@ -1,0 +1,267 @@
+#include "connectors/iceberg/destination/publisher.h"
+
+#include <algorithm>
+
+#include "connectors/iceberg/destination/delete_files.h"
+#include "connectors/iceberg/destination/reconciliation.h"
+#include "connectors/iceberg/destination/sheet_rows.h"
+#include "connectors/iceberg/expiry.h"
+#include "connectors/lake/impatience.h"
+#include "connectors/lake/paths.h"
+#include "connectors/lake/random_ids.h"
+#include "core/encoding.h"
+#include "platform/log.h"
+
+namespace millrace::iceberg::destination {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr int kCommitAttempts = 12;
+constexpr Duration kTidyingIntervalMax = 10min;
+// A file of at least this weight is written anew once a quarter of its rows are dead.
+constexpr std::int64_t kWeightWorthPurging = std::int64_t{384} << 10U;
+
+void pause_after_race(int attempt, const TableName& name, const Patience& patience) {
+  if (attempt == kCommitAttempts) {
+    throw Error(Reason::kDestinationError,
+                "other writers of the table {} committed first, {} times in a row.",
+                name.qualified(), attempt);
+  }
+  lake::pause_within(patience,
+                     std::chrono::microseconds(lake::random_id() % (1000 << std::min(attempt, 9))));
+}
+
+Properties marks_of(const JobSpec& job) {
+  return {{std::string(kOwnerProperty), job.uid},
+          {std::string(kOwnerNameProperty), job.definition.name}};
+}
+
+std::vector<DataFile> files_to_compact(const std::vector<DataFile>& files) {
+  std::vector<std::int64_t> weights;
+  for (const DataFile& file : files) {
+    if (file.weight >= kWeightWorthPurging && file.dead * 4 > file.rows) return {file};
+    weights.push_back(file.weight);
+  }
+  std::vector<DataFile> chosen;
+  for (const std::size_t index : crowded_tier(weights)) chosen.push_back(files[index]);
+  return chosen;
+}
+
+// Gives the id that the schema will have.
+int add_schema_updates(const Target& target, const Table& table, Json& updates) {
+  const Schema& schema = target.rows.schema;
+  if (schema == table.schema()) return table.schema_id;
+  const auto known = std::ranges::find_if(
+      table.schemas, [&](const auto& entry) { return entry.second == schema; });
+  const bool is_new = known == table.schemas.end();
+  const int id = is_new ? table.schemas.rbegin()->first + 1 : known->first;
+  if (is_new)
+    updates.push_back({{"action", "add-schema"},
+                       {"schema", schema_json(schema, id)},
+                       {"last-column-id", target.last_column_id}});
+  updates.push_back({{"action", "set-current-schema"}, {"schema-id", is_new ? -1 : id}});
+  return id;
+}
+
+}  // namespace
+
+void Publisher::publish(bool every_table, bool minds_losses, const std::function<void()>& working) {
+  working_ = working;
+  minds_losses_ = minds_losses;
+  for (const TableName& name : Turn(staging_, working_).target_names(!every_table)) {
+    const bool has_committed = publish_table(name) == Outcome::kCommitted;
+    if (has_committed && stage_compaction(name)) publish_table(name);
+    if (has_committed) tidy(name, /*at_once=*/false);
+    let_go(name);
+  }
+  Turn turn(staging_, working_);
+  turn.sql("PRAGMA incremental_vacuum").run();
+  turn.commit();
+  staging_.set_due(Instant::max());
+}
+
+Publisher::Outcome Publisher::publish_table(const TableName& name) {
+  for (int attempts = 1;; ++attempts) {
+    working_();
+    const Outcome outcome = attempt(name);
+    if (outcome != Outcome::kOvertaken) return outcome;
+    pause_after_race(attempts, name, site_.patience());
+  }
+}
+
+// Gives the table if there is something to commit.
+LoadedTable Publisher::prepare(const TableName& name) {
+  LoadedTable table = site_.load(name);
+  Turn turn(staging_, working_);
+  Target& target = *turn.find_target(name);
+  if (minds_losses_ && target.table && target.is_followed)
+    require_not_lost(target, table.get(), site_.job());
+  if (target.is_frozen || !why_lost(target, table.get(), site_.job()).empty()) return nullptr;
+  if (target.uuid.empty()) table = create(target);
+  if (publications_of(*table) > target.publications || target.publications == 0) {
+    site_.directory().complete(*table, site_.patience());
+    changed_(name);
+  }
+  reconcile(turn, target, table);
+  const bool is_dirty = target.is_dirty;
+  if (is_dirty) {
+    SheetRows(turn, target, target.rows).flush();
+    target.intended = {lake::random_id(), table->last_sequence + 1};
+  }
+  turn.commit();
+  return is_dirty ? table : nullptr;
+}
+
+LoadedTable Publisher::create(Target& target) {
+  site_.directory().create(target.name, target.rows.schema, marks_of(site_.job()),
+                           site_.patience());
+  LoadedTable table = site_.load(target.name);
+  if (!table)
+    throw Error(Reason::kDestinationError, "the catalog did not make the table {}.",
+                target.name.qualified());
+  const std::string owner = table->property(kOwnerProperty);
+  if (table->current_snapshot || table->format != 2 || !table->unpartitioned_spec() ||
+      (!owner.empty() && owner != site_.job().uid)) {
+    throw Error(Reason::kDestinationConflict,
+                "someone else has just made the table {}. Drop it, then resume the job.",
+                target.name.qualified());
+  }
+  target.uuid = table->uuid;
+  return table;
+}
+
+Publisher::Outcome Publisher::attempt(const TableName& name) {
+  const LoadedTable table = prepare(name);
+  if (!table) return Outcome::kNothingToDo;
+  Turn turn(staging_, working_);
+  Target& target = *turn.find_target(name);
+  const Json updates = updates_for(turn, target, *table);
+  if (!updates.empty()) {
+    if (!site_.directory().commit(*table, updates, site_.patience())) return Outcome::kOvertaken;
+    changed_(name);
+    ++target.publications;
+  }
+  mark_published(turn, target);
+  turn.commit();
+  return updates.empty() ? Outcome::kNothingToDo : Outcome::kCommitted;
+}
+
+// Empty if the table already shows all that is staged.
+Json Publisher::updates_for(Turn& turn, Target& target, const Table& table) {
+  Json updates = Json::array();
+  const Json snapshot =
+      snapshot_for(turn, target, table, add_schema_updates(target, table, updates));
+  if (snapshot.is_null()) {
+    target.intended = target.head;
+  } else {
+    updates.push_back({{"action", "add-snapshot"}, {"snapshot", snapshot}});
+    updates.push_back({{"action", "set-snapshot-ref"},
+                       {"ref-name", "main"},
+                       {"type", "branch"},
+                       {"snapshot-id", snapshot.at("snapshot-id")}});
+  }
+  if (updates.empty() && table.property(kOwnerProperty) == site_.job().uid) return updates;
+  Properties marks = marks_of(site_.job());
+  marks[std::string(kPublicationProperty)] = std::to_string(target.publications + 1);
+  updates.push_back({{"action", "set-properties"}, {"updates", marks}});
+  const UnixMillis cutoff =
+      system_clock().calendar_time() - site_.job().options.snapshot_retention_seconds * 1000;
+  if (const std::vector<std::int64_t> expired = expired_snapshots(table, cutoff);
+      !expired.empty()) {
+    updates.push_back({{"action", "remove-snapshots"}, {"snapshot-ids", expired}});
+  }
+  return updates;
+}
+
+// Null if no file comes or goes.
+Json Publisher::snapshot_for(Turn& turn, Target& target, const Table& table, int schema_id) {
+  const std::vector<ManifestRecord> list =
+      read_manifest_list(table, table.current(), site_.patience());
+  const LiveFiles live(table, list, site_.patience());
+  NextSnapshot next{.id = target.intended.snapshot.value(),
+                    .schema = target.rows.schema,
+                    .schema_id = schema_id,
+                    .keeps_rows = target.only_compacts,
+                    .summary = marks_of(site_.job())};
+  std::vector<DataFile> kept = list_files(turn, target.rows);
+  std::erase_if(kept, [](const DataFile& file) { return file.dead == file.rows; });
+  std::set<std::string_view> paths;
+  for (const DataFile& file : kept) {
+    paths.insert(file.path);
+    if (file.unpublished) next.added.push_back({Content::kData, file.path, *file.unpublished});
+  }
+  for (const ContentFile* file : live.data) {
+    if (!paths.contains(file->path)) next.removed.insert(file);
+  }
+  write_delete_files(turn, target, table, live, kept, next);
+  if (next.added.empty() && next.removed.empty()) return {};
+  next.summary[std::string(kPublicationProperty)] = std::to_string(target.publications + 1);
+  if (const auto position = turn.job_position("SELECT position FROM job"))
+    next.summary["millrace.position"] = encode(*position);
+  return write_snapshot(table, list, live, next, site_.patience());
+}
+
+// A table that is being copied, or just was, is spared: someone is waiting for it.
+bool Publisher::stage_compaction(const TableName& name) {
+  Turn turn(staging_, working_);
+  Target& target = *turn.find_target(name);
+  const bool is_spared =
+      target.is_loading || !target.table || std::exchange(target.was_just_loaded, false);
+  const std::vector<DataFile> chosen =
+      is_spared ? std::vector<DataFile>() : files_to_compact(list_files(turn, target.rows));
+  if (!chosen.empty()) {
+    SheetRows(turn, target, target.rows).rewrite(chosen);
+    target.is_dirty = target.only_compacts = true;
+  }
+  turn.commit();
+  return !chosen.empty();
+}
+
+// A failure here costs only space, until the next time.
+void Publisher::tidy(const TableName& name, bool at_once) try {
+  const Instant now = system_clock().now();
+  if (!at_once && now < next_tidying_[name]) return;
+  next_tidying_[name] =
+      now +
+      std::min<Duration>(kTidyingIntervalMax,
+                         std::chrono::seconds(site_.job().options.snapshot_retention_seconds));
+  const LoadedTable table = site_.load(name);
+  Turn turn(staging_, working_);
+  std::set<std::string, std::less<>> staged;
+  for (sqlite::Statement& files = turn.sql("SELECT path FROM files WHERE unpublished IS NOT NULL");
+       files.step();) {
+    staged.emplace(lake::file_name(files.column(0).as_string()));
+  }
+  if (table)
+    remove_orphans(*table, std::move(staged), site_.patience(), [&] { turn.still_working(); });
+} catch (const Error& error) {
+  if (error.reason() == Reason::kCanceled) throw;
+  log::warning("unused files of {} were not removed: {}", name.qualified(), error.what());
+}
+
+void Publisher::let_go(const TableName& name) {
+  if (Turn(staging_, working_).find_target(name)->table) return;
+  // While the table is still ours: afterwards its files may be another job's.
+  const LoadedTable table = site_.load(name);
+  if (table && table->property(kOwnerProperty) == site_.job().uid) tidy(name, /*at_once=*/true);
+  disown(site_, name);
+  Turn turn(staging_, working_);
+  const Target& target = *turn.find_target(name);
+  SheetRows(turn, target, target.rows).clear();
+  turn.remove_target(name);
+  turn.commit();
+}
+
+void disown(Site& site, const TableName& name) {
+  const Json updates = {{{"action", "remove-properties"},
+                         {"removals", {kOwnerProperty, kOwnerNameProperty, kPublicationProperty}}}};
+  for (int attempts = 1;; ++attempts) {
+    const LoadedTable table = site.load(name);
+    if (!table || table->property(kOwnerProperty) != site.job().uid) return;
+    if (site.directory().commit(*table, updates, site.patience())) return;
+    pause_after_race(attempts, name, site.patience());
+  }
+}
+
+}  // namespace millrace::iceberg::destination

@@ -11,6 +11,7 @@ from typing import Protocol
 from .service import Service, start_service
 
 MEMORY_TARGET_MEGABYTES = 256
+LAKE_MEMORY_TARGET_MEGABYTES = 512
 
 
 class Source(Protocol):

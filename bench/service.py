@@ -1,4 +1,4 @@
-"""The service, driven through `millrace sql`. Every time includes starting that client."""
+"""The service, driven through `millrace sql`."""
 
 import contextlib
 import os
@@ -47,6 +47,18 @@ class Service:
         """Gives the target for a job that writes to that database."""
         self.sql(f"CREATE CATALOG dest PROPERTIES ('type' = 'jdbc', 'url' = '{url}')")
         return "dest.public"
+
+    def create_lake(self, warehouse: Path) -> str:
+        """Gives the target for a job that writes to its namespace `d`."""
+        self.sql(f"""CREATE CATALOG lake PROPERTIES (
+                     'type' = 'iceberg', 'iceberg.catalog.type' = 'hadoop',
+                     'warehouse' = '{warehouse}')""")
+        return "lake.d"
+
+    def milliseconds_of(self, query: str) -> float:
+        """By the service's own clock, for a query that takes less time than starting the client."""
+        stages = (line.split("\t") for line in self.lines(f"{query}; SHOW PROFILE"))
+        return sum(float(stage[1]) for stage in stages if stage[0].endswith(" Time"))
 
     def wait_for_job(self) -> None:
         self.sql("WAIT FOR JOB j TIMEOUT 1800")

@@ -4,6 +4,9 @@
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 
 duckdb=$PWD/build/duckdb-2.0.0
+programs=${MILLRACE_PROGRAMS:-/var/tmp/millrace-programs}
+# shellcheck disable=SC2034  # for the scripts that source this one
+lake_python=(lake-python pyiceberg=0.11.1 pyarrow fastavro)
 
 die() {
   echo "${0##*/}: $*" >&2
@@ -62,6 +65,17 @@ provide_duckdb() {
         5bb967dcbcd517670ba5f169f238fb9d6787e53752c60ebe24386169d76941ed \
         package/src/duckdb/src/include/duckdb.h
   ) && mv "$duckdb.new" "$duckdb" || echo "DuckDB could not be fetched." >&2
+}
+
+can_install_from_conda() {
+  [[ -d $programs/$1/bin ]] || command -v micromamba >/dev/null
+}
+
+# install_from_conda NAME PACKAGE...: installs them in $programs/NAME, unless that is there.
+install_from_conda() {
+  [[ ! -d $programs/$1/bin ]] || return 0
+  echo "Installing ${*:2} in $programs/$1"
+  micromamba create --quiet --yes --prefix "$programs/$1" --channel conda-forge "${@:2}" >/dev/null
 }
 
 install_test_libraries() {

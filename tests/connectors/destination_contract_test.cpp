@@ -1,14 +1,12 @@
-// The promises of core/destination.h, which every destination must keep. To add one, give it a
-// Site.
+// The promises of core/destination.h, which every destination must keep. To add one, give it a Site
+// in sites.h.
 #include <gmock/gmock.h>
 
 #include <cmath>
 #include <future>
 
 #include "connectors/destination_fixture.h"
-#include "connectors/postgres/destination/destination.h"
-#include "connectors/sqlite/destination.h"
-#include "support/postgres_server.h"
+#include "connectors/sites.h"
 
 namespace millrace {
 namespace {
@@ -19,56 +17,6 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::Not;
 using testing::SizeIs;
-
-// An empty database named `d`, for jobs to write to.
-class Site {
- public:
-  virtual ~Site() = default;
-  virtual std::unique_ptr<Destination> open(const JobSpec& job) = 0;
-  virtual std::unique_ptr<harness::SqlClient> outsider() = 0;
-  // Lists the tables and indexes.
-  virtual std::string objects_sql() const = 0;
-};
-
-class EmbeddedSite final : public Site {
- public:
-  EmbeddedSite() { store_->create("d"); }
-  std::unique_ptr<Destination> open(const JobSpec& job) override {
-    return embedded::make_destination(store_, job);
-  }
-  std::unique_ptr<harness::SqlClient> outsider() override {
-    return harness::open_sqlite(store_->find("d").value());
-  }
-  std::string objects_sql() const override { return "SELECT name FROM sqlite_schema"; }
-
- private:
-  harness::ScratchFolder scratch_;
-  std::shared_ptr<embedded::Store> store_ = std::make_shared<embedded::Store>(scratch_.path());
-};
-
-class PostgresSite final : public Site {
- public:
-  PostgresSite() { server().connect()->run("DROP SCHEMA IF EXISTS d CASCADE; CREATE SCHEMA d"); }
-  std::unique_ptr<Destination> open(const JobSpec& job) override {
-    const harness::Properties login = server().login();
-    Findings findings;
-    return postgres::make_destination(parse_endpoint({login.begin(), login.end()}, findings), job);
-  }
-  std::unique_ptr<harness::SqlClient> outsider() override {
-    auto client = server().connect();
-    client->run("SET search_path = d");
-    return client;
-  }
-  std::string objects_sql() const override {
-    return "SELECT relname FROM pg_class WHERE relnamespace = 'd'::regnamespace";
-  }
-
- private:
-  static harness::PostgresServer& server() {
-    static harness::PostgresServer shared;
-    return shared;
-  }
-};
 
 struct SiteKind {
   std::string name;
@@ -111,16 +59,9 @@ class DestinationContract : public DestinationFixture,
   }
   std::string rows() { return ask("SELECT * FROM t ORDER BY 1"); }
   std::string ids() { return ask("SELECT id FROM t ORDER BY id"); }
-  // Shadows, audits and the indexes behind them, all of which have a number in their names.
   std::vector<std::string> side_objects() {
     commit();
-    std::vector<std::string> names;
-    for (const harness::Row& row : outsider_->run(site_->objects_sql())) {
-      const std::string& name = row[0].value();
-      if (name.starts_with("_millrace") && name.find_first_of("0123456789") != std::string::npos)
-        names.push_back(name);
-    }
-    return names;
+    return site_->side_objects();
   }
   void commit_one_row() {
     make({{"a"}}, {{whole(1), words("a")}});
@@ -142,10 +83,13 @@ class DestinationContract : public DestinationFixture,
   std::unique_ptr<harness::SqlClient> outsider_ = site_->outsider();
 };
 
+// For those whose tables can have indexes, views and enforced keys.
+using RelationalContract = DestinationContract;
+
 // Claims and commits.
 
 TEST_P(DestinationContract, ANewJobHasNoProgress) {
-  EXPECT_THAT(open("new")->claim(), FieldsAre(0, std::nullopt, std::nullopt, 1, IsEmpty()));
+  EXPECT_THAT(open("new")->claim(), FieldsAre(0, std::nullopt, std::nullopt, 1, IsEmpty(), ""));
 }
 
 TEST_P(DestinationContract, RowsAndProgressAreStoredTogetherOrNotAtAll) {
@@ -163,7 +107,7 @@ TEST_P(DestinationContract, RowsAndProgressAreStoredTogetherOrNotAtAll) {
   EXPECT_EQ(rows(), "1|a");
   EXPECT_THROW(peek("SELECT * FROM u"), harness::Refusal);
   EXPECT_THAT(open("job")->claim(),
-              FieldsAre(1, LogPosition{"s", 1, 10}, std::nullopt, 2, ElementsAre(table_)));
+              FieldsAre(1, LogPosition{"s", 1, 10}, std::nullopt, 2, ElementsAre(table_), ""));
 }
 
 TEST_P(DestinationContract, AChunkHoldsUpNoOneOnceItIsCommittedOrGivenUp) {
@@ -220,6 +164,7 @@ TEST_P(DestinationContract, AClaimKnowsOfEveryCommitOfATransactionThatWasOpen) {
   }
   work_.reset();
   EXPECT_EQ(claimed.get().commits, committed ? 2 : 1);
+  successor->publish(/*at_once=*/true, [] {});
   EXPECT_EQ(ids(), committed ? "1; 2" : "1");
 }
 
@@ -296,9 +241,10 @@ TEST_P(DestinationContract, ABagLosesOneEqualRowAtATimeThroughChangesOfColumns) 
 }
 
 TEST_P(DestinationContract, BoundsPlaceDatesOfEveryEra) {
+  const auto [first, last] = site_->extreme_dates();
   ValueRows all{{whole(0), {}}};
   for (const char* date :
-       {"-infinity", "2024-06-01 BC", "2024-06-01", "2025-01-01", "20240-06-01", "infinity"}) {
+       {first, "2024-06-01 BC", "2024-06-01", "2025-01-01", "20240-06-01", last}) {
     all.push_back({whole(std::ssize(all)), words(date)});
   }
   make({{"d", {TypeKind::kDate}}}, all);
@@ -310,7 +256,7 @@ TEST_P(DestinationContract, BoundsPlaceDatesOfEveryEra) {
   EXPECT_EQ(left_by({{"d", {}, words("2024-01-01"), words("2025-01-01")}}), "0; 1; 2; 4; 5; 6");
   EXPECT_EQ(left_by({{"d", {}, {}, words("2024-01-01"), true}}), "3; 4; 5; 6");
   EXPECT_EQ(left_by({{"d", {}, words("2025-01-01")}}), "0; 1; 2; 3");
-  EXPECT_EQ(left_by({{"d", {{}, words("infinity")}}}), "1; 2; 3; 4; 5");
+  EXPECT_EQ(left_by({{"d", {{}, words(last)}}}), "1; 2; 3; 4; 5");
   EXPECT_EQ(left_by({{"d", {}, words("2025-01-01")}, {"id", {}, {}, whole(6)}}), "0; 1; 2; 3; 6");
 }
 
@@ -357,9 +303,8 @@ TEST_P(DestinationContract, AChangeThatIsDeclinedChangesNothing) {
   EXPECT_EQ(rows(), "1|a; 2|b");
 }
 
-TEST_P(DestinationContract, AShadowIsUnseenUntilASwapThatKeepsTheIndexesThatStillFit) {
+TEST_P(DestinationContract, AShadowIsUnseenUntilItsSwap) {
   make({{"a"}, {"b"}}, {{whole(1), words("old"), {}}});
-  ask(R"(CREATE INDEX ia ON t (a); CREATE INDEX ib ON t ("b"))");
   table_.shadowed = true;
   table_.schema.columns.pop_back();
   work().create_shadow(table_);
@@ -372,11 +317,21 @@ TEST_P(DestinationContract, AShadowIsUnseenUntilASwapThatKeepsTheIndexesThatStil
   put({{whole(2), words("newer")}});
   EXPECT_EQ(rows(), "2|newer");
   EXPECT_THAT(side_objects(), IsEmpty());
+}
+
+TEST_P(RelationalContract, ASwapKeepsTheIndexesThatStillFit) {
+  make({{"a"}, {"b"}}, {{whole(1), words("old"), {}}});
+  ask(R"(CREATE INDEX ia ON t (a); CREATE INDEX ib ON t ("b"))");
+  table_.shadowed = true;
+  table_.schema.columns.pop_back();
+  work().create_shadow(table_);
+  work().swap_in_shadow(table_);
+  EXPECT_THAT(side_objects(), IsEmpty());
   EXPECT_NO_THROW(ask("DROP INDEX ia"));
   EXPECT_THROW(ask("DROP INDEX ib"), harness::Refusal);
 }
 
-TEST_P(DestinationContract, ASwapKeepsViews) {
+TEST_P(RelationalContract, ASwapKeepsViews) {
   commit_one_row();
   ask("CREATE VIEW v AS SELECT a FROM t");
   table_.shadowed = true;
@@ -471,7 +426,7 @@ TEST_P(DestinationContract, BagsAreComparedAsMultisets) {
 // Tables that are there already, and other jobs.
 
 TEST_P(DestinationContract, ATableWithRowsIsRefusedMergedOrEmptied) {
-  ask("CREATE TABLE t (id bigint PRIMARY KEY, a text); CREATE INDEX own ON t (a)");
+  ask("CREATE TABLE t (id bigint PRIMARY KEY, a text)");
   define({{"a"}});
   EXPECT_THAT(obstacles(ExistingTables::kRefuse), IsEmpty());
   ask("INSERT INTO t VALUES (7, 'x')");
@@ -484,13 +439,29 @@ TEST_P(DestinationContract, ATableWithRowsIsRefusedMergedOrEmptied) {
   work().forget_table(table_);
   work().create_table(table_, ExistingTables::kReplace);
   EXPECT_EQ(rows(), "");
+}
+
+TEST_P(RelationalContract, ATableThatIsEmptiedKeepsItsIndexes) {
+  ask(R"(CREATE TABLE t (id bigint PRIMARY KEY, a text); CREATE INDEX own ON t (a);
+         INSERT INTO t VALUES (7, 'x'))");
+  define({{"a"}});
+  work().create_table(table_, ExistingTables::kReplace);
+  EXPECT_EQ(rows(), "");
   EXPECT_NO_THROW(ask("DROP INDEX own"));
+}
+
+TEST_P(RelationalContract, ATableWithoutTheKeyIsRefused) {
+  ask("CREATE TABLE t (id bigint, a text)");
+  define({{"a"}});
+  EXPECT_THAT(obstacles(ExistingTables::kMerge), SizeIs(1));
+  EXPECT_THAT([&] { work().create_table(table_, ExistingTables::kMerge); },
+              fails_for(Reason::kDestinationConflict));
 }
 
 TEST_P(DestinationContract, ATableThatDoesNotFitIsRefused) {
   define({{"a"}});
   for (const char* columns :
-       {"id bigint PRIMARY KEY", "id bigint, a text", "id bigint PRIMARY KEY, a int"}) {
+       {"id bigint PRIMARY KEY", "id bigint, a text PRIMARY KEY", "id bigint PRIMARY KEY, a int"}) {
     ask(fmt::format("DROP TABLE IF EXISTS t; CREATE TABLE t ({})", columns));
     EXPECT_THAT(obstacles(ExistingTables::kMerge), SizeIs(1)) << columns;
     EXPECT_THAT([&] { work().create_table(table_, ExistingTables::kMerge); },
@@ -549,11 +520,16 @@ TEST_P(DestinationContract, ReleasingNeedsNoClaimMayBeRepeatedAndLeavesOnlyTheRo
   }
   EXPECT_THAT(side_objects(), IsEmpty());
   EXPECT_THROW(destination_->begin([] {})->commit(), Error);
-  EXPECT_THAT(open("job")->claim(), FieldsAre(0, std::nullopt, std::nullopt, 1, IsEmpty()));
+  EXPECT_THAT(open("job")->claim(), FieldsAre(0, std::nullopt, std::nullopt, 1, IsEmpty(), ""));
   EXPECT_EQ(ask("INSERT INTO t VALUES (2, 'b'); SELECT id FROM t ORDER BY id"), "1; 2");
 }
 
 INSTANTIATE_TEST_SUITE_P(, DestinationContract,
+                         testing::Values(SiteKind{"embedded", make_site<EmbeddedSite>},
+                                         SiteKind{"postgres", make_site<PostgresSite>},
+                                         SiteKind{"iceberg", make_site<IcebergSite>}),
+                         testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(, RelationalContract,
                          testing::Values(SiteKind{"embedded", make_site<EmbeddedSite>},
                                          SiteKind{"postgres", make_site<PostgresSite>}),
                          testing::PrintToStringParamName());

@@ -23,8 +23,10 @@ class DestinationFixture : public testing::Test {
     return *work_;
   }
   void commit() {
-    if (work_) work_->commit();
+    if (!work_) return;
+    work_->commit();
     work_.reset();
+    destination_->publish(/*at_once=*/true, [] {});
   }
 
   // The table has the column `id`, and these.

@@ -19,10 +19,13 @@ function(millrace_integration_shards name count filter)
   endforeach()
 endfunction()
 
-millrace_integration_shards(integration 8 "-Mysql*")
-millrace_integration_shards(mariadb 4 "Mysql*")
+millrace_integration_shards(integration 8 "-Mysql*:*Iceberg*")
+millrace_integration_shards(mariadb 4 "Mysql*-*Iceberg*")
+if(MILLRACE_PYICEBERG)
+  millrace_integration_shards(iceberg 3 "*Iceberg*")
+endif()
 if(MILLRACE_MYSQL)
-  millrace_integration_shards(mysql 6 "Mysql*" MILLRACE_TEST_MYSQL=${MILLRACE_MYSQL}/bin)
+  millrace_integration_shards(mysql 6 "Mysql*-*Iceberg*" MILLRACE_TEST_MYSQL=${MILLRACE_MYSQL}/bin)
 endif()
 
 # What differs between versions: the catalog, the log's messages and what a publication can do.

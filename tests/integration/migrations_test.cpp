@@ -98,5 +98,15 @@ TEST(MysqlMigrations, LeaveAnEqualCopyInPostgres) {
   Migrations(source, Dialect::kMysql, Target::kPostgres).play();
 }
 
+TEST(PostgresMigrations, LeaveAnEqualCopyInIceberg) {
+  PostgresServer source;
+  Migrations(source, Dialect::kPostgres, Target::kIceberg).play();
+}
+
+TEST(MysqlMigrations, LeaveAnEqualCopyInIceberg) {
+  MysqlServer source;
+  Migrations(source, Dialect::kMysql, Target::kIceberg).play();
+}
+
 }  // namespace
 }  // namespace millrace::harness

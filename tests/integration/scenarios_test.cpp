@@ -29,9 +29,12 @@ bool is_played(const std::filesystem::path& file, Target target) {
   const bool only_postgres = take_mark(needs, "to-postgres");
   if (!mysql_meets(needs)) return false;
   if (target == Target::kEmbedded) return !only_postgres;
+  const bool to_postgres = target == Target::kPostgres;
+  if (only_embedded || only_postgres) return only_postgres && to_postgres;
   std::vector<std::string> also = declared_in(file, "also");
-  return only_postgres || take_mark(also, "to-postgres") ||
-         (!only_embedded && std::getenv("MILLRACE_ALL_TO_POSTGRES") != nullptr);
+  return take_mark(also, to_postgres ? "to-postgres" : "to-iceberg") ||
+         std::getenv(to_postgres ? "MILLRACE_ALL_TO_POSTGRES" : "MILLRACE_ALL_TO_ICEBERG") !=
+             nullptr;
 }
 
 auto scenarios(std::string_view folder, Target target) {
@@ -52,18 +55,24 @@ void play_from_mysql(const std::filesystem::path& file, Target target) {
 
 using PostgresScenario = testing::TestWithParam<std::filesystem::path>;
 using PostgresToPostgres = PostgresScenario;
+using PostgresToIceberg = PostgresScenario;
 using MysqlScenario = PostgresScenario;
 using MysqlToPostgres = PostgresScenario;
+using MysqlToIceberg = PostgresScenario;
 
 TEST_P(PostgresScenario, Plays) { play_from_postgres(GetParam(), Target::kEmbedded); }
 TEST_P(PostgresToPostgres, Plays) { play_from_postgres(GetParam(), Target::kPostgres); }
+TEST_P(PostgresToIceberg, Plays) { play_from_postgres(GetParam(), Target::kIceberg); }
 TEST_P(MysqlScenario, Plays) { play_from_mysql(GetParam(), Target::kEmbedded); }
 TEST_P(MysqlToPostgres, Plays) { play_from_mysql(GetParam(), Target::kPostgres); }
+TEST_P(MysqlToIceberg, Plays) { play_from_mysql(GetParam(), Target::kIceberg); }
 
 INSTANTIATE_TEST_SUITE_P(, PostgresScenario, scenarios("postgres", Target::kEmbedded), case_name);
 INSTANTIATE_TEST_SUITE_P(, PostgresToPostgres, scenarios("postgres", Target::kPostgres), case_name);
+INSTANTIATE_TEST_SUITE_P(, PostgresToIceberg, scenarios("postgres", Target::kIceberg), case_name);
 INSTANTIATE_TEST_SUITE_P(, MysqlScenario, scenarios("mysql", Target::kEmbedded), case_name);
 INSTANTIATE_TEST_SUITE_P(, MysqlToPostgres, scenarios("mysql", Target::kPostgres), case_name);
+INSTANTIATE_TEST_SUITE_P(, MysqlToIceberg, scenarios("mysql", Target::kIceberg), case_name);
 
 }  // namespace
 }  // namespace millrace::harness

@@ -27,6 +27,21 @@ class Packages(Case):
                          source.sql(ORDERS_CHECK))
         self.assertEqual(service.get("/main.js")[0], 200)
 
+        service.sql(f"""CREATE CATALOG lake PROPERTIES ('type' = 'iceberg',
+                            'iceberg.catalog.type' = 'hadoop', 'warehouse' = '{self.folder}/lake');
+                        CREATE JOB j ON STREAMING FROM POSTGRES ('url' = '{source.url}')
+                        TO DATABASE lake.shop""")
+        self.assertEqual(service.sql(f"WAIT FOR JOB j; USE lake.shop; {ORDERS_CHECK}"),
+                         source.sql(ORDERS_CHECK))
+        self.assertIn(str(prefix / "lib/millrace/libduckdb.so"),
+                      Path(f"/proc/{service.process.pid}/maps").read_text())
+
+        (prefix / "lib/millrace/millrace-lake.so").unlink()
+        service.kill()
+        service = self.serve(program=prefix / "bin/millrace")
+        self.assert_refused(service.attempt("SHOW DATABASES FROM lake"), "millrace-lake.so")
+        self.assertEqual(service.sql("WAIT FOR JOB shop; SELECT count(*) FROM shop.orders"), "92")
+
     def test_cmake_install(self):
         output_of(["cmake", "--install", BUILD, "--prefix", self.folder / "prefix"])
         self.assert_runs_its_main_job(self.folder / "prefix")

@@ -44,7 +44,8 @@ class Streams : public testing::Test {
     const auto spec = make_spec(uid, std::get<sql::CreateJob>(statement).definition, findings);
     findings.refuse_on_problems();
     table_.target = spec->options.selection.target_name(table_.schema.name);
-    return ConnectorRegistry(store_, catalogs_, scratch_ / "spool").make_destination(*spec);
+    return ConnectorRegistry(store_, catalogs_, scratch_ / "spool", scratch_ / "staging")
+        .make_destination(*spec);
   }
 
   std::string problems(const std::string& uid, const std::string& insert) {

@@ -6,6 +6,8 @@ target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_compile_definitions(test_support PRIVATE
     MILLRACE_PROGRAM="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/millrace"
     MILLRACE_SCENARIOS="${PROJECT_SOURCE_DIR}/tests/scenarios"
+    MILLRACE_ROOT="${PROJECT_SOURCE_DIR}"
+    MILLRACE_LAKE_PYTHON="${MILLRACE_PYICEBERG}/bin/python"
     MILLRACE_TEST_CACHE="${CMAKE_CURRENT_BINARY_DIR}/cache"
     MILLRACE_SANITIZED=$<BOOL:${MILLRACE_SANITIZERS}>)
 target_link_libraries(test_support

@@ -66,16 +66,29 @@ void await_answer(const std::function<std::string()>& ask, const std::string& pa
 
 Testbed::Testbed(SourceServer& source, Target target) : source_(source) {
   if (target == Target::kEmbedded) return;
-  postgres_ = std::make_unique<PostgresReplica>();
-  service_.ask(fmt::format("CREATE CATALOG dest PROPERTIES ({})",
-                           property_list(postgres_->catalog_properties())));
+  if (target == Target::kPostgres) postgres_ = std::make_unique<PostgresReplica>();
+  if (target == Target::kIceberg) iceberg_ = std::make_unique<IcebergReplica>();
+  service_.ask(fmt::format(
+      "CREATE CATALOG dest PROPERTIES ({})",
+      property_list(postgres_ ? postgres_->catalog_properties() : iceberg_->catalog_properties())));
 }
 
 Testbed::~Testbed() {
   EXPECT_EQ(service_.log().find(kSourcePassword), std::string::npos) << "a password is in the log";
 }
 
+std::string Testbed::target() const {
+  if (iceberg_) return "dest.d";
+  return postgres_ ? "dest.public" : "replica";
+}
+
+std::string Testbed::footprint() {
+  if (iceberg_) return iceberg_->footprint();
+  return postgres_ ? postgres_->footprint() : service_.ask("SHOW DATABASES");
+}
+
 std::unique_ptr<SqlClient> Testbed::replica() const {
+  if (iceberg_) return iceberg_->connect();
   if (postgres_) return postgres_->server().connect();
   return open_sqlite(service_.database_file("replica"));
 }
@@ -102,9 +115,7 @@ void Testbed::create_job(Properties from, const Properties& to) {
 std::string Testbed::refusal_of_job(const Properties& from, const Properties& to) {
   const auto state = [this] {
     return fmt::format("jobs [{}], at the destination [{}], on the source [{}]",
-                       service_.ask("SELECT Name FROM jobs()"),
-                       postgres_ ? postgres_->footprint() : service_.ask("SHOW DATABASES"),
-                       source_.footprint());
+                       service_.ask("SELECT Name FROM jobs()"), footprint(), source_.footprint());
   };
   const std::string before = state();
   std::string message = refusal_of([&] { create_job(from, to); });

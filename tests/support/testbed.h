@@ -6,6 +6,7 @@
 #include <set>
 #include <string>
 
+#include "support/iceberg_replica.h"
 #include "support/postgres_replica.h"
 #include "support/service.h"
 #include "support/source_server.h"
@@ -21,8 +22,9 @@ std::string refusal_of(const std::function<void()>& statement);
 // Asks until the whole answer matches `pattern`, and fails the test if it never does.
 void await_answer(const std::function<std::string()>& ask, const std::string& pattern);
 
-// Where a job writes: the embedded database `replica`, or `dest.public` on a second PostgreSQL.
-enum class Target : std::uint8_t { kEmbedded, kPostgres };
+// Where a job writes: the embedded database `replica`, `dest.public` on a second PostgreSQL, or
+// `dest.d` in a warehouse.
+enum class Target : std::uint8_t { kEmbedded, kPostgres, kIceberg };
 
 // A service, and the job `j` that copies `source` to a target.
 class Testbed {
@@ -36,10 +38,10 @@ class Testbed {
   SourceServer& source() { return source_; }
   Service& service() { return service_; }
   // What follows TO DATABASE.
-  std::string target() const { return postgres_ ? "dest.public" : "replica"; }
+  std::string target() const;
   // Opens the destination behind the service's back.
   std::unique_ptr<SqlClient> replica() const;
-  // Fails the test if the target is the embedded store.
+  // Fails the test unless the target is PostgreSQL.
   PostgresReplica& postgres_replica();
 
   // Names the source as the catalog `src`, and returns the `src.db` that has its tables.
@@ -60,8 +62,11 @@ class Testbed {
                            const std::set<std::string>& ignored = {});
 
  private:
+  std::string footprint();
+
   SourceServer& source_;
   std::unique_ptr<PostgresReplica> postgres_;
+  std::unique_ptr<IcebergReplica> iceberg_;
   Service service_;
 };
 

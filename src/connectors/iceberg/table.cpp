@@ -91,10 +91,11 @@ const SnapshotRecord* Table::find_snapshot(std::optional<std::int64_t> id) const
 }
 
 const Field* Table::find_any_field(int id) const {
-  for (auto at = schemas.rbegin(); at != schemas.rend(); ++at) {
-    if (const Field* field = lake::find_field(at->second.fields, id)) return field;
+  const Field* latest = nullptr;
+  for (const auto& [schema_number, each] : schemas) {
+    if (const Field* field = lake::find_field(each.fields, id)) latest = field;
   }
-  return nullptr;
+  return latest;
 }
 
 std::optional<int> Table::unpartitioned_spec() const {

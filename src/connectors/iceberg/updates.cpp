@@ -18,7 +18,7 @@ void remove_snapshots(Json& table, const std::set<std::int64_t>& ids) {
   if (!lake::member(table, "snapshot-log").is_array()) return;
   // With a gap in it, the log would give the wrong snapshot for some time.
   auto& log = table["snapshot-log"].get_ref<Json::array_t&>();
-  log.erase(log.begin(), std::find_if(log.rbegin(), log.rend(), is_gone).base());
+  log.erase(log.begin(), std::ranges::find_if(log.rbegin(), log.rend(), is_gone).base());
 }
 
 void apply_update(Json& table, const Json& update, UnixMillis now) {

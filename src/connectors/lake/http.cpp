@@ -51,7 +51,6 @@ class Transfer {
       set(CURLOPT_POSTFIELDS, request.body.empty() ? "" : request.body.data());
       set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request.body.size()));
     }
-    add_header("Expect:");
     for (const std::string& header : request.headers) add_header(header);
     if (request.login != nullptr && !request.login->access_key.empty()) sign(*request.login);
     set(CURLOPT_HTTPHEADER, headers_.get());

@@ -26,6 +26,13 @@ ParquetFile::ParquetFile(duck::Session& session, Storage& storage, std::string p
       duck::path_of(file_)));
   // The nodes come parent first. Each open one has its count of children still to come.
   std::vector<std::pair<Node*, Int128>> open;
+  const auto next_node = [&]() -> Node& {
+    if (open.empty()) return root_;
+    while (open.size() > 1 && open.back().second == 0) open.pop_back();
+    if (open.size() > kParquetDepthMax) throw_damaged(path_, "it is nested too deeply");
+    --open.back().second;
+    return open.back().first->children.emplace_back();
+  };
   while (const duck::Chunk chunk = session.next()) {
     const auto column = [&](std::size_t index, Field::Kind kind) {
       return duck::Column(duckdb_data_chunk_get_vector(chunk.get(), index), {.kind = kind});
@@ -35,10 +42,7 @@ ParquetFile::ParquetFile(duck::Session& session, Storage& storage, std::string p
     const duck::Column counts = column(2, Field::Kind::kLong);
     const duck::Column ids = column(3, Field::Kind::kLong);
     for (std::size_t row = 0; row < duckdb_data_chunk_get_size(chunk.get()); ++row) {
-      while (open.size() > 1 && open.back().second == 0) open.pop_back();
-      if (open.size() > kParquetDepthMax) throw_damaged(path_, "it is nested too deeply");
-      Node& node = open.empty() ? root_ : open.back().first->children.emplace_back();
-      if (!open.empty()) --open.back().second;
+      Node& node = next_node();
       node.name = names.get(row).bytes;
       if (!types.is_null(row)) node.type = types.get(row).bytes;
       if (!ids.is_null(row)) node.id = static_cast<int>(ids.get(row).number);

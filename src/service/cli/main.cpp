@@ -190,7 +190,8 @@ void add_sync_command(CLI::App& app, Invocation& run) {
                    "postgres://user:password@host/db, or mysql://")
       ->type_name("")
       ->required();
-  command->add_option("TARGET", options.target, "A SQLite file, or a postgres:// URL")
+  command
+      ->add_option("TARGET", options.target, "A SQLite file, a postgres:// URL or iceberg:FOLDER")
       ->type_name("")
       ->required();
   command->add_option("--tables", options.tables, "Only these, such as orders,audit_*")

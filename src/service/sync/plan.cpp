@@ -173,7 +173,7 @@ Plan make_plan(const Options& options) {
   plan.job.name = std::string(kJobNameStart) + endpoint_in(plan.job.source).database;
   // It could be a mistyped URL with a password, which an error about a file would show.
   const bool has_login = options.target.find('@', options.target.find(':')) != std::string::npos;
-  if (kind_of(options.target) == "postgres") {
+  if (aims_at_postgres(options)) {
     aim_at_postgres(options, plan);
   } else if (options.target.starts_with(kIcebergMark) && !has_login) {
     aim_at_iceberg(options, plan);
@@ -186,6 +186,8 @@ Plan make_plan(const Options& options) {
   }
   return plan;
 }
+
+bool aims_at_postgres(const Options& options) { return kind_of(options.target) == "postgres"; }
 
 std::string drop_command(const Options& options) {
   std::vector<std::string> words{

@@ -38,6 +38,8 @@ struct Plan {
 // Throws kInvalid for what is wrong with the command line itself. Changes nothing.
 Plan make_plan(const Options& options);
 
+bool aims_at_postgres(const Options& options);
+
 // The command that removes what the job keeps on the source. It has no password, and needs none.
 std::string drop_command(const Options& options);
 

@@ -118,7 +118,7 @@ class Run {
     const Status status = show_status();
     job_.drop(/*force=*/false, {});
     print_warnings(finished.warnings);
-    if (!finished.leftovers.empty() && options_.target.find("://") != std::string::npos) {
+    if (!finished.leftovers.empty() && aims_at_postgres(options_)) {
       std::cout << "The source's tables also have these, which were not copied:\n";
       for (const Leftover& leftover : finished.leftovers) std::cout << leftover.definition << '\n';
     }

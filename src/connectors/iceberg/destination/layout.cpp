@@ -132,6 +132,7 @@ Sheet fit_into(const Schema& existing, const TableSchema& source, const JobDefin
     if (!source.find_column(field.name)) refuse("it has the extra column " + field.name);
   }
   std::vector<int> key_ids;
+  key_ids.reserve(source.key.size());
   for (const std::size_t column : source.key) key_ids.push_back(sheet.schema.fields[column].id);
   if (!existing.identifier_ids.empty() &&
       !std::ranges::is_permutation(key_ids, existing.identifier_ids))

@@ -1,0 +1,224 @@
+"""What is Iceberg's own in the destination. The contract tests and scenarios cover the rest."""
+
+import datetime
+import decimal
+import shutil
+import threading
+import time
+import uuid
+from pathlib import Path
+
+import pyarrow.parquet
+from pyiceberg.exceptions import CommitFailedException
+from pyiceberg.manifest import DataFileContent
+
+from bench.processes import wait_until
+from bench.warehouse import Warehouse
+from tests.program.running import run
+from tests.program.servers import new_database
+
+from .case import NOTES, LakeCase, rows_of
+
+
+def live_files(table, content):
+    return [entry.data_file for each in table.current_snapshot().manifests(table.io)
+            for entry in each.fetch_manifest_entry(table.io) if entry.data_file.content == content]
+
+
+class WritingCase(LakeCase):
+    def follow(self, script=NOTES.format(100), **properties):
+        self.source = new_database(script)
+        self.start_job(self.source, **properties)
+        self.wait()
+
+    def notes(self):
+        return self.warehouse.load("notes")
+
+    def change(self, script):
+        self.source.sql(script)
+        self.wait()
+
+    def assert_equal_copy(self):
+        wanted = self.source.sql("SELECT * FROM notes ORDER BY id")
+        self.assertEqual(rows_of(self.notes()), wanted)
+        self.assertEqual(self.sql("SELECT * FROM lake.d.notes ORDER BY id"),
+                         wanted.replace("\n", "; "))
+
+
+class Files(WritingCase):
+    def test_they_have_ids_bounds_and_only_position_deletes(self):
+        self.follow()
+        self.change("UPDATE notes SET body = 'new' WHERE id = 7; DELETE FROM notes WHERE id > 90")
+        self.assert_equal_copy()
+        table = self.notes()
+        self.assertEqual(table.format_version, 2)
+        self.assertEqual(table.schema().identifier_field_names(), {"id"})
+        self.assertIn("millrace.position", table.current_snapshot().summary.additional_properties)
+        self.assertTrue(live_files(table, DataFileContent.POSITION_DELETES))
+        self.assertFalse(live_files(table, DataFileContent.EQUALITY_DELETES))
+        for file in live_files(table, DataFileContent.DATA):
+            path = Path(file.file_path.removeprefix("file:"))
+            rows = pyarrow.parquet.read_table(path)
+            self.assertEqual([field.metadata[b"PARQUET:field_id"] for field in rows.schema],
+                             [b"1", b"2"])
+            self.assertEqual(file.file_size_in_bytes, path.stat().st_size)
+            self.assertEqual(file.lower_bounds[1], min(rows["id"].to_pylist()).to_bytes(4, "little"))
+            self.assertEqual(file.upper_bounds[2].decode(), max(rows["body"].to_pylist()))
+        self.assertEqual(rows_of(table, row_filter="body = 'new'"), "7|new")
+
+    def test_types_are_native(self):
+        self.follow("""
+            CREATE TABLE notes (id uuid PRIMARY KEY, a bool, b smallint, c numeric(38, 2), d numeric,
+                                e real, f date, g time, h timestamptz, i bytea, j int[], k jsonb);
+            INSERT INTO notes VALUES ('00000000-0000-0000-0000-0000000000ff', true, -3, -1.5, 1e40,
+                                      0.5, '1969-12-31', '01:02:03.4', '2025-01-01 01:00+01',
+                                      '\\x00ff', '{1,NULL}', '{"a": 1}')""")
+        row, = self.notes().scan().to_arrow().to_pylist()
+        self.assertEqual(list(row.values()), [
+            uuid.UUID(int=255), True, -3, decimal.Decimal("-1.50"), str(10**40), 0.5,
+            datetime.date(1969, 12, 31), datetime.time(1, 2, 3, 400000),
+            datetime.datetime(2025, 1, 1, tzinfo=datetime.UTC), b"\0\xff", [1, None], '{"a": 1}'])
+
+    def test_a_value_that_does_not_fit_stops_the_job(self):
+        self.follow("CREATE TABLE notes (id int PRIMARY KEY, due date)")
+        self.source.sql("INSERT INTO notes VALUES (1, 'infinity')")
+        self.assert_error("WAIT FOR JOB j TIMEOUT 60", "due.*text_columns")
+
+    def test_columns_evolve_with_no_file_written(self):
+        self.follow()
+        files = set(self.root.glob("d/notes/data/*"))
+        self.change("""ALTER TABLE notes RENAME body TO text; ALTER TABLE notes ADD more int""")
+        self.assertEqual([(field.field_id, field.name) for field in self.notes().schema().fields],
+                         [(1, "id"), (2, "text"), (3, "more")])
+        self.assertEqual(set(self.root.glob("d/notes/data/*")), files)
+
+    def test_small_files_are_compacted_and_old_ones_removed(self):
+        self.follow(snapshot_retention="1s")
+        stranger = self.root / "d/notes/data/not-ours.parquet"
+        stranger.touch()
+        for step in range(1, 41):
+            self.change(f"UPDATE notes SET body = 'step {step}' WHERE id = {step}")
+        for step in range(3):
+            time.sleep(1.1)
+            self.change(f"UPDATE notes SET body = 'late {step}' WHERE id = 1")
+        self.assert_equal_copy()
+        table = self.notes()
+        self.assertLess(len(live_files(table, DataFileContent.DATA)), 16)
+        self.assertLess(len(live_files(table, DataFileContent.POSITION_DELETES)), 16)
+        self.assertLess(len(table.snapshots()), 5)
+        self.assertLess(len(list(self.root.glob("d/notes/data/*"))), 32)
+        self.assertTrue(stranger.exists())
+        for snapshot in table.snapshots():
+            self.assertEqual(table.scan(snapshot_id=snapshot.snapshot_id).count(), 100)
+
+    def test_a_tag_outlives_the_retention(self):
+        self.follow(snapshot_retention="1s")
+        table = self.notes()
+        before = rows_of(table)
+        table.manage_snapshots().create_tag(table.current_snapshot().snapshot_id, "kept").commit()
+        for step in range(3):
+            time.sleep(1.1)
+            self.change(f"UPDATE notes SET body = 'step {step}'")
+        table = self.notes()
+        self.assertEqual(rows_of(table, snapshot_id=table.refs()["kept"].snapshot_id), before)
+
+
+class Commits(WritingCase):
+    def test_they_come_by_themselves_and_only_with_a_change(self):
+        self.follow(max_interval=1)
+        self.source.sql("DELETE FROM notes WHERE id > 1")
+        wait_until(lambda: rows_of(self.notes()) == "1|note 1", "the commit")
+        self.wait()
+        version = self.warehouse.version("notes")
+        self.change("CREATE SCHEMA other; CREATE TABLE other.t AS SELECT 1")
+        time.sleep(2.5)
+        self.restart()
+        self.wait()
+        self.assertEqual(self.warehouse.version("notes"), version)
+
+    def test_changes_wait_for_the_interval_and_outlive_a_kill(self):
+        self.follow(max_interval=3600)
+        version = self.warehouse.version("notes")
+        for step in range(5):
+            self.source.sql(f"UPDATE notes SET body = 'step {step}' WHERE id < 5")
+            time.sleep(0.2)
+        self.assertEqual(self.warehouse.version("notes"), version)
+        self.restart()
+        self.wait()
+        self.assert_equal_copy()
+
+    def test_another_engine_may_compact(self):
+        self.follow(NOTES.format(100) + "; CREATE TABLE bag AS SELECT id % 3 AS id FROM notes;"
+                    "ALTER TABLE bag REPLICA IDENTITY FULL", max_interval=3600)
+        for step in range(3):
+            self.source.sql(f"""UPDATE notes SET body = 'step {step}' WHERE id % 7 = {step};
+                                DELETE FROM notes WHERE id % 11 = {step};
+                                DELETE FROM bag WHERE ctid IN (SELECT ctid FROM bag LIMIT 10)""")
+            time.sleep(0.5)
+            for table in map(self.warehouse.load, ["notes", "bag"]):
+                table.overwrite(table.scan().to_arrow().sort_by([("id", "descending")]))
+            self.wait()
+            self.assert_equal_copy()
+            self.assertEqual(rows_of(self.warehouse.load("bag")),
+                             self.source.sql("SELECT id FROM bag ORDER BY id"))
+
+    def test_a_lost_race_is_run_again(self):
+        self.follow()
+        done, won = threading.Event(), []
+
+        def compete():
+            while not done.wait(0.01):
+                try:
+                    self.notes().transaction().set_properties(rival=len(won)).commit_transaction()
+                    won.append(1)
+                except (FileExistsError, FileNotFoundError, CommitFailedException):
+                    continue
+
+        rival = threading.Thread(target=compete)
+        rival.start()
+        self.addCleanup(done.set)
+        for step in range(1, 16):
+            self.change(f"UPDATE notes SET body = 'step {step}' WHERE id % 15 = {step - 1}")
+        done.set()
+        rival.join()
+        self.assert_equal_copy()
+        self.assertEqual(self.notes().properties["rival"], str(len(won) - 1))
+
+
+class Losses(WritingCase):
+    def assert_mended_by_resync(self):
+        self.source.sql("DELETE FROM notes WHERE id = 1")
+        self.assert_error("WAIT FOR JOB j TIMEOUT 60", "RESYNC")
+        self.sql("RESYNC JOB j")
+        self.wait()
+        self.assert_equal_copy()
+
+    def test_a_dropped_table(self):
+        self.follow()
+        shutil.rmtree(self.root / "d/notes")
+        self.assert_mended_by_resync()
+
+    def test_a_table_that_was_rolled_back(self):
+        self.follow()
+        first = self.notes().current_snapshot().snapshot_id
+        self.change("UPDATE notes SET body = 'new' WHERE id = 2")
+        self.notes().manage_snapshots().rollback_to_snapshot(first).commit()
+        self.assert_mended_by_resync()
+
+    def test_a_lost_staging_file(self):
+        self.follow()
+        self.change("UPDATE notes SET body = 'new' WHERE id = 2")
+        self.service.stop()
+        shutil.rmtree(self.service.data / "staging")
+        self.restart()
+        self.assert_mended_by_resync()
+
+
+class Sync(WritingCase):
+    def test_one_line_makes_a_warehouse(self):
+        self.source = new_database(NOTES.format(50))
+        self.assert_done(run("sync", self.source.url, "iceberg:made", "--once", cwd=self.folder))
+        namespace, = (path for path in (self.folder / "made").iterdir() if path.name[0] != ".")
+        table = Warehouse(namespace.parent, namespace.name).load("notes")
+        self.assertEqual(rows_of(table), self.source.sql("SELECT * FROM notes ORDER BY id"))
+        self.assertNotIn("millrace.job", table.properties)

@@ -3,27 +3,52 @@
 #include <sqlite3.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <vector>
 
 #include "core/error.h"
 #include "core/text.h"
+#include "sql/affinity.h"
 #include "sql/comparisons.h"
 #include "sql/sandbox.h"
 
 namespace millrace::sql {
 namespace {
 
+struct Declaration {
+  std::string type;
+  std::string collation;
+};
+
+// Nothing unless it is a column of an embedded table.
+std::optional<Declaration> declaration_of(sqlite::Connection& connection, const JoinScope& scope,
+                                          ColumnId id) {
+  const FromItem& item = scope.select().items[id.table];
+  const char* type = nullptr;
+  const char* collation = nullptr;
+  if (item.schema.empty() || scope.relations()[id.table].remote ||
+      sqlite3_table_column_metadata(connection.handle(), item.schema.c_str(), item.table.c_str(),
+                                    scope.column(id).name.c_str(), &type, &collation, nullptr,
+                                    nullptr, nullptr) != SQLITE_OK) {
+    return std::nullopt;
+  }
+  return Declaration{type == nullptr ? "" : type, collation};
+}
+
 // The expressions over one table that conditions compare with something else.
 class ComparedTerms {
  public:
-  ComparedTerms(const JoinScope& scope, std::size_t table)
-      : scope_(scope), tokens_(scope.tokens()), table_(table) {
+  // Each as an index would spell it, and how the query must change to use that.
+  using Terms = std::map<std::string, std::vector<IndexedCopy::Conversion>>;
+
+  ComparedTerms(sqlite::Connection& connection, const JoinScope& scope, std::size_t table)
+      : connection_(connection), scope_(scope), tokens_(scope.tokens()), table_(table) {
     for (const TokenRange term : scope.terms()) add_condition(term);
   }
 
   // An index for a constant would distract SQLite, which knows no statistics, from a better one.
-  const std::set<std::string>& worth_indexing() const {
+  const Terms& worth_indexing() const {
     return with_columns_.empty() ? with_constants_ : with_columns_;
   }
 
@@ -35,13 +60,15 @@ class ComparedTerms {
         for (const TokenRange part : conjuncts_of(tokens_, branch)) add_condition(part);
       }
     }
-    for (const Comparison& comparison : comparisons_of(tokens_, term)) {
-      add_side(comparison);
-      if (const auto mirrored = comparison.mirrored()) add_side(*mirrored);
+    const std::vector<Comparison> comparisons = comparisons_of(tokens_, term);
+    for (const Comparison& comparison : comparisons) {
+      const bool stands_alone = comparisons.size() == 1 && !comparison.is_list;
+      add_side(comparison, stands_alone);
+      if (const auto mirrored = comparison.mirrored()) add_side(*mirrored, stands_alone);
     }
   }
 
-  void add_side(const Comparison& side) {
+  void add_side(const Comparison& side, bool stands_alone) {
     if (side.test == Filter::Test::kNotEqual || side.test == Filter::Test::kNotNull ||
         scope_.tables_in(side.left) != only(table_)) {
       return;
@@ -53,7 +80,29 @@ class ComparedTerms {
         has_column = has_column || tokens_.column_name_end(at) > at;
       }
     }
-    (has_column ? with_columns_ : with_constants_).insert(unqualified(side.left));
+    if (stands_alone && side.right.size() == 1 && add_converted(side.left, side.right.front()))
+      return;
+    (has_column ? with_columns_ : with_constants_).try_emplace(unqualified(side.left));
+  }
+
+  bool add_converted(TokenRange expression, TokenRange other) {
+    const std::optional<ColumnId> id = scope_.column_at(other);
+    const auto column = id ? declaration_of(connection_, scope_, *id) : std::nullopt;
+    const std::string_view function = column ? conversion_for(column->type) : "";
+    if (function.empty() || !is_plain_value(expression)) return false;
+    with_columns_[fmt::format("{}({}) COLLATE {}", function, unqualified(expression),
+                              quote(column->collation))]
+        .push_back({function, expression, other});
+    return true;
+  }
+
+  // Whether it surely has neither an affinity nor a collation of its own.
+  bool is_plain_value(TokenRange expression) const {
+    const TokenRange bare = tokens_.unwrapped(expression);
+    for (std::size_t at = bare.begin; at < bare.end; ++at) {
+      if (tokens_[at].is("COLLATE")) return false;
+    }
+    return !tokens_.is_column_name(bare) && !tokens_.is_any(bare.begin, {"+", "CAST"});
   }
 
   std::string unqualified(TokenRange expression) const {
@@ -66,11 +115,12 @@ class ComparedTerms {
     return text;
   }
 
+  sqlite::Connection& connection_;
   const JoinScope& scope_;
   const QueryTokens& tokens_;
   std::size_t table_;
-  std::set<std::string> with_columns_;
-  std::set<std::string> with_constants_;
+  Terms with_columns_;
+  Terms with_constants_;
 };
 
 // SQLite 3.40 would search an index for such a list in the index's own collation, and lose rows.
@@ -107,18 +157,28 @@ std::vector<std::string> columns_to_copy(const JoinScope& scope, std::size_t tab
   return names;
 }
 
-// With the same affinity and collation, so that every comparison keeps its meaning.
-std::string definition_like(sqlite::Connection& connection, const FromItem& item,
-                            const std::string& column) {
-  const char* type = nullptr;
-  const char* collation = nullptr;
-  if (sqlite3_table_column_metadata(connection.handle(), item.schema.c_str(), item.table.c_str(),
-                                    column.c_str(), &type, &collation, nullptr, nullptr,
-                                    nullptr) != SQLITE_OK) {
-    sqlite::throw_last_error(connection.handle());
+// With the same affinities and collations, so that every comparison keeps its meaning.
+std::optional<std::string> columns_like(sqlite::Connection& connection, const JoinScope& scope,
+                                        std::size_t table) {
+  std::vector<std::string> definitions;
+  for (ColumnId id{table}; id.column < scope.relations()[table].columns.size(); ++id.column) {
+    const std::optional<Declaration> declared = declaration_of(connection, scope, id);
+    if (!declared) return std::nullopt;
+    definitions.push_back(fmt::format("{} {} COLLATE {}", quote(scope.column(id).name),
+                                      declared->type, quote(declared->collation)));
   }
-  return fmt::format("{} {} COLLATE {}", quote(column), type == nullptr ? "" : type,
-                     quote(collation));
+  return join(definitions);
+}
+
+// As in `db.t.column`, which would not find the copy, but might find a namesake further out.
+bool is_named_with_database(const QueryTokens& tokens, const FromItem& item) {
+  constexpr std::size_t kTokensOfFullName = 5;
+  for (std::size_t at = 0; at < tokens.size(); ++at) {
+    if (tokens.column_name_end(at) == at + kTokensOfFullName &&
+        equals_ignoring_case(tokens.value(at + 2), item.name()))
+      return true;
+  }
+  return false;
 }
 
 bool succeeds(sqlite::Connection& connection, const std::string& sql) {
@@ -130,18 +190,15 @@ bool succeeds(sqlite::Connection& connection, const std::string& sql) {
 std::optional<IndexedCopy> make_indexed_copy(sqlite::Connection& connection, const JoinScope& scope,
                                              std::size_t table, std::size_t number) try {
   const FromItem& item = scope.select().items[table];
-  const ComparedTerms compared(scope, table);
-  if (item.schema.empty() || scope.relations()[table].remote || compared.worth_indexing().empty() ||
-      collates_a_list(scope))
+  const ComparedTerms compared(connection, scope, table);
+  const std::optional<std::string> definitions = columns_like(connection, scope, table);
+  if (!definitions || compared.worth_indexing().empty() || collates_a_list(scope) ||
+      is_named_with_database(scope.tokens(), item))
     return std::nullopt;
 
   const OwnStatements allowed(connection);
-  const std::string name = fmt::format("_millrace_copy_{}", number);
-  connection.execute(fmt::format(
-      "CREATE TEMP TABLE {} ({})", name,
-      join_each(scope.relations()[table].columns, ", ", [&](const RelationColumn& column) {
-        return definition_like(connection, item, column.name);
-      })));
+  IndexedCopy copy{fmt::format("_millrace_copy_{}", number), item.table};
+  connection.execute(fmt::format("CREATE TEMP TABLE {} ({})", copy.name, *definitions));
   const std::set<std::string> mentioned = names_in(scope.tokens());
   const std::string columns = join(columns_to_copy(scope, table, mentioned));
   std::string row_ids;
@@ -149,21 +206,24 @@ std::optional<IndexedCopy> make_indexed_copy(sqlite::Connection& connection, con
     if (mentioned.contains(alias)) row_ids += fmt::format("{}, ", alias);
   }
   // The empty indexes let SQLite plan. Sorting fills them faster than the inserts would.
-  std::string fill = fmt::format("INSERT INTO temp.{0} ({1}{2}) SELECT {1}{2} FROM {3}.{4};", name,
-                                 row_ids, columns, quote(item.schema), quote(item.table));
-  connection.prepare(fill);
-  int indexes = 0;
-  for (const std::string& term : compared.worth_indexing()) {
+  Preparation& fill = copy.fill;
+  fill.required = fmt::format("INSERT INTO temp.{0} ({1}{2}) SELECT {1}{2} FROM {3}.{4};",
+                              copy.name, row_ids, columns, quote(item.schema), quote(item.table));
+  connection.prepare(fill.required);
+  for (const auto& [term, conversions] : compared.worth_indexing()) {
+    const std::string index = fmt::format("temp.{}_{}", copy.name, fill.indexes.size());
     const std::string create =
-        fmt::format("CREATE INDEX temp.{0}_{1} ON {0} ({2}, {3});", name, indexes, term, columns);
+        fmt::format("CREATE INDEX {} ON {} ({}, {})", index, copy.name, term, columns);
     // It fails for an expression with a parameter, a subquery or a function that may vary.
     if (!succeeds(connection, create)) continue;
-    fill = fmt::format("DROP INDEX temp.{}_{}; {} {}", name, indexes++, fill, create);
+    fill.required.insert(0, fmt::format("DROP INDEX {};", index));
+    fill.indexes.push_back(create);
+    copy.conversions.insert(copy.conversions.end(), conversions.begin(), conversions.end());
   }
-  if (indexes == 0) return std::nullopt;
-  return IndexedCopy{name, item.table, std::move(fill)};
+  if (fill.indexes.empty()) return std::nullopt;
+  return copy;
 } catch (const Error&) {
-  return std::nullopt;  // a view, say
+  return std::nullopt;  // the query is right without it
 }
 
 }  // namespace millrace::sql

@@ -12,6 +12,7 @@
 
 #include "core/error.h"
 #include "core/text.h"
+#include "sql/affinity.h"
 #include "sql/index_prompt.h"
 #include "sql/indexed_copy.h"
 #include "sql/join_estimates.h"
@@ -105,8 +106,13 @@ class JoinPlanner {
     return std::nullopt;
   }
 
-  std::string preparation() const {
-    return join_each(copies_, " ", [](const auto& each) { return each.second.fill_sql; });
+  Preparation preparation() const {
+    Preparation all;
+    for (const auto& [item, copy] : copies_) {
+      all.required += copy.fill.required;
+      all.indexes.insert(all.indexes.end(), copy.fill.indexes.begin(), copy.fill.indexes.end());
+    }
+    return all;
   }
 
   std::vector<std::string> explain(const VirtualTables& tables) {
@@ -149,6 +155,7 @@ class JoinPlanner {
                                             join_cache_bytes(query_.translation) >> 10U));
     }
     define_index_prompt(query_.connection);
+    define_conversions(query_.connection);
   }
 
   std::optional<sqlite::Statement> attempt(const sqlite::Statement& written, bool may_move) {
@@ -205,7 +212,7 @@ class JoinPlanner {
       std::erase_if(copies_,
                     [&](const auto& each) { return !tried.searches_index_of(each.second.name); });
     } catch (const Error&) {
-      copies_.clear();  // a column is named with its database
+      copies_.clear();
     }
   }
 
@@ -292,7 +299,7 @@ class JoinPlanner {
     JoinRewriter rewriter(tokens_);
     for (const SelectCore& select : outline_.selects()) {
       for (const FromItem& item : select.items) {
-        if (copies_.contains(&item)) rewriter.substitute(item, copies_.at(&item).name);
+        if (copies_.contains(&item)) rewriter.substitute(item, copies_.at(&item));
       }
       const JoinOrder& order = decisions_[&select].order;
       if (order.empty()) {
@@ -338,15 +345,15 @@ class JoinPlanner {
 
 }  // namespace
 
-std::string plan_joins(const PreparedQuery& query, sqlite::Statement& statement) {
+Preparation plan_joins(const PreparedQuery& query, sqlite::Statement& statement) {
   try {
     JoinPlanner planner(query);
     std::optional<sqlite::Statement> planned = planner.plan(statement);
-    std::string preparation = planner.preparation();
+    Preparation preparation = planner.preparation();
     if (planned) statement = *std::move(planned);
     return preparation;
   } catch (const std::exception&) {
-    return "";  // the query as written is right, if slower
+    return {};  // the query as written is right, if slower
   }
 }
 

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "sql/indexed_copy.h"
 #include "sql/prepared_query.h"
 #include "sql/virtual_table.h"
 
@@ -10,9 +11,9 @@
 namespace millrace::sql {
 
 // `statement` is the query as written, not yet bound. It is replaced by one with the same
-// parameters, columns and rows, or on any error left as it is. Gives the SQL that must run before
-// it, under OwnStatements. The origins of its columns may then be temporary tables.
-std::string plan_joins(const PreparedQuery& query, sqlite::Statement& statement);
+// parameters, columns and rows, or on any error left as it is. Gives what must run before it. The
+// origins of its columns may then be temporary tables.
+Preparation plan_joins(const PreparedQuery& query, sqlite::Statement& statement);
 
 // The lines of EXPLAIN.
 std::vector<std::string> explain_joins(const PreparedQuery& query, const sqlite::Statement& written,

@@ -95,10 +95,15 @@ void JoinRewriter::put(std::size_t at, std::string text) {
   changed_.insert(at);
 }
 
-void JoinRewriter::substitute(const FromItem& item, const std::string& table) {
+void JoinRewriter::substitute(const FromItem& item, const IndexedCopy& copy) {
   take(item.whole);
-  put(item.whole.begin, fmt::format(" temp.{} AS {} ", table, quote(item.name())));
+  put(item.whole.begin, fmt::format(" temp.{} AS {} ", copy.name, quote(item.name())));
   substituted_.insert(&item);
+  for (const auto& [function, expression, column] : copy.conversions) {
+    put(expression.begin, fmt::format(" {}({}", function, pieces_[expression.begin]));
+    pieces_[expression.end - 1] += ')';
+    put(column.begin, " +" + pieces_[column.begin]);
+  }
 }
 
 void JoinRewriter::leave(const SelectCore& select) { keep_headings(select); }

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "sql/indexed_copy.h"
 #include "sql/join_scope.h"
 
 namespace millrace::sql {
@@ -16,8 +17,8 @@ class JoinRewriter {
  public:
   explicit JoinRewriter(const QueryTokens& tokens);
 
-  // Has the item read another table under the same name. Call it before `leave` or `follow`.
-  void substitute(const FromItem& item, const std::string& table);
+  // Has the item read the copy under the same name. Call it before `leave` or `follow`.
+  void substitute(const FromItem& item, const IndexedCopy& copy);
 
   void leave(const SelectCore& select);
 

@@ -110,7 +110,7 @@ class QueryRun {
   }
 
   void stream_to(ResultSink& sink) {
-    if (!preparation_.empty()) run_preparation();
+    if (!preparation_.required.empty()) run_preparation();
     RowBatch held(row_.size());
     bool more = step();
     while (more && observe_and_hold(held)) more = step();
@@ -142,9 +142,13 @@ class QueryRun {
 
   void run_preparation() {
     const OwnStatements allowed(connection_);
-    if (sqlite3_exec(connection_.handle(), preparation_.c_str(), nullptr, nullptr, nullptr) !=
-        SQLITE_OK)
-      fail();
+    const auto execute = [&](const std::string& sql) {
+      return sqlite3_exec(connection_.handle(), sql.c_str(), nullptr, nullptr, nullptr);
+    };
+    if (execute(preparation_.required) != SQLITE_OK) fail();
+    for (const std::string& index : preparation_.indexes) {
+      if (const int result = execute(index); result != SQLITE_OK && result != SQLITE_ERROR) fail();
+    }
   }
 
   // A `*` leaves out the columns that are Millrace's own.
@@ -228,7 +232,7 @@ class QueryRun {
   std::vector<ValueView> row_;
   std::vector<ColumnTyping> typings_;
   std::vector<std::pair<std::string, std::string>> origins_;  // database and table, as written
-  std::string preparation_;
+  Preparation preparation_;
 };
 
 }  // namespace

@@ -42,19 +42,27 @@ void configure_sandbox(sqlite3* handle) {
 
 // Older SQLites put a Bloom filter of the texts' lengths before an automatic index. Under RTRIM,
 // texts of different lengths are equal, and a join would lose those rows.
-void keep_rtrim_joins_whole(sqlite::Connection& connection, const Translation& query) {
+bool would_lose_rtrim_rows(sqlite::Connection& connection, const Translation& query) {
   constexpr int kMendedVersion = 3'042'000;
-  constexpr unsigned kBloomFilter = 0x80000;  // SQLite's own bit for it, in those versions
-  if (sqlite3_libversion_number() >= kMendedVersion) return;
+  if (sqlite3_libversion_number() >= kMendedVersion) return false;
   const auto declares_it = [&](const Database& database) {
     return connection.query_integer(
                fmt::format("SELECT 1 FROM {}.sqlite_schema WHERE sql LIKE '%collate%rtrim%'",
                            quote(schema_name(database)))) != 0;
   };
-  if (sqlite3_strlike("%collate%rtrim%", query.sql.text().c_str(), 0) == 0 ||
-      std::ranges::any_of(query.databases, declares_it)) {
-    sqlite3_test_control(SQLITE_TESTCTRL_OPTIMIZATIONS, connection.handle(), kBloomFilter);
-  }
+  return sqlite3_strlike("%collate%rtrim%", query.sql.text().c_str(), 0) == 0 ||
+         std::ranges::any_of(query.databases, declares_it);
+}
+
+void switch_off_unsound_optimizations(sqlite::Connection& connection, const Translation& query) {
+  // SQLite's own bits for them.
+  constexpr unsigned kBloomFilter = 0x80000;
+  // An expression's value that is taken from an index is wrong for a RIGHT JOIN's unmatched rows,
+  // and is no longer marked as JSON.
+  constexpr unsigned kIndexedExpressions = 0x1000000;
+  sqlite3_test_control(
+      SQLITE_TESTCTRL_OPTIMIZATIONS, connection.handle(),
+      kIndexedExpressions | (would_lose_rtrim_rows(connection, query) ? kBloomFilter : 0));
 }
 
 }  // namespace
@@ -73,7 +81,7 @@ sqlite::Connection open_sandbox(const Translation& query, const Environment& env
   connection.execute("BEGIN");
   for (const Database& database : query.databases)
     connection.execute("PRAGMA " + quote(schema_name(database)) + ".schema_version");
-  keep_rtrim_joins_whole(connection, query);
+  switch_off_unsound_optimizations(connection, query);
   tables.register_with(connection);
   define_session_functions(connection, environment);
   define_text_functions(connection);

@@ -223,6 +223,8 @@ TEST_F(Joins, ScanNoTableForEachRowWhateverTheyCompare) {
           "FROM shop LEFT JOIN sale ON sale.day > shop.r",
           "FROM uncounted u, shop WHERE shop.r < u.s",
           "FROM shop a JOIN shop b ON abs(a.r) = abs(b.r)",
+          "FROM shop LEFT JOIN sale ON sale.s + 1 = shop.r",
+          "FROM sale a LEFT JOIN sale b ON a.day = lower(b.day)",
           "FROM shop JOIN sale ON sale.s = shop.r OR sale.day = shop.r",
           "FROM shop CROSS JOIN sale WHERE day < '2024-01-03'",
           "FROM shop WHERE EXISTS (SELECT 1 FROM sale WHERE sale.s > shop.r)",
@@ -250,6 +252,34 @@ TEST_F(Joins, ThroughACopyKeepCollationsRowIdsAndOrigins) {
   const CollectedResult result = run(query);
   EXPECT_THAT(result.rows, testing::ElementsAre("30c|c"));
   EXPECT_EQ(result.columns.at(1).table, "word");
+}
+
+TEST_F(Joins, ThroughACopyGiveWhatTheTableWould) {
+  databases_.create("w", R"(
+      CREATE TABLE x (id INTEGER PRIMARY KEY, t TEXT COLLATE NOCASE);
+      CREATE TABLE y (id INTEGER PRIMARY KEY, t TEXT, doc TEXT);
+      INSERT INTO x VALUES (1, '[1]'), (2, 'B'), (3, '3');
+      INSERT INTO y VALUES (1, 'b', '{"k":[1]}'), (2, 'c', '{"k":2}'), (3, '2', '{"k":3}');
+      CREATE TABLE z (id INTEGER PRIMARY KEY, doc TEXT);
+      INSERT INTO z VALUES (1, 'no JSON'), (2, '{"k":2}');)");
+  for (const char* table : {"x", "y", "z"}) count(table, 1000);
+  for (const auto& [query, answer] : std::vector<std::pair<std::string, std::string>>{
+           {"count(DISTINCT lower(y.t)) FROM w.x RIGHT JOIN w.y ON lower(y.t) = lower(x.t)", "3"},
+           {"json_array(doc -> 'k') FROM w.x CROSS JOIN w.y ON doc -> 'k' = lower(x.t) AND x.id + "
+            "0 = 1",
+            "[[1]]"},
+           {"sum(x.id * 10 + y.id) FROM w.x CROSS JOIN w.y ON y.t || '' = x.t", "21"},
+           {"sum(x.id * 10 + y.id) FROM w.x CROSS JOIN w.y ON y.id + 1 = x.t", "32"},
+           {"sum(x.id * 10 + y.id) FROM w.x CROSS JOIN w.y ON y.t || '' = x.id", "23"},
+           {"count(*) FROM w.x CROSS JOIN w.y ON julianday('now') + y.id > x.id * 1", "9"},
+           {"sum(id) FROM w.x WHERE EXISTS (SELECT 1 FROM w.z WHERE json_valid(doc) AND doc ->> "
+            "'k' = x.id + 0)",
+            "2"},
+           {"sum((SELECT count(*) FROM w.y WHERE t > x.t AND w.y.id > 1)) FROM w.x LEFT JOIN w.y "
+            "USING (id)",
+            "3"}}) {
+    EXPECT_EQ(run("SELECT " + query).text(), answer) << query;
+  }
 }
 
 TEST_F(Joins, AskNoSourceForEachRow) {

@@ -115,7 +115,8 @@ class RandomJoins {
     const std::string earlier = column();
     const std::string table = item();
     const std::string equality = names_.back() + '.' + pick({"id", "k"}) +
-                                 pick({" = ", " = ", " = ", " > ", " + 1 = "}) + earlier;
+                                 pick({" = ", " = ", " = ", " > ", " + 1 = ", " || '' <= "}) +
+                                 earlier;
     const std::size_t kind = below(12);
     if (kind == 0) return " NATURAL JOIN " + table;
     if (kind <= 4) {

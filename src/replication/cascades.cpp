@@ -118,6 +118,11 @@ void Cascades::reread_below(TableId table, RowView row) {
   step_down(dependents_of(*parent, /*finds_rows=*/true), row, {}, 0);
 }
 
+void Cascades::reread_below_matches(TableId table, RowView pattern) {
+  if (!dependents_of(*replica_.table(table), /*finds_rows=*/true).empty())
+    follow(table, pattern, {});
+}
+
 void Cascades::step_down(const std::vector<Dependent>& dependents, RowView before, RowView after,
                          int depth) {
   for (const Dependent& dependent : dependents) {

@@ -28,6 +28,8 @@ class Cascades {
   void follow(TableId table, RowView before, RowView after);
   // For a row that is read again for another reason.
   void reread_below(TableId table, RowView row);
+  // For rows that were fetched by their values. Each may have replaced one that had children.
+  void reread_below_matches(TableId table, RowView pattern);
 
  private:
   struct Step {

@@ -89,8 +89,10 @@ LogApplier::LogApplier(const JobOptions& options, Source& source, Clock& clock,
       reader_(source.open_log(position)),
       schemas_(options, std::move(approved_changes), source, *reader_, *replica_),
       spellings_(source, *replica_, [this] { still_working(); }),
-      rereads_(source, *replica_, spellings_,
-               [this](TableId id) { schemas_.check_table(id, /*may_defer=*/false); }),
+      rereads_(
+          source, *replica_, spellings_,
+          [this](TableId id) { schemas_.check_table(id, /*may_defer=*/false); },
+          [this](TableId id, RowView pattern) { cascades_.reread_below_matches(id, pattern); }),
       cascades_(*replica_, rereads_, spellings_,
                 [this](TableId id, std::string_view why) { schemas_.copy_again(id, why); }),
       rows_(options, *reader_, *replica_, rereads_) {

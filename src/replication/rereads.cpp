@@ -21,11 +21,13 @@ std::uint64_t hash_of_key(const TableSchema& schema, RowView row) {
 }  // namespace
 
 Rereads::Rereads(Source& source, Replica& replica, Spellings& spellings,
-                 std::function<void(TableId)> check_table)
+                 std::function<void(TableId)> check_table,
+                 std::function<void(TableId, RowView)> fetched_by_values)
     : source_(source),
       replica_(replica),
       spellings_(spellings),
-      check_table_(std::move(check_table)) {
+      check_table_(std::move(check_table)),
+      fetched_by_values_(std::move(fetched_by_values)) {
   for (const TableId id : replica.loading())
     ahead_[id].any_until = replica.table(id)->reread_watermark;
 }
@@ -36,6 +38,7 @@ bool Rereads::is_passed(const std::optional<LogPosition>& watermark) const {
 }
 
 bool Rereads::may_be_ahead(const FollowedTable& table, RowView row) const {
+  if (queued_keys_.contains({table.id, hash_of_key(table.schema, row)})) return true;
   const auto ahead = ahead_.find(table.id);
   if (ahead == ahead_.end() || is_passed(table.reread_watermark)) return false;
   return !is_passed(ahead->second.any_until) ||
@@ -54,6 +57,7 @@ void Rereads::remember(const FollowedTable& table, const RowBatch& rows) {
 void Rereads::by_key(TableId id, RowView row) {
   const TablePtr table = replica_.table(id);
   replica_.changes(*table).remove(row);
+  queued_keys_.emplace(id, hash_of_key(table->schema, row));
   add(id, {}, row.pick(table->schema.key));
 }
 
@@ -83,8 +87,31 @@ void Rereads::add(TableId id, Columns columns, Key values) {
 bool Rereads::is_full() const { return count_ >= kRereadKeysMax; }
 
 void Rereads::carry_out() {
-  if (std::exchange(count_, 0) == 0) return;
-  const std::map<TableId, Wanted> wanted = std::exchange(wanted_, {});
+  while (std::exchange(count_, 0) != 0) {
+    const std::map<TableId, Wanted> wanted = std::exchange(wanted_, {});
+    queued_keys_.clear();
+    read_all(wanted);
+    for (const auto& [id, what] : wanted) report_patterns(id, what);
+  }
+}
+
+void Rereads::report_patterns(TableId id, const Wanted& wanted) {
+  for (const auto& [names, keys] : wanted) {
+    for (std::size_t i = 0; !names.empty() && i < keys.size() && replica_.tables().contains(id);
+         ++i) {
+      const TablePtr table = replica_.table(id);
+      RowBatch pattern(table->schema.columns.size());
+      for (const Column& column : table->schema.columns) {
+        const auto name = std::ranges::find(names, column.name);
+        pattern.append(name == names.end() ? ValueView::absent()
+                                           : keys[i][name - names.begin()].view());
+      }
+      fetched_by_values_(id, pattern[0]);
+    }
+  }
+}
+
+void Rereads::read_all(const std::map<TableId, Wanted>& wanted) {
   std::vector<TableId> order;
   for (const auto& [id, what] : wanted) {
     if (replica_.tables().contains(id)) order.push_back(id);

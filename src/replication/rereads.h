@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <set>
 #include <string>
 #include <unordered_set>
 #include <vector>
@@ -16,9 +17,11 @@ namespace millrace {
 // so its table is not LIVE until the log has passed the read.
 class Rereads {
  public:
-  // `check_table` is called when a read meets a newer definition of its table.
+  // `check_table` is called when a read meets a newer definition of its table, and
+  // `fetched_by_values` with each such pattern, once its rows are stored.
   Rereads(Source& source, Replica& replica, Spellings& spellings,
-          std::function<void(TableId)> check_table);
+          std::function<void(TableId)> check_table,
+          std::function<void(TableId, RowView)> fetched_by_values);
 
   // Removes the row with this key, to be put back if the source has it.
   void by_key(TableId id, RowView row);
@@ -29,8 +32,8 @@ class Rereads {
   // Must precede a commit.
   void carry_out();
 
-  // For a table that cascades into itself: whether the row with this key was read again at a
-  // moment that the log has yet to reach. It may err towards yes.
+  // For a table that cascades into itself: whether the row with this key was read again, or will
+  // be, at a moment that the log has yet to reach. It may err towards yes.
   bool may_be_ahead(const FollowedTable& table, RowView row) const;
 
  private:
@@ -45,13 +48,17 @@ class Rereads {
   bool is_passed(const std::optional<LogPosition>& watermark) const;
   void remember(const FollowedTable& table, const RowBatch& rows);
   void add(TableId id, Columns columns, Key values);
+  void read_all(const std::map<TableId, Wanted>& wanted);
   void read(TableId id, const Wanted& wanted);
+  void report_patterns(TableId id, const Wanted& wanted);
 
   Source& source_;
   Replica& replica_;
   Spellings& spellings_;
   std::function<void(TableId)> check_table_;
+  std::function<void(TableId, RowView)> fetched_by_values_;
   std::map<TableId, RowsAhead> ahead_;
+  std::set<std::pair<TableId, std::uint64_t>> queued_keys_;  // their hashes
   std::map<TableId, Wanted> wanted_;
   std::size_t count_ = 0;
 };

@@ -119,7 +119,7 @@ std::vector<std::string> Spellings::others(const FollowedTable& table, std::size
   List& list = list_for(table, table.schema.columns[column]);
   if (list.widen_for(text)) {
     RowBatch any(table.schema.columns.size());
-    while (any.size() == 0) any.append(ValueView::absent());
+    for (std::size_t i = 0; i < any.width(); ++i) any.append(ValueView::absent());
     replica_.flush(table).find_rows(table, any[0], [&](const RowBatch& rows) {
       for (std::size_t row = 0; row < rows.size(); ++row) list.add(rows.at(row, column));
       still_working_();

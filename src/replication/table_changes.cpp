@@ -26,7 +26,8 @@ struct ColumnChanges {
 
 ColumnChanges describe_columns(const TableSchema& before, const SchemaChange& change) {
   ColumnChanges words;
-  if (!change.copy_again.empty()) words.others.push_back(change.copy_again);
+  if (!change.copy_again.empty() && !change.is_precaution)
+    words.others.push_back(change.copy_again);
   if (change.origins.empty()) return words;
   for (std::size_t i = 0; i < change.origins.size(); ++i) {
     const Column& now = change.schema.columns[i];
@@ -199,8 +200,9 @@ std::string TableChanges::change_in_place(const FollowedTable& stored, const Sch
   forget_audit(table);
   for (const Partition& partition : change.emptied) {
     if (partition.bounds.empty() || !transaction.remove_within(before, partition.bounds)) {
-      return fmt::format("the partition {} lost its rows, which its bounds cannot tell apart",
-                         partition.name.table);
+      return fmt::format(
+          "the partition {} was emptied or rewritten, and its bounds cannot tell its rows apart",
+          partition.name.table);
     }
   }
   if (!alike && !transaction.alter_table(before, table, origins))

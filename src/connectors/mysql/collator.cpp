@@ -13,6 +13,9 @@ namespace {
 constexpr auto kUntailored = std::to_array<std::string_view>(
     {"_general_", "_unicode_", "mb4_0900_", "_uca1400_a", "_uca1400_nopad_", "latin1_swedish_"});
 
+// The general collations of these equate some ASCII characters, such as M and N.
+constexpr auto kMuddledCharsets = std::to_array<std::string_view>({"geostd8_", "koi8u_", "macce_"});
+
 class ServerCollator final : public Collator {
  public:
   ServerCollator(Link& link, const Column& column) : link_(link), codec_(column, link.charsets) {
@@ -28,9 +31,10 @@ class ServerCollator final : public Collator {
   bool is_binary() const { return collation_.ends_with("_bin"); }
 
   bool keeps_ascii_apart() const override {
-    return std::ranges::any_of(kUntailored, [&](std::string_view part) {
+    const auto has = [&](std::string_view part) {
       return collation_.find(part) != std::string::npos;
-    });
+    };
+    return std::ranges::any_of(kUntailored, has) && std::ranges::none_of(kMuddledCharsets, has);
   }
 
   std::vector<std::string> weigh(const std::vector<std::string>& texts) override {

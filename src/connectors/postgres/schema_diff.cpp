@@ -138,9 +138,11 @@ SchemaChange compare_schemas(const TableSchema& before, const TableSchema& after
   SchemaChange change{.schema = after};
   compare_partitions(before, change);
   compare_columns(before, change);
-  if (change.copy_again.empty() && may_have_been_unlogged(before.storage, after.storage))
-    change.copy_again = "it was rewritten, and may have been UNLOGGED meanwhile";
   if (key_numbers(before) != key_numbers(after)) change.copy_again = "its key was altered";
+  change.is_precaution =
+      change.copy_again.empty() && may_have_been_unlogged(before.storage, after.storage);
+  if (change.is_precaution)
+    change.copy_again = "it was rewritten, and may have been UNLOGGED meanwhile";
   return change;
 }
 

@@ -83,6 +83,10 @@ class Files(WritingCase):
         self.follow("CREATE TABLE notes (id int PRIMARY KEY, due date)")
         self.source.sql("INSERT INTO notes VALUES (1, 'infinity')")
         self.assert_error("WAIT FOR JOB j TIMEOUT 60", "due.*text_columns")
+        self.sql("""ALTER JOB j FROM POSTGRES ('table.notes.text_columns' = 'due') TO DATABASE lake.d;
+                    RESUME JOB j""")
+        self.wait()
+        self.assert_equal_copy()
 
     def test_columns_evolve_with_no_file_written(self):
         self.follow()

@@ -156,13 +156,15 @@ class Hadoop(EitherCatalog, RemoteCase):
         self.assert_equal_copy()
 
     def test_a_wrong_secret_is_reported_and_not_shown(self):
-        self.connect(**{"s3.secret_key": "wr0ng-s3cret"})
-        self.assert_error("SHOW DATABASES FROM far", "credentials")
-        self.assertNotIn("wr0ng-s3cret", self.sql("SHOW CREATE CATALOG far") + self.service.output())
+        with self.assertRaisesRegex(AssertionError, "was not created.*credentials") as refusal:
+            self.connect(**{"s3.secret_key": "wr0ng-" + SECRET})
+        self.connect()
+        self.assertNotIn(SECRET, self.sql("SHOW CREATE CATALOG far") + self.service.output()
+                         + str(refusal.exception))
 
     def test_a_missing_bucket_is_no_empty_one(self):
-        self.connect(warehouse="s3://no-such-bucket/x")
-        self.assert_error("SHOW DATABASES FROM far", "NoSuchBucket")
+        with self.assertRaisesRegex(AssertionError, "was not created.*NoSuchBucket"):
+            self.connect(warehouse="s3://no-such-bucket/x")
 
 
 class Rest(EitherCatalog, RemoteCase):
@@ -197,8 +199,8 @@ class Rest(EitherCatalog, RemoteCase):
         self.rest.handle = answer
         self.connect(**{"iceberg.rest.oauth2.credential": "me:a&b"})
         self.assertEqual(self.sql("SHOW DATABASES FROM far"), "a; b")
-        self.connect("wrong", **{"iceberg.rest.oauth2.credential": "me:other"})
-        self.assert_error("SHOW DATABASES FROM wrong", "log in")
+        with self.assertRaisesRegex(AssertionError, "was not created.*log in"):
+            self.connect("wrong", **{"iceberg.rest.oauth2.credential": "me:other"})
 
     def test_a_server_cannot_point_at_local_files(self):
         self.follow()

@@ -1,4 +1,5 @@
 -- The copy, then inserts, key changes and deletes, in InnoDB and MyISAM tables.
+--! also to-iceberg
 CREATE TABLE orders (id int PRIMARY KEY, customer varchar(20), total decimal(10,2));
 INSERT INTO orders SELECT g, CONCAT('c', g), g * 1.25 FROM series.numbers WHERE g <= 100;
 CREATE TABLE plain (id int PRIMARY KEY) ENGINE = MyISAM;

@@ -1,5 +1,5 @@
 -- The binlog has no rows for what a foreign key cascades.
---! also to-postgres
+--! also to-postgres to-iceberg
 CREATE TABLE parent (id int PRIMARY KEY);
 CREATE TABLE child (id int PRIMARY KEY, parent_id int, FOREIGN KEY (parent_id) REFERENCES parent (id) ON DELETE CASCADE ON UPDATE CASCADE);
 INSERT INTO parent VALUES (1), (2), (3);

@@ -1,5 +1,5 @@
 -- Rows of a table with no key are still found after its columns change places.
---! also to-postgres
+--! also to-postgres to-iceberg
 CREATE TABLE t (a varchar(5), b varchar(5));
 INSERT INTO t VALUES ('1', '2'), ('3', '4'), ('5', '6');
 --! job

@@ -1,4 +1,5 @@
 -- A column stays out under its new name, through a restart and a new copy.
+--! also to-iceberg
 CREATE TABLE t (id int PRIMARY KEY, card varchar(20), v int);
 INSERT INTO t VALUES (1, 'secret', 1);
 --! job table.t.exclude_columns=card

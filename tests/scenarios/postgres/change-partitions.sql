@@ -1,5 +1,5 @@
 -- A wrong value planted in one partition outlives what happens to the others.
---! also to-postgres
+--! also to-postgres to-iceberg
 CREATE TABLE p (day date, id int, mark int DEFAULT 0, PRIMARY KEY (day, id)) PARTITION BY RANGE (day);
 CREATE TABLE jan PARTITION OF p FOR VALUES FROM ('2024-01-01') TO ('2024-02-01');
 CREATE TABLE feb PARTITION OF p FOR VALUES FROM ('2024-02-01') TO ('2024-03-01');

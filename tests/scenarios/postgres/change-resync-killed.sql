@@ -1,5 +1,5 @@
 -- The old rows stay readable through a RESYNC that a kill interrupts. Only the named table is copied.
---! also to-postgres
+--! also to-postgres to-iceberg
 CREATE TABLE t (id int PRIMARY KEY, mark int);
 CREATE TABLE other (id int PRIMARY KEY, mark int);
 INSERT INTO t SELECT g, 0 FROM generate_series(1, 1000) g;

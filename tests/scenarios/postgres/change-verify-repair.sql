@@ -1,4 +1,4 @@
---! also to-postgres
+--! also to-postgres to-iceberg
 CREATE TABLE t (id int PRIMARY KEY, v int);
 INSERT INTO t SELECT g, 0 FROM generate_series(1, 5000) g;
 --! job snapshot_split_size=100

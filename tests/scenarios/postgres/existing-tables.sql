@@ -1,5 +1,5 @@
 -- A table with rows is refused, merged into or emptied; an empty one is used.
---! also to-postgres
+--! also to-postgres to-iceberg
 CREATE TABLE t (id int PRIMARY KEY, v text);
 --! job
 --! sql WAIT FOR JOB j TIMEOUT 60 ;; DROP JOB j

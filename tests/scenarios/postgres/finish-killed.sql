@@ -1,5 +1,5 @@
 -- A kill before the cut-over leaves a job that goes on; one after it, a job that ends by itself.
---! also to-postgres
+--! also to-postgres to-iceberg
 CREATE TABLE t (id int PRIMARY KEY, v int DEFAULT 1);
 INSERT INTO t SELECT generate_series(1, 1000);
 --! job snapshot_split_size=500 snapshot_max_rows_per_second=10

@@ -1,4 +1,5 @@
 -- A key changes to a value that the source calls equal, but spells differently.
+--! also to-iceberg
 CREATE EXTENSION citext;
 CREATE COLLATION caseless (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
 CREATE TABLE by_type (k citext PRIMARY KEY);

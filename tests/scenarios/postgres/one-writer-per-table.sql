@@ -1,5 +1,5 @@
 -- Two jobs may read one table, but never write one.
---! also to-postgres
+--! also to-postgres to-iceberg
 CREATE TABLE t (id int PRIMARY KEY);
 --! sql CREATE JOB earlier ON STREAMING FROM POSTGRES ({login}) TO DATABASE {target} ;; WAIT FOR JOB earlier TIMEOUT 60
 --! refused TO existing_tables=merge => earlier

@@ -1,5 +1,5 @@
 -- Each small update of a large row must not cost memory of the row's size.
---! also to-postgres
+--! also to-postgres to-iceberg
 CREATE TABLE t (id int PRIMARY KEY, n int, big text);
 ALTER TABLE t ALTER big SET STORAGE EXTERNAL;
 --! job

@@ -8,6 +8,7 @@ from typing import Any
 
 import pyarrow.parquet
 from pyiceberg import manifest
+from pyiceberg.catalog import Catalog
 from pyiceberg.io.pyarrow import PyArrowFileIO, parquet_file_to_data_file, schema_to_pyarrow
 from pyiceberg.partitioning import UNPARTITIONED_PARTITION_SPEC
 from pyiceberg.serializers import FromInputFile
@@ -35,10 +36,12 @@ class Warehouse:
         metadata = FromInputFile.table_metadata(self.io.new_input(path))
         return Table((self.folder.name, name), metadata, path, self.io, self)
 
-    def create(self, name: str, schema: Any, spec: Any = UNPARTITIONED_PARTITION_SPEC) -> Any:
+    def create(self, name: str, schema: Any) -> Any:
+        """The schema is pyiceberg's or Arrow's."""
         (self.folder / name / "metadata").mkdir(parents=True)
-        self._publish(name, 1, new_table_metadata(schema, spec, UNSORTED_SORT_ORDER,
-                                                  str(self.folder / name), {}))
+        self._publish(name, 1, new_table_metadata(
+            Catalog._convert_schema_if_needed(schema), UNPARTITIONED_PARTITION_SPEC,
+            UNSORTED_SORT_ORDER, str(self.folder / name), {}))
         return self.load(name)
 
     def commit_table(self, table: Any, requirements: Any, updates: Any) -> Any:

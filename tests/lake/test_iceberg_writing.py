@@ -11,10 +11,11 @@ from pathlib import Path
 import pyarrow.parquet
 from pyiceberg.exceptions import CommitFailedException
 from pyiceberg.manifest import DataFileContent
+from pyiceberg.types import IntegerType
 
 from bench.processes import wait_until
 from bench.warehouse import Warehouse
-from tests.program.running import run
+from tests.program.running import ask_file, run
 from tests.program.servers import new_database
 
 from .case import NOTES, LakeCase, rows_of
@@ -41,7 +42,7 @@ class WritingCase(LakeCase):
     def assert_equal_copy(self):
         wanted = self.source.sql("SELECT * FROM notes ORDER BY id")
         self.assertEqual(rows_of(self.notes()), wanted)
-        self.assertEqual(self.sql("SELECT * FROM lake.d.notes ORDER BY id"),
+        self.assertEqual(self.sql("SELECT * FROM lake.d.notes ORDER BY id").replace("NULL", ""),
                          wanted.replace("\n", "; "))
 
 
@@ -190,9 +191,18 @@ class Commits(WritingCase):
 
 
 class Losses(WritingCase):
-    def assert_mended_by_resync(self):
+    def stage(self, script):
+        """Gives the file that a large change is staged in."""
+        files = set(self.root.glob("d/notes/data/*"))
+        self.source.sql(script)
+        wait_until(lambda: ask_file(next(self.service.data.glob("staging/*/staging.sqlite")),
+                                    "SELECT count(unpublished) FROM files") == "1", "the file")
+        staged, = set(self.root.glob("d/notes/data/*")) - files
+        return staged
+
+    def assert_mended_by_resync(self, cause=""):
         self.source.sql("DELETE FROM notes WHERE id = 1")
-        self.assert_error("WAIT FOR JOB j TIMEOUT 60", "RESYNC")
+        self.assert_error("WAIT FOR JOB j TIMEOUT 60", f"{cause}.*RESYNC")
         self.sql("RESYNC JOB j")
         self.wait()
         self.assert_equal_copy()
@@ -216,6 +226,49 @@ class Losses(WritingCase):
         shutil.rmtree(self.service.data / "staging")
         self.restart()
         self.assert_mended_by_resync()
+
+    def test_a_data_folder_that_is_one_commit_behind(self):
+        self.follow(max_interval=3600)
+        self.stage("INSERT INTO notes SELECT n, 'new' FROM generate_series(101, 6000) n")
+        self.service.stop()
+        shutil.copytree(self.service.data, self.folder / "earlier")
+        self.restart()
+        wait_until(lambda: self.notes().scan().count() == 6000, "the commit")
+        self.service.stop()
+        self.service = self.serve(data="earlier")
+        self.assert_mended_by_resync("another run")
+
+    def test_a_staged_file_that_was_taken_for_an_orphan(self):
+        self.follow(max_interval=3600)
+        staged = self.stage("INSERT INTO notes SELECT n, 'new' FROM generate_series(101, 6000) n")
+        self.service.stop()
+        staged.unlink()
+        self.restart()
+        self.assert_mended_by_resync(staged.name)
+
+    def test_a_column_of_another_engine(self):
+        self.follow()
+        self.notes().update_schema().add_column("score", IntegerType()).commit()
+        self.notes().overwrite(pyarrow.Table.from_pylist(
+            [{"id": 2, "body": "note 2", "score": 7}], self.notes().schema().as_arrow()))
+        self.source.sql("ALTER TABLE notes ADD price int")
+        self.assert_mended_by_resync("given columns")
+        self.assertEqual(self.sql("SELECT count(price) FROM lake.d.notes"), "0")
+
+    def test_a_missing_manifest_list(self):
+        self.follow()
+        Path(self.notes().current_snapshot().manifest_list.removeprefix("file:")).unlink()
+        self.source.sql("DELETE FROM notes WHERE id = 2")
+        self.assert_error("WAIT FOR JOB j TIMEOUT 2", "snap-.*drop the table")
+        shutil.rmtree(self.root / "d/notes")
+        self.assert_mended_by_resync()
+
+    def test_verify_counts_rows_that_are_there_twice(self):
+        self.follow()
+        self.notes().append(self.notes().scan(row_filter="id <= 3").to_arrow())
+        self.assertRegex(self.sql("VERIFY JOB j"), r"^notes\|DIFFERENT\|100\|0\|3\|0")
+        self.wait()
+        self.assert_equal_copy()
 
 
 class Sync(WritingCase):

@@ -14,7 +14,8 @@ namespace {
 [[noreturn]] void throw_missing(std::string_view path) {
   throw Error(
       Reason::kDestinationError,
-      "the file {} is missing. If the table has changed since it was cached, run REFRESH TABLE.",
+      "the file {} is missing. If the table has changed since it was cached, run REFRESH TABLE. If "
+      "the file is lost and a job writes the table, drop the table and run RESYNC JOB.",
       path);
 }
 

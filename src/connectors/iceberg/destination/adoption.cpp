@@ -61,6 +61,7 @@ void start_from(const Table& found, Target& target) {
   target.uuid = found.uuid;
   target.head = head_of(found);
   target.publications = publications_of(found);
+  target.last_table_column_id = found.last_column_id;
   target.last_column_id = std::max(target.last_column_id, found.last_column_id);
 }
 

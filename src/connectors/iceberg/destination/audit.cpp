@@ -87,16 +87,18 @@ void begin_audit(Turn& turn, Target& target) {
 
 Verdict finish_audit(Turn& turn, Target& target, bool repair) {
   if (target.rows.key.empty()) target.expected = std::exchange(target.shadow, std::nullopt);
+  std::int64_t repeats = 0;
   // It is the table that is to be judged, not what the index remembers of it.
   if (!target.uuid.empty()) {
     const LoadedTable table = turn.site().load(target.name);
     require_not_lost(target, table.get(), turn.site().job());
     target.is_indexed = false;
-    reconcile(turn, target, table);
+    repeats = reconcile(turn, target, table);
   }
   Verdict verdict = Comparison(turn, target).run(repair);
+  verdict.extra += repeats;
   abandon_audit(turn, target);
-  if (repair && !verdict.sample_keys.empty()) {
+  if (repeats > 0 || (repair && !verdict.sample_keys.empty())) {
     target.touch();
     target.is_urgent = true;
   }

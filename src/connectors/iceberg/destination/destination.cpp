@@ -74,13 +74,19 @@ class IcebergDestination final : public Destination {
 
  private:
   std::string first_loss() {
+    std::string first;
     for (const TableName& name : Turn(staging_, [] {}).target_names(/*only_dirty=*/false)) {
-      const Target target = *Turn(staging_, [] {}).find_target(name);
-      if (!target.table || !target.is_followed) continue;
-      const std::string why = why_lost(target, site_.load(name).get(), site_.job());
-      if (!why.empty()) return fmt::format("the table {} {}", name.qualified(), why);
+      const LoadedTable table = site_.load(name);
+      Turn turn(staging_, [] {});
+      Target& target = *turn.find_target(name);
+      check_staged_files(turn, target, table.get());
+      const std::string why =
+          target.table && target.is_followed ? why_lost(target, table.get(), site_.job()) : "";
+      turn.commit();
+      if (first.empty() && !why.empty())
+        first = fmt::format("the table {} {}", name.qualified(), why);
     }
-    return "";
+    return first;
   }
 
   Site site_;

@@ -81,13 +81,17 @@ void Publisher::publish(bool every_table, bool minds_losses, const std::function
   staging_.set_due(Instant::max());
 }
 
-Publisher::Outcome Publisher::publish_table(const TableName& name) {
+Publisher::Outcome Publisher::publish_table(const TableName& name) try {
   for (int attempts = 1;; ++attempts) {
     working_();
     const Outcome outcome = attempt(name);
     if (outcome != Outcome::kOvertaken) return outcome;
     pause_after_race(attempts, name, site_.patience());
   }
+} catch (const Error& error) {
+  if (error.reason() != Reason::kDamaged) throw;
+  throw Error(Reason::kDamaged, "{} If it cannot be mended, drop the table {}, and run RESYNC JOB.",
+              error.what(), name.qualified());
 }
 
 // Gives the table if there is something to commit.
@@ -95,6 +99,7 @@ LoadedTable Publisher::prepare(const TableName& name) {
   LoadedTable table = site_.load(name);
   Turn turn(staging_, working_);
   Target& target = *turn.find_target(name);
+  if (target.replaces_all) check_staged_files(turn, target, table.get());
   if (minds_losses_ && target.table && target.is_followed)
     require_not_lost(target, table.get(), site_.job());
   if (target.is_frozen || !why_lost(target, table.get(), site_.job()).empty()) return nullptr;
@@ -108,6 +113,7 @@ LoadedTable Publisher::prepare(const TableName& name) {
   if (is_dirty) {
     SheetRows(turn, target, target.rows).flush();
     target.intended = {lake::random_id(), table->last_sequence + 1};
+    if (target.attempt.empty()) target.attempt = lake::random_uuid();
   }
   turn.commit();
   return is_dirty ? table : nullptr;
@@ -141,6 +147,7 @@ Publisher::Outcome Publisher::attempt(const TableName& name) {
     if (!site_.directory().commit(*table, updates, site_.patience())) return Outcome::kOvertaken;
     changed_(name);
     ++target.publications;
+    if (target.rows.schema != table->schema()) target.last_table_column_id = target.last_column_id;
   }
   mark_published(turn, target);
   turn.commit();
@@ -164,6 +171,7 @@ Json Publisher::updates_for(Turn& turn, Target& target, const Table& table) {
   if (updates.empty() && table.property(kOwnerProperty) == site_.job().uid) return updates;
   Properties marks = marks_of(site_.job());
   marks[std::string(kPublicationProperty)] = std::to_string(target.publications + 1);
+  marks[std::string(kAttemptProperty)] = target.attempt;
   updates.push_back({{"action", "set-properties"}, {"updates", marks}});
   const UnixMillis cutoff =
       system_clock().calendar_time() - site_.job().options.snapshot_retention_seconds * 1000;
@@ -254,8 +262,9 @@ void Publisher::let_go(const TableName& name) {
 }
 
 void disown(Site& site, const TableName& name) {
-  const Json updates = {{{"action", "remove-properties"},
-                         {"removals", {kOwnerProperty, kOwnerNameProperty, kPublicationProperty}}}};
+  const Json updates = {
+      {{"action", "remove-properties"},
+       {"removals", {kOwnerProperty, kOwnerNameProperty, kPublicationProperty, kAttemptProperty}}}};
   for (int attempts = 1;; ++attempts) {
     const LoadedTable table = site.load(name);
     if (!table || table->property(kOwnerProperty) != site.job().uid) return;

@@ -5,6 +5,7 @@
 
 #include "connectors/iceberg/destination/sheet_rows.h"
 #include "connectors/iceberg/scan.h"
+#include "connectors/lake/paths.h"
 #include "core/text.h"
 
 namespace millrace::iceberg::destination {
@@ -30,7 +31,8 @@ class Reindexer {
   Reindexer(Turn& turn, Target& target)
       : turn_(turn), target_(target), sheet_(target.rows), codec_(sheet_, target.name) {}
 
-  void run(const LoadedTable& table, LiveFiles files) {
+  // Gives the number of rows that repeat a key.
+  std::int64_t run(const LoadedTable& table, LiveFiles files) {
     // Another engine's deletes may concern any file.
     const bool wholly =
         !target_.is_indexed || std::ranges::any_of(files.deletes, [&](const ContentFile* file) {
@@ -59,6 +61,7 @@ class Reindexer {
                   [&](const ContentFile* file) { return !unseen.contains(file->path); });
     index_files(table, std::move(files));
     turn_.sql("DELETE FROM runs WHERE sheet = ?", -sheet_.id).run();
+    return repeats_;
   }
 
  private:
@@ -125,6 +128,8 @@ class Reindexer {
     if (sheet_.key.empty()) {
       const std::int64_t paid = debts_.find(row.prefix, INT64_MIN, INT64_MAX).value().last;
       debts_.take(row.prefix, paid, paid);
+    } else if (!debts_.find(row.prefix, row.first, row.last)) {
+      ++repeats_;
     }
     index_.doom(row);
     target_.is_dirty = true;
@@ -136,6 +141,7 @@ class Reindexer {
   RowCodec codec_;
   KeyIndex index_{turn_, sheet_.id};
   KeyIndex debts_{turn_, -sheet_.id};  // the keys that were doomed in files that have gone
+  std::int64_t repeats_ = 0;
 };
 
 }  // namespace
@@ -155,12 +161,19 @@ std::string why_lost(const Target& target, const Table* table, const JobSpec& jo
   const std::int64_t publications = publications_of(*table);
   if (!owner.empty() && owner != job.uid)
     return "has been taken over by job " + table->property(kOwnerNameProperty);
-  if (publications > target.publications + 1) return "has been written by another run of this job";
   const bool has_landed = publications > target.publications;
+  if (has_landed && (publications > target.publications + 1 ||
+                     table->property(kAttemptProperty) != target.attempt))
+    return "has been written by another run of this job";
   if (publications < target.publications ||
       (!has_landed && !target.replaces_all && !descends_from(*table, target.head))) {
     return "has gone back to an older state";
   }
+  // Their ids may be those that the job has given to columns of its own.
+  if (table->last_column_id > (has_landed ? target.last_column_id : target.last_table_column_id))
+    return "has been given columns by another engine";
+  if (!has_landed && !target.missing_file.empty())
+    return fmt::format("has lost the file {} before it was committed", target.missing_file);
   return "";
 }
 
@@ -169,6 +182,19 @@ void require_not_lost(const Target& target, const Table* table, const JobSpec& j
   if (!why.empty())
     throw Error(Reason::kDestinationRestored, "the table {} {}. {}", target.name.qualified(), why,
                 kCopyAgainRemedy);
+}
+
+void check_staged_files(Turn& turn, Target& target, const Table* table) {
+  target.missing_file.clear();
+  std::vector<DataFile> files = list_files(turn, target.rows);
+  std::erase_if(files, [](const DataFile& file) { return !file.unpublished; });
+  if (table == nullptr || files.empty()) return;
+  const std::vector<std::string> listed =
+      table->home.storage->list(table->home.folder + "/data", turn.site().patience()).files;
+  const std::set<std::string_view> present(listed.begin(), listed.end());
+  for (const DataFile& file : files) {
+    if (!present.contains(lake::file_name(file.path))) target.missing_file = file.path;
+  }
 }
 
 void mark_published(Turn& turn, Target& target) {
@@ -181,16 +207,20 @@ void mark_published(Turn& turn, Target& target) {
   turn.sql("UPDATE files SET unpublished = NULL WHERE sheet = ? AND unpublished IS NOT NULL", sheet)
       .run();
   target.head = target.intended;
+  target.attempt.clear();
+  target.missing_file.clear();
   target.is_dirty = target.is_urgent = target.replaces_all = target.only_compacts = false;
   target.is_indexed = true;
 }
 
-void reconcile(Turn& turn, Target& target, const LoadedTable& table) {
+std::int64_t reconcile(Turn& turn, Target& target, const LoadedTable& table) {
   if (publications_of(*table) > target.publications) {
     mark_published(turn, target);
     ++target.publications;
   }
   target.last_column_id = std::max(target.last_column_id, table->last_column_id);
+  target.last_table_column_id = table->last_column_id;
+  std::int64_t repeats = 0;
   if (!target.replaces_all && (!target.is_indexed || head_of(*table) != target.head)) {
     const Patience& patience = turn.site().patience();
     LiveFiles files(*table, read_manifest_list(*table, table->current(), patience), patience);
@@ -201,10 +231,11 @@ void reconcile(Turn& turn, Target& target, const LoadedTable& table) {
                   "unpartitioned ones. Drop the table. {}",
                   target.name.qualified(), kCopyAgainRemedy);
     }
-    Reindexer(turn, target).run(table, std::move(files));
+    repeats = Reindexer(turn, target).run(table, std::move(files));
     target.is_indexed = true;
   }
   target.head = head_of(*table);
+  return repeats;
 }
 
 }  // namespace millrace::iceberg::destination

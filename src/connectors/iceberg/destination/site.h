@@ -15,6 +15,7 @@ namespace millrace::iceberg::destination {
 inline constexpr std::string_view kOwnerProperty = "millrace.job";
 inline constexpr std::string_view kOwnerNameProperty = "millrace.job-name";
 inline constexpr std::string_view kPublicationProperty = "millrace.publication";
+inline constexpr std::string_view kAttemptProperty = "millrace.attempt";
 
 // The lake, as one run of a job sees it. Threads may share it.
 class Site {

@@ -10,8 +10,9 @@ namespace destination {
 MILLRACE_JSON_STRUCT(Sheet, id, schema, key, stays_local)
 MILLRACE_JSON_STRUCT(Head, snapshot, sequence)
 MILLRACE_JSON_STRUCT(Target, name, table, rows, shadow, expected, last_column_id, uuid, head,
-                     publications, is_indexed, is_frozen, is_dirty, is_urgent, replaces_all,
-                     only_compacts, intended, is_loading, was_just_loaded, is_followed)
+                     publications, last_table_column_id, missing_file, is_indexed, is_frozen,
+                     is_dirty, is_urgent, replaces_all, only_compacts, intended, attempt,
+                     is_loading, was_just_loaded, is_followed)
 
 std::string encode_target(const Target& target) { return dump_json(target); }
 Target decode_target(std::string_view text) { return parse_stored<Target>(text); }

@@ -39,15 +39,18 @@ struct Target {
   std::string uuid;  // empty until it exists
   Head head;
   std::int64_t publications = 0;  // the table counts them too, and so tells whether one has landed
-  bool is_indexed = true;         // the index has the files of `head`
-  bool is_frozen = false;         // it was lost, and `rows` says nothing of it until a swap
+  int last_table_column_id = 0;
+  std::string missing_file;  // staged, and then removed by someone else
+  bool is_indexed = true;    // the index has the files of `head`
+  bool is_frozen = false;    // it was lost, and `rows` says nothing of it until a swap
 
   // What the next publication must do.
   bool is_dirty = false;
   bool is_urgent = false;
   bool replaces_all = false;  // `rows` has none of the table's files
   bool only_compacts = false;
-  Head intended;  // by the last attempt
+  Head intended;        // by the last attempt
+  std::string attempt;  // random; tells this publication from that of a copy of the staging file
 
   bool is_loading = false;
   bool was_just_loaded = false;

@@ -1,4 +1,4 @@
-"""A scan of 500,000 rows after 1,000 small commits, against one of a fresh copy of the same rows."""
+"""A scan of 500,000 rows after 1,000 small commits, against a fresh copy of the same rows."""
 
 from collections.abc import Iterator
 
@@ -11,8 +11,9 @@ QUERY = "SELECT count(*), sum(id), sum(v), sum(length(note)) FROM {}"
 
 def run(lab: Lab) -> Iterator[Figure]:
     rows, commits = lab.scaled(500_000), lab.scaled(1000)
-    lab.source.load(f"""CREATE TABLE t (id int PRIMARY KEY, v int, note text);
-                        INSERT INTO t SELECT n, 0, md5(n::text) FROM generate_series(1, {rows}) n""")
+    lab.source.load(f"""
+        CREATE TABLE t (id int PRIMARY KEY, v int, note text);
+        INSERT INTO t SELECT n, 0, md5(n::text) FROM generate_series(1, {rows}) n""")
     with lab.scratch() as root, lab.service() as service:
         service.create_job(lab.source.url, service.create_lake(root))
         service.wait_for_job()

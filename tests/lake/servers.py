@@ -63,7 +63,8 @@ def seaweed():
         folder / "log", signal.SIGKILL))
     started = Seaweed(int(ports["s3.port"]), int(ports["s3.port.iceberg"]))
     wait_until(lambda: answers(started.s3_port) and answers(started.rest_port), "SeaweedFS")
-    output_of([weed, "shell", f"-master=127.0.0.1:{ports['master.port']}.{ports['master.port.grpc']}"],
+    master = f"127.0.0.1:{ports['master.port']}.{ports['master.port.grpc']}"
+    output_of([weed, "shell", f"-master={master}"],
               f"s3tables.bucket -create -name {TABLE_BUCKET} -account 000000000000")
     started.files().create_dir("lake")
     return started

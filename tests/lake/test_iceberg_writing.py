@@ -63,14 +63,16 @@ class Files(WritingCase):
             self.assertEqual([field.metadata[b"PARQUET:field_id"] for field in rows.schema],
                              [b"1", b"2"])
             self.assertEqual(file.file_size_in_bytes, path.stat().st_size)
-            self.assertEqual(file.lower_bounds[1], min(rows["id"].to_pylist()).to_bytes(4, "little"))
+            self.assertEqual(int.from_bytes(file.lower_bounds[1], "little"),
+                             min(rows["id"].to_pylist()))
             self.assertEqual(file.upper_bounds[2].decode(), max(rows["body"].to_pylist()))
         self.assertEqual(rows_of(table, row_filter="body = 'new'"), "7|new")
 
     def test_types_are_native(self):
         self.follow("""
-            CREATE TABLE notes (id uuid PRIMARY KEY, a bool, b smallint, c numeric(38, 2), d numeric,
-                                e real, f date, g time, h timestamptz, i bytea, j int[], k jsonb);
+            CREATE TABLE notes (id uuid PRIMARY KEY, a bool, b smallint, c numeric(38, 2),
+                                d numeric, e real, f date, g time, h timestamptz, i bytea, j int[],
+                                k jsonb);
             INSERT INTO notes VALUES ('00000000-0000-0000-0000-0000000000ff', true, -3, -1.5, 1e40,
                                       0.5, '1969-12-31', '01:02:03.4', '2025-01-01 01:00+01',
                                       '\\x00ff', '{1,NULL}', '{"a": 1}')""")
@@ -84,8 +86,8 @@ class Files(WritingCase):
         self.follow("CREATE TABLE notes (id int PRIMARY KEY, due date)")
         self.source.sql("INSERT INTO notes VALUES (1, 'infinity')")
         self.assert_error("WAIT FOR JOB j TIMEOUT 60", "due.*text_columns")
-        self.sql("""ALTER JOB j FROM POSTGRES ('table.notes.text_columns' = 'due') TO DATABASE lake.d;
-                    RESUME JOB j""")
+        self.sql("""ALTER JOB j FROM POSTGRES ('table.notes.text_columns' = 'due')
+                    TO DATABASE lake.d; RESUME JOB j""")
         self.wait()
         self.assert_equal_copy()
 

@@ -60,7 +60,8 @@ class Paimon(LakeCase):
         table.commit(table.file([(4, "c")]))
         table.put("snapshot/LATEST", b"1")
         table.put("tag/tag-v1", first)
-        table.put("branch/branch-b/schema/schema-0", (table.folder / "schema/schema-0").read_bytes())
+        table.put("branch/branch-b/schema/schema-0",
+                  (table.folder / "schema/schema-0").read_bytes())
         table.put("branch/branch-b/snapshot/snapshot-1", first)
         for version, total in [("", 7), (" FOR VERSION AS OF 2", 3), ("@tag(v1)", 1),
                                (f" FOR TIME AS OF '{between}'", 1), ("@branch(b)", 1)]:

@@ -1,7 +1,4 @@
 find_package(GTest REQUIRED)
-if(NOT TARGET lake_module)
-  message(FATAL_ERROR "The tests need the lake module, and so DuckDB.")
-endif()
 set(MILLRACE_PYICEBERG "" CACHE PATH "A Python installation with pyiceberg, pyarrow and fastavro")
 
 # Tests are many and short: parsing GoogleTest and optimising would take longer than running them.
@@ -45,8 +42,12 @@ millrace_tests(splitter millrace_splitter test_model)
 millrace_tests(replication millrace_replication test_model)
 millrace_tests(persist millrace_persist test_model test_support)
 millrace_tests(scheduler millrace_scheduler test_model)
-millrace_tests(connectors millrace_connectors_postgres_destination millrace_connectors_sqlite
-               millrace_connectors_iceberg_query millrace_metadata test_support)
+if(TARGET lake_module)
+  millrace_tests(connectors millrace_connectors_postgres_destination millrace_connectors_sqlite
+                 millrace_connectors_iceberg_query millrace_metadata test_support)
+else()
+  add_test(NAME connectors_tests COMMAND sh -c "echo 'These need the lake module.'; exit 1")
+endif()
 if(NOT MILLRACE_PYICEBERG)
   set_tests_properties(connectors_tests PROPERTIES ENVIRONMENT GTEST_FILTER=-*/iceberg)
 endif()

@@ -170,17 +170,6 @@ std::optional<std::string> columns_like(sqlite::Connection& connection, const Jo
   return join(definitions);
 }
 
-// As in `db.t.column`, which would not find the copy, but might find a namesake further out.
-bool is_named_with_database(const QueryTokens& tokens, const FromItem& item) {
-  constexpr std::size_t kTokensOfFullName = 5;
-  for (std::size_t at = 0; at < tokens.size(); ++at) {
-    if (tokens.column_name_end(at) == at + kTokensOfFullName &&
-        equals_ignoring_case(tokens.value(at + 2), item.name()))
-      return true;
-  }
-  return false;
-}
-
 bool succeeds(sqlite::Connection& connection, const std::string& sql) {
   return sqlite3_exec(connection.handle(), sql.c_str(), nullptr, nullptr, nullptr) == SQLITE_OK;
 }
@@ -192,8 +181,7 @@ std::optional<IndexedCopy> make_indexed_copy(sqlite::Connection& connection, con
   const FromItem& item = scope.select().items[table];
   const ComparedTerms compared(connection, scope, table);
   const std::optional<std::string> definitions = columns_like(connection, scope, table);
-  if (!definitions || compared.worth_indexing().empty() || collates_a_list(scope) ||
-      is_named_with_database(scope.tokens(), item))
+  if (!definitions || compared.worth_indexing().empty() || collates_a_list(scope))
     return std::nullopt;
 
   const OwnStatements allowed(connection);

@@ -217,8 +217,21 @@ class JoinPlanner {
   }
 
   void copy(const JoinScope& scope, std::size_t table) {
+    if (needs_its_database(scope.select().items[table])) return;
     if (auto made = make_indexed_copy(query_.connection, scope, table, ++copies_made_))
       copies_[&scope.select().items[table]] = *std::move(made);
+  }
+
+  // Whether that is all that tells its columns from a namesake's.
+  bool needs_its_database(const FromItem& item) const {
+    const auto is_namesake = [&](const FromItem& other) {
+      return equals_ignoring_case(other.name(), item.name()) &&
+             !equals_ignoring_case(other.schema, item.schema);
+    };
+    return !tokens_.full_names_of(item.name()).empty() &&
+           std::ranges::any_of(outline_.selects(), [&](const SelectCore& select) {
+             return std::ranges::any_of(select.items, is_namesake);
+           });
   }
 
   // For a correlated subquery: unless the SELECTs around it are known to have few rows.
@@ -297,6 +310,7 @@ class JoinPlanner {
 
   std::string rewritten() {
     JoinRewriter rewriter(tokens_);
+    for (const auto& [item, copy] : copies_) rewriter.drop_database_before(item->name());
     for (const SelectCore& select : outline_.selects()) {
       for (const FromItem& item : select.items) {
         if (copies_.contains(&item)) rewriter.substitute(item, copies_.at(&item));

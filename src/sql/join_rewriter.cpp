@@ -95,6 +95,13 @@ void JoinRewriter::put(std::size_t at, std::string text) {
   changed_.insert(at);
 }
 
+void JoinRewriter::drop_database_before(std::string_view table) {
+  for (const std::size_t at : tokens_.full_names_of(table)) {
+    put(at, " ");
+    put(at + 1, "");
+  }
+}
+
 void JoinRewriter::substitute(const FromItem& item, const IndexedCopy& copy) {
   take(item.whole);
   put(item.whole.begin, fmt::format(" temp.{} AS {} ", copy.name, quote(item.name())));

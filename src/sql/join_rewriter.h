@@ -17,6 +17,8 @@ class JoinRewriter {
  public:
   explicit JoinRewriter(const QueryTokens& tokens);
 
+  // Makes `db.table.column` into `table.column`, which finds a copy too. Call it before all else.
+  void drop_database_before(std::string_view table);
   // Has the item read the copy under the same name. Call it before `leave` or `follow`.
   void substitute(const FromItem& item, const IndexedCopy& copy);
 

@@ -120,6 +120,16 @@ std::size_t QueryTokens::column_name_end(std::size_t at) const {
   return is_any(end, {"(", "."}) ? at : end;
 }
 
+std::vector<std::size_t> QueryTokens::full_names_of(std::string_view table) const {
+  constexpr std::size_t kTokensOfFullName = 5;
+  std::vector<std::size_t> starts;
+  for (std::size_t at = 0; at < size(); ++at) {
+    if (column_name_end(at) == at + kTokensOfFullName && equals_ignoring_case(value(at + 2), table))
+      starts.push_back(at);
+  }
+  return starts;
+}
+
 bool QueryTokens::is_column_name(TokenRange range) const {
   return !range.empty() && column_name_end(range.begin) == range.end;
 }

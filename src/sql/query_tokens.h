@@ -49,6 +49,8 @@ class QueryTokens {
   // Where a name such as `db.t.column` ends; `at` if no column's name starts there.
   std::size_t column_name_end(std::size_t at) const;
   bool is_column_name(TokenRange range) const;
+  // Where names of the form `db.table.column` start, for this table.
+  std::vector<std::size_t> full_names_of(std::string_view table) const;
 
  private:
   void match_brackets();

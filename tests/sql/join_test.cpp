@@ -263,6 +263,15 @@ TEST_F(Joins, ThroughACopyGiveWhatTheTableWould) {
       CREATE TABLE z (id INTEGER PRIMARY KEY, doc TEXT);
       INSERT INTO z VALUES (1, 'no JSON'), (2, '{"k":2}');)");
   for (const char* table : {"x", "y", "z"}) count(table, 1000);
+  const std::string in_full = "SELECT sum(w.y.id) FROM w.x CROSS JOIN w.y ON w.y.id + 0 > w.x.id";
+  EXPECT_THAT(explain(in_full), Contains(HasSubstr("_millrace_copy")));
+  EXPECT_EQ(run(in_full).text(), "8");
+  EXPECT_EQ(run("SELECT sum((SELECT count(*) FROM w.z y WHERE w.y.id > x.id)) FROM w.x").text(),
+            "1");
+  EXPECT_EQ(run("SELECT sum((SELECT w.y.id FROM (SELECT 9 id) y)) FROM w.x CROSS JOIN w.y ON "
+                "w.y.id > x.id")
+                .text(),
+            "8");
   for (const auto& [query, answer] : std::vector<std::pair<std::string, std::string>>{
            {"count(DISTINCT lower(y.t)) FROM w.x RIGHT JOIN w.y ON lower(y.t) = lower(x.t)", "3"},
            {"json_array(doc -> 'k') FROM w.x CROSS JOIN w.y ON doc -> 'k' = lower(x.t) AND x.id + "

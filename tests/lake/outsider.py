@@ -2,7 +2,8 @@
 
 Usage: outsider WAREHOUSE NAMESPACE SQLITE_FILE PORT. A connection sends one line. "pull" fills the
 file with the tables, spelling values as the embedded store does. "push" applies to the tables what
-has been done to the file since. The answer is empty, or says what went wrong.
+has been done to the file since. The answer is empty, or "overtaken" if a table has had another
+commit meanwhile, or says what went wrong.
 """
 
 import collections
@@ -18,6 +19,7 @@ from pathlib import Path
 
 import pyarrow
 from pyiceberg import types
+from pyiceberg.exceptions import CommitFailedException
 from pyiceberg.io.pyarrow import schema_to_pyarrow
 from pyiceberg.schema import Schema
 
@@ -71,13 +73,13 @@ def real_value(number):
 class Mirror:
     def __init__(self, warehouse, file):
         self.warehouse, self.file = warehouse, file
-        self.pulled = {}
+        self.tables, self.pulled = {}, {}
 
     def pull(self, database):
         for name in self.contents(database):
             database.execute(f"DROP TABLE {quoted(name)}")
         for name in self.warehouse.names():
-            table = self.warehouse.load(name)
+            table = self.tables[name] = self.warehouse.load(name)
             fields, rows = table.schema().fields, table.scan().to_arrow()
             columns = [f"{quoted(field.name)} {DECLARED.get(str(field.field_type), 'text')}"
                        for field in fields]
@@ -96,14 +98,14 @@ class Mirror:
             if columns != old_columns:
                 self.create(name, columns)
             if rows != (old_rows if columns == old_columns else {}):
-                self.overwrite(self.warehouse.load(name), list(rows.elements()))
+                self.overwrite(self.tables[name], list(rows.elements()))
 
     def create(self, name, columns):
         shutil.rmtree(self.warehouse.folder / name, ignore_errors=True)
         fields = [types.NestedField(place + 1, column, FROM_DECLARED[kind.lower()], bool(key))
                   for place, column, kind, _, _, key in columns]
         keys = [field.field_id for field in fields if field.required]
-        self.warehouse.create(name, Schema(*fields, identifier_field_ids=keys))
+        self.tables[name] = self.warehouse.create(name, Schema(*fields, identifier_field_ids=keys))
 
     @staticmethod
     def overwrite(table, rows):
@@ -132,6 +134,8 @@ def main(root, namespace, file, port):
         def handle(self):
             try:
                 mirror.obey(self.rfile.readline().decode().strip())
+            except (CommitFailedException, FileExistsError):
+                self.wfile.write(b"overtaken")
             except Exception:
                 self.wfile.write(traceback.format_exc().encode())
 

@@ -12,16 +12,22 @@ class IcebergClient final : public SqlClient {
       : port_(port), mirror_(std::move(mirror)) {}
 
   Rows run(const std::string& sql) override {
-    order("pull\n");
-    Rows rows = open_sqlite(mirror_)->run(sql);
-    order("push\n");
+    Rows rows;
+    const bool is_done = eventually([&] {
+      order("pull\n");
+      rows = open_sqlite(mirror_)->run(sql);
+      return order("push\n");
+    });
+    if (!is_done) fail("other writers always commit first");
     return rows;
   }
 
  private:
-  void order(std::string_view command) const {
+  // False if it lost a race.
+  bool order(std::string_view command) const {
     const std::string fault = exchange_bytes(port_, command);
-    if (!fault.empty()) fail("pyiceberg failed: {}", fault);
+    if (!fault.empty() && fault != "overtaken") fail("pyiceberg failed: {}", fault);
+    return fault.empty();
   }
 
   const ReservedPort& port_;

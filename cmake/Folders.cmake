@@ -5,15 +5,14 @@ target_precompile_headers(common_headers PRIVATE <algorithm> <chrono> <condition
     <filesystem> <functional> <map> <memory> <mutex> <optional> <set> <stop_token> <string>
     <variant> <vector>)
 
-# millrace_folder(<folder> [USES <folder>...] [LINKS <library>...])
-#
-# Makes the library millrace_<folder> from the sources in src/<folder>. It may include its own
-# headers and those of the folders in USES; any other include stops the configuration.
-function(millrace_folder folder)
-  cmake_parse_arguments(ARG "" "" "USES;LINKS" ${ARGN})
+# Makes the library of src/<folder>, and gives its name in `name`. It is linked with the folders in
+# USES, and may include the headers of those and of the folders in SEES.
+function(millrace_library folder)
+  cmake_parse_arguments(ARG "" "" "USES;SEES;LINKS" ${ARGN})
   set(root ${PROJECT_SOURCE_DIR}/src)
   file(GLOB files CONFIGURE_DEPENDS ${root}/${folder}/*.cpp ${root}/${folder}/*.h)
-  millrace_check_includes("${files}" "${folder};${ARG_USES}")
+  set(allowed ${folder} ${ARG_SEES} ${ARG_USES})
+  millrace_check_includes("${files}" "${allowed}")
 
   string(REPLACE "/" "_" name millrace_${folder})
   list(TRANSFORM ARG_USES REPLACE "/" "_")
@@ -22,26 +21,26 @@ function(millrace_folder folder)
   add_library(${name} STATIC ${files})
   set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX)
   target_include_directories(${name} PUBLIC ${root})
-  target_precompile_headers(${name} REUSE_FROM common_headers)
   target_link_libraries(${name} PUBLIC ${ARG_USES} ${ARG_LINKS})
+  set(name ${name} PARENT_SCOPE)
+endfunction()
+
+# millrace_folder(<folder> [USES <folder>...] [LINKS <library>...])
+#
+# Makes the library millrace_<folder> from the sources in src/<folder>. It may include its own
+# headers and those of the folders in USES; any other include stops the configuration.
+function(millrace_folder folder)
+  millrace_library(${folder} ${ARGN})
+  target_precompile_headers(${name} REUSE_FROM common_headers)
 endfunction()
 
 # The same for a part of the lake module. What it uses of the service's folders is not linked in:
 # it finds that in the program that loads it.
 function(millrace_module_folder folder)
-  cmake_parse_arguments(ARG "" "" "USES;LINKS" ${ARGN})
-  set(root ${PROJECT_SOURCE_DIR}/src)
-  file(GLOB files CONFIGURE_DEPENDS ${root}/${folder}/*.cpp ${root}/${folder}/*.h)
-  millrace_check_includes("${files}" "${folder};core;platform;metadata;${ARG_USES}")
-
-  string(REPLACE "/" "_" name millrace_${folder})
-  list(TRANSFORM ARG_USES REPLACE "/" "_")
-  list(TRANSFORM ARG_USES PREPEND millrace_)
-  add_library(${name} STATIC ${files})
+  millrace_library(${folder} ${ARGN} SEES core platform metadata)
   set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   target_compile_options(${name} PRIVATE -fno-semantic-interposition)
-  target_include_directories(${name} PUBLIC ${root})
-  target_link_libraries(${name} PUBLIC ${ARG_USES} ${ARG_LINKS} fmt::fmt nlohmann_json::nlohmann_json)
+  target_link_libraries(${name} PUBLIC fmt::fmt nlohmann_json::nlohmann_json)
 endfunction()
 
 function(millrace_check_includes files allowed)

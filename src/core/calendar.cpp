@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <chrono>
+#include "core/text.h"
 
 namespace millrace::calendar {
 namespace {
@@ -11,8 +12,6 @@ constexpr int kFractionDigits = 6;
 // The calendar repeats every 400 years, and std::chrono's years end long before PostgreSQL's.
 constexpr std::int64_t kEraYears = 400;
 constexpr std::int64_t kEraDays = 146'097;
-
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 bool skip(std::string_view& text, std::string_view prefix) {
   if (!text.starts_with(prefix)) return false;

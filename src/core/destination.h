@@ -130,6 +130,9 @@ class Destination {
   // Makes every call that waits, and every later commit, fail.
   virtual void interrupt() = 0;
 
+  // How much of the log to gather before writing it. While more is gathered, it stands idle.
+  virtual std::size_t change_buffer_bytes() const { return std::size_t{4} << 20U; }
+
   // Reports why `create_table` would refuse any of these. Changes nothing.
   virtual void check(const std::vector<FollowedTable>& tables, ExistingTables existing,
                      Findings& findings) = 0;

@@ -67,6 +67,19 @@ Reason reason_named(std::string_view word) {
   return found == kPolicies.end() ? Reason::kInternal : found->reason;
 }
 
+void require_known_format(std::string_view place, std::int64_t format, std::int64_t newest) {
+  if (format <= newest) return;
+  throw Error(Reason::kDamaged,
+              "{} has format {}, and this program reads up to {}. Run a newer Millrace.", place,
+              format, newest);
+}
+
+void throw_displaced() {
+  throw Error(Reason::kDestinationConflict,
+              "another writer has taken the job's place in the destination. Stop it, then resume "
+              "the job.");
+}
+
 Failure Failure::from(const std::exception& error) {
   const auto* ours = dynamic_cast<const Error*>(&error);
   return {ours != nullptr ? ours->reason() : Reason::kInternal, error.what()};

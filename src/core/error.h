@@ -83,6 +83,12 @@ class Error : public std::runtime_error {
 inline constexpr std::string_view kCopyAgainRemedy =
     "Run RESYNC JOB, with the job's name, to copy its tables again.";
 
+// Throws kDamaged if what is stored in `place` has a later format than `newest`.
+void require_known_format(std::string_view place, std::int64_t format, std::int64_t newest);
+
+// For a writer whose epoch is no longer the job's.
+[[noreturn]] void throw_displaced();
+
 // An error as plain data, to be stored or passed between threads.
 struct Failure {
   Reason reason = Reason::kInternal;

@@ -33,6 +33,10 @@ inline bool takes_changes(TableState state) {
          state == TableState::kLive;
 }
 
+inline bool is_followed(TableState state) {
+  return state == TableState::kWaiting || takes_changes(state);
+}
+
 // Whether the table is on its way to being LIVE.
 inline bool is_loading(TableState state) {
   return state == TableState::kWaiting || state == TableState::kCopying ||
@@ -62,6 +66,9 @@ struct CopyId {
 
 // How the copy of a table differs from its source.
 struct Verdict {
+  static constexpr std::size_t kSamplesMax = 5;
+  static constexpr std::size_t kSampleValueLengthMax = 100;
+
   std::int64_t rows_checked = 0;
   std::int64_t missing = 0;
   std::int64_t extra = 0;

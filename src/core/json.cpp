@@ -97,7 +97,6 @@ MILLRACE_JSON_STRUCT(JobDefinition, name, definer, comment, properties, source_k
                      target_catalog, target_database, target, stream, target_kind)
 MILLRACE_JSON_STRUCT(CatalogDefinition, name, properties)
 
-// Only messages can hold bytes that are not UTF-8: keys are tagged, and CREATE checks properties.
 Json without_fractions(Json json) {
   for (std::vector<const Json*> left{&json}; !left.empty();) {
     const Json& part = *left.back();
@@ -110,6 +109,7 @@ Json without_fractions(Json json) {
   return json;
 }
 
+// Only messages can hold bytes that are not UTF-8: keys are tagged, and CREATE checks properties.
 std::string dump_json(const Json& json) {
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }

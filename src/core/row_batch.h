@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <numeric>
 #include <span>
 #include <string>
 #include <vector>
@@ -25,6 +26,7 @@ class RowView {
   // What it would add to another batch.
   std::size_t memory_bytes() const;
   Key pick(std::span<const std::size_t> columns) const;
+  std::uint64_t hash(std::span<const std::size_t> columns) const;
 
  private:
   const RowBatch* batch_ = nullptr;
@@ -64,6 +66,11 @@ class RowBatch {
   void append_row(RowView row) {
     for (std::size_t column = 0; column < width_; ++column) append(row[column]);
   }
+  // Appends `after`, with the values of `before` for those that it lacks.
+  void append_patched(RowView before, RowView after) {
+    for (std::size_t column = 0; column < width_; ++column)
+      append(after[column].is_absent() ? before[column] : after[column]);
+  }
 
   std::size_t width() const { return width_; }
   std::size_t size() const { return cells_.size() / width_; }
@@ -71,6 +78,12 @@ class RowBatch {
   std::size_t memory_bytes() const { return cells_.size() * kBytesPerValue + bytes_.size(); }
   // What the values themselves weigh: eight bytes each, plus the text.
   std::size_t data_bytes() const { return cells_.size() * sizeof(std::int64_t) + bytes_.size(); }
+
+  std::vector<std::uint32_t> indexes() const {
+    std::vector<std::uint32_t> all(size());
+    std::iota(all.begin(), all.end(), 0);
+    return all;
+  }
 
   RowView operator[](std::size_t row) const { return {*this, row}; }
   ValueView at(std::size_t row, std::size_t column) const {
@@ -109,6 +122,19 @@ inline Key RowView::pick(std::span<const std::size_t> columns) const {
   Key key;
   for (const std::size_t column : columns) key.emplace_back((*this)[column]);
   return key;
+}
+
+inline std::uint64_t RowView::hash(std::span<const std::size_t> columns) const {
+  std::uint64_t hash = 0;
+  for (const std::size_t column : columns) hash = hash * 31 + (*this)[column].hash();
+  return hash;
+}
+
+// A batch of one row, made as by `append_patched`.
+inline RowBatch patched(RowView before, RowView after) {
+  RowBatch row(after.width());
+  row.append_patched(before, after);
+  return row;
 }
 
 }  // namespace millrace

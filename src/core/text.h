@@ -10,6 +10,7 @@
 // Small string helpers. Letter case means ASCII letter case throughout.
 namespace millrace {
 
+inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
 std::string to_lower(std::string_view text);
 bool equals_ignoring_case(std::string_view a, std::string_view b);
 std::string_view trim(std::string_view text);

@@ -15,11 +15,7 @@ constexpr int kChunkTableFormat = 1;
 ChunkTable::ChunkTable(std::filesystem::path path)
     : path_(std::move(path)), connection_(path_, sqlite::Connection::Mode::kCreate) {
   const std::int64_t format = connection_.query_integer("PRAGMA user_version");
-  if (format > kChunkTableFormat) {
-    throw Error(Reason::kDamaged,
-                "{} has format {}, and this program reads up to {}. Run a newer Millrace.",
-                path_.string(), format, kChunkTableFormat);
-  }
+  require_known_format(path_.string(), format, kChunkTableFormat);
   connection_.execute("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
   if (format == kChunkTableFormat) return;
   connection_.execute(fmt::format(R"(

@@ -7,6 +7,7 @@
 #include <optional>
 #include <utility>
 
+#include "core/byte_writer.h"
 #include "core/error.h"
 #include "core/text.h"
 #include "platform/failpoint.h"
@@ -26,7 +27,7 @@ constexpr std::size_t kFrameHeaderBytes = 3 * kWordBytes;
 
 std::string word(std::uint64_t number) {
   std::string bytes;
-  for (std::size_t i = 0; i < kWordBytes; ++i) bytes += static_cast<char>(number >> (8 * i));
+  append_little_endian(bytes, number, kWordBytes);
   return bytes;
 }
 
@@ -123,11 +124,7 @@ class FileEditLog final : public EditLog {
     if (!file.starts_with(kMagic) || end == std::string_view::npos) throw_damaged(0);
     const auto format = parse_number<int>(file.substr(kMagic.size(), end - kMagic.size()));
     if (!format || *format < 1) throw_damaged(kMagic.size());
-    if (*format > kLogFormat) {
-      throw Error(Reason::kDamaged,
-                  "{} has format {}, and this program reads up to {}. Run a newer Millrace.",
-                  folder_.describe(kLogName), *format, kLogFormat);
-    }
+    require_known_format(folder_.describe(kLogName), *format, kLogFormat);
     return file.substr(end + 1);
   }
 

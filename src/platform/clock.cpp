@@ -24,6 +24,10 @@ Clock& system_clock() {
   return clock;
 }
 
+bool has_run_out(const Patience& patience) {
+  return patience.stop.stop_requested() || system_clock().now() >= patience.deadline;
+}
+
 bool sleep_unless_stopped(Duration duration, const std::stop_token& stop) {
   std::mutex mutex;
   std::unique_lock lock(mutex);

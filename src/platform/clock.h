@@ -2,6 +2,7 @@
 
 #include <stop_token>
 
+#include "core/patience.h"
 #include "core/time.h"
 
 namespace millrace {
@@ -19,5 +20,7 @@ Clock& system_clock();
 
 // False if a stop was requested before the time had passed.
 bool sleep_unless_stopped(Duration duration, const std::stop_token& stop);
+
+bool has_run_out(const Patience& patience);
 
 }  // namespace millrace

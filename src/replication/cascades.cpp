@@ -4,25 +4,10 @@
 #include <set>
 #include <utility>
 
+#include "replication/cascade_depth.h"
+
 namespace millrace {
 namespace {
-
-// As deep as MySQL lets a cascade go.
-constexpr int kCascadeDepthMax = 15;
-
-int depth_avoiding(const FollowedTable& table, const Replica& replica, std::set<TableId>& path) {
-  int depth = 0;
-  if (table.schema.cascades.empty() || std::ssize(path) == kCascadeDepthMax ||
-      !path.insert(table.id).second)
-    return depth;
-  for (const auto& [id, other] : replica.tables()) {
-    if (std::ranges::count(table.schema.cascades, other->schema.name, &Cascade::parent) != 0) {
-      depth = std::max(depth, 1 + depth_avoiding(*other, replica, path));
-    }
-  }
-  path.erase(table.id);
-  return depth;
-}
 
 using ColumnPairs = std::vector<std::pair<std::size_t, std::size_t>>;
 
@@ -50,11 +35,6 @@ bool append_pattern(RowBatch& patterns, RowView other, const ColumnPairs& column
 }
 
 }  // namespace
-
-int cascade_depth(const FollowedTable& table, const Replica& replica) {
-  std::set<TableId> path;
-  return depth_avoiding(table, replica, path);
-}
 
 bool hangs_on_rows_ahead(const FollowedTable& table, const Replica& replica) {
   return !table.schema.cascades.empty() && std::ranges::any_of(replica.loading(), [&](TableId id) {

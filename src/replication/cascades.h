@@ -61,7 +61,4 @@ bool hangs_on_rows_ahead(const FollowedTable& table, const Replica& replica);
 bool hangs_on_row_ahead(const FollowedTable& table, RowView row, Replica& replica,
                         const Rereads& rereads);
 
-// The length of the longest chain of followed parents above the table.
-int cascade_depth(const FollowedTable& table, const Replica& replica);
-
 }  // namespace millrace

@@ -9,17 +9,14 @@ bool same_key(RowView a, RowView b, const std::vector<std::size_t>& key) {
   return std::ranges::all_of(key, [&](std::size_t column) { return a[column] == b[column]; });
 }
 
-void ChangeSet::patch(RowView row) {
+void ChangeSet::add(Action action, RowView row) {
   std::uint32_t& slot = slot_for(row);
-  if (slot == kFree) {
-    put(slot, row, Action::kPatch);
-  } else if (actions_[slot] != Action::kRemove) {
-    merged_.clear();
-    for (std::size_t column = 0; column < row.width(); ++column) {
-      merged_.append(row[column].is_absent() ? rows_.at(slot, column) : row[column]);
-    }
-    put(slot, merged_[0], actions_[slot]);
-  }
+  if (action != Action::kPatch || slot == kFree) return put(slot, row, action);
+  const Action earlier = actions_[slot].value();
+  if (earlier == Action::kRemove) return;
+  merged_.clear();
+  merged_.append_patched(rows_[slot], row);
+  put(slot, merged_[0], earlier);
 }
 
 std::uint32_t& ChangeSet::slot_for(RowView row) {
@@ -33,19 +30,17 @@ std::uint32_t& ChangeSet::slot_for(RowView row) {
 }
 
 std::uint32_t& ChangeSet::probe(RowView row) {
-  std::uint64_t hash = 0;
-  for (const std::size_t column : key_) hash = hash * 31 + row[column].hash();
-  for (;; ++hash) {
+  for (std::uint64_t hash = row.hash(key_);; ++hash) {
     std::uint32_t& slot = slots_[hash & (slots_.size() - 1)];
     if (slot == kFree || same_key(rows_[slot], row, key_)) return slot;
   }
 }
 
 void ChangeSet::put(std::uint32_t& slot, RowView row, Action action) {
-  if (slot != kFree) actions_[slot] = Action::kSuperseded;
+  if (slot != kFree) actions_[slot].reset();
   slot = static_cast<std::uint32_t>(actions_.size());
   rows_.append_row(row);
-  actions_.push_back(action);
+  actions_.emplace_back(action);
 }
 
 const std::vector<std::uint32_t>& ChangeSet::select(Action action) {
@@ -53,7 +48,7 @@ const std::vector<std::uint32_t>& ChangeSet::select(Action action) {
   for (std::uint32_t index = 0; index < actions_.size(); ++index) {
     if (actions_[index] == action) selected_.push_back(index);
   }
-  if (may_sort_ && !key_.empty()) sort_selected();
+  if (!keeps_order_ && !key_.empty()) sort_selected();
   return selected_;
 }
 
@@ -87,10 +82,6 @@ void ChangeSet::write_to(DestinationTransaction& transaction, const FollowedTabl
   write(Action::kUpsert, &DestinationTransaction::upsert);
   if (key_.empty()) write(Action::kRemove, &DestinationTransaction::remove);
   write(Action::kPatch, &DestinationTransaction::patch);
-  clear();
-}
-
-void ChangeSet::clear() {
   rows_.clear();
   actions_.clear();
   slots_.clear();

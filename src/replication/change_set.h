@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <vector>
 
 #include "core/destination.h"
@@ -13,26 +14,32 @@ namespace millrace {
 // rows all stay.
 class ChangeSet {
  public:
-  explicit ChangeSet(const TableSchema& schema)
-      : key_(schema.key), rows_(schema.columns.size()), merged_(schema.columns.size()) {}
+  enum class Action : std::uint8_t {
+    kUpsert,
+    kRemove,
+    kPatch,  // sets the values that the row has; does nothing to a row that is not there
+  };
 
-  void upsert(RowView row) { put(slot_for(row), row, Action::kUpsert); }
-  void remove(RowView row) { put(slot_for(row), row, Action::kRemove); }
-  // Sets the values that `row` has. Does nothing to a row that is not there.
-  void patch(RowView row);
+  // With `keeps_order`, rows are written in the order in which they came.
+  explicit ChangeSet(const TableSchema& schema, bool keeps_order = false)
+      : key_(schema.key),
+        rows_(schema.columns.size()),
+        merged_(schema.columns.size()),
+        keeps_order_(keeps_order) {}
 
-  // Until it is written, rows are written in the order in which they came.
-  void keep_order() { may_sort_ = false; }
+  void add(Action action, RowView row);
 
-  std::size_t memory_bytes() const { return rows_.memory_bytes(); }
-  // Calls `working` between slices of a few megabytes.
+  std::size_t memory_bytes() const {
+    return rows_.memory_bytes() + actions_.size() * kIndexBytesPerRow;
+  }
+  // Empties it. Calls `working` between slices of a few megabytes.
   void write_to(
       DestinationTransaction& transaction, const FollowedTable& table,
       const std::function<void()>& working = [] {});
-  void clear();
 
  private:
-  enum class Action : std::uint8_t { kUpsert, kRemove, kPatch, kSuperseded };
+  // Its action, its slots, and its place while it is sorted.
+  static constexpr std::size_t kIndexBytesPerRow = 48;
   static constexpr std::uint32_t kFree = UINT32_MAX;
 
   std::uint32_t& slot_for(RowView row);
@@ -43,11 +50,11 @@ class ChangeSet {
 
   std::vector<std::size_t> key_;
   RowBatch rows_;
-  std::vector<Action> actions_;       // one for each row
-  std::vector<std::uint32_t> slots_;  // open addressing: each key's latest row
+  std::vector<std::optional<Action>> actions_;  // one for each row; none if it is superseded
+  std::vector<std::uint32_t> slots_;            // open addressing: each key's latest row
   RowBatch merged_;
   std::vector<std::uint32_t> selected_;
-  bool may_sort_ = true;
+  bool keeps_order_;
   std::uint32_t no_slot_ = kFree;
 };
 

@@ -1,25 +1,14 @@
 #include "replication/chunk_copy.h"
 
-#include <numeric>
 #include <utility>
-#include <vector>
 
 #include "platform/failpoint.h"
 
 namespace millrace {
-namespace {
-
-std::vector<std::uint32_t> indexes_of(const RowBatch& rows) {
-  std::vector<std::uint32_t> all(rows.size());
-  std::iota(all.begin(), all.end(), 0);
-  return all;
-}
-
-}  // namespace
 
 void upsert_all(DestinationTransaction& transaction, const FollowedTable& table,
                 const RowBatch& rows) {
-  transaction.upsert(table, {rows, indexes_of(rows)});
+  transaction.upsert(table, {rows, rows.indexes()});
 }
 
 ChunkOutcome copy_chunk(const CopyChunk& chunk, Source& source, Destination& destination,
@@ -41,7 +30,7 @@ ChunkOutcome copy_chunk(const CopyChunk& chunk, Source& source, Destination& des
   }
   const auto transaction = destination.begin_chunk([&] { control.beat(); });
   if (table.audit) {
-    transaction->audit_rows(table, {buffer, indexes_of(buffer)});
+    transaction->audit_rows(table, {buffer, buffer.indexes()});
   } else {
     upsert_all(*transaction, table, buffer);
   }

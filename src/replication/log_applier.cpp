@@ -70,7 +70,8 @@ std::unique_ptr<LogApplier> LogApplier::start(const JobOptions& options, const S
   destination.publish(/*at_once=*/true, [&] { control.beat(); });
   if (progress.watermark && start.restart == Restart::kNone)
     source.check_history(*progress.watermark);
-  auto replica = std::make_unique<Replica>(destination, std::move(progress));
+  auto replica =
+      std::make_unique<Replica>(destination, std::move(progress), options.keeps_every_change);
   replica->set_while_waiting([&] { control.beat(); });
   if (start.restart == Restart::kCopy) replica->skip_ids_below(start.unused_id);
   const Restart restart = replica->position() ? start.restart : Restart::kNone;
@@ -294,7 +295,7 @@ void LogApplier::apply_event(const LogEvent& event) {
       wait_until_visible();
       transaction_wrote_ = true;
       cascades_.follow(event.table, event.before, event.after);
-      rows_.flush_if_large();
+      flush_if_large();
       break;
     default: apply_row(event);
   }
@@ -322,10 +323,15 @@ void LogApplier::apply_row(const LogEvent& event) {
     rows_.queue_reread(event);
     if (event.kind == Kind::kUpdate) cascades_.reread_below(event.table, event.after);
   }
-  rows_.flush_if_large();
+  flush_if_large();
   ++outcome_.rows;
   if (event.after) outcome_.bytes += static_cast<std::int64_t>(event.after.memory_bytes());
   outcome_.last_event_time = reader_->commit_time();
+}
+
+void LogApplier::flush_if_large() {
+  if (rereads_.is_full()) rereads_.carry_out();
+  replica_->flush_if_large();
 }
 
 void LogApplier::wait_until_visible() {
@@ -361,7 +367,6 @@ void LogApplier::follow_catalog() {
 void LogApplier::commit() {
   rereads_.carry_out();
   replica_->commit(reader_->position());
-  rows_.note_commit();
   committed_at_ = clock_.now();
   control_->set_oldest_pending(0);
 }

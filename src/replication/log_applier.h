@@ -92,6 +92,7 @@ class LogApplier {
   void apply_transaction();
   void apply_event(const LogEvent& event);
   void apply_row(const LogEvent& event);
+  void flush_if_large();
   bool prepare_to_alter(TableId id);
   bool admit_copies();
   void still_working();

@@ -6,11 +6,13 @@
 
 namespace millrace {
 
-Replica::Replica(Destination& destination, StoredProgress progress)
+Replica::Replica(Destination& destination, StoredProgress progress, bool keeps_order)
     : destination_(destination),
       position_(std::move(progress.position)),
       next_id_(progress.next_id),
-      commits_(progress.commits) {
+      commits_(progress.commits),
+      keeps_order_(keeps_order),
+      buffered_bytes_max_(destination.change_buffer_bytes()) {
   for (FollowedTable& table : progress.tables) put(std::move(table));
   unreported_.swap(unstored_);
 }
@@ -35,8 +37,22 @@ void Replica::remove(const FollowedTable& table) {
   removed_.push_back(id);
 }
 
-ChangeSet& Replica::changes(const FollowedTable& table) {
-  return changes_.try_emplace(table.id, table.schema).first->second;
+void Replica::buffer(const FollowedTable& table, ChangeSet::Action action, RowView row) {
+  ChangeSet& changes = changes_.try_emplace(table.id, table.schema, keeps_order_).first->second;
+  buffered_bytes_ -= changes.memory_bytes();
+  changes.add(action, row);
+  buffered_bytes_ += changes.memory_bytes();
+}
+
+std::map<TableId, ChangeSet>::node_type Replica::take_changes(TableId id) {
+  auto taken = changes_.extract(id);
+  if (taken) buffered_bytes_ -= taken.mapped().memory_bytes();
+  return taken;
+}
+
+void Replica::truncate(const FollowedTable& table) {
+  take_changes(table.id);
+  transaction().truncate(table);
 }
 
 DestinationTransaction& Replica::transaction() {
@@ -45,15 +61,13 @@ DestinationTransaction& Replica::transaction() {
 }
 
 DestinationTransaction& Replica::flush(const FollowedTable& table) {
-  if (auto buffered = changes_.extract(table.id))
+  if (auto buffered = take_changes(table.id))
     buffered.mapped().write_to(transaction(), table, while_waiting_);
   return transaction();
 }
 
 void Replica::flush_all() {
-  for (auto& [id, changes] : changes_)
-    changes.write_to(transaction(), *tables_.at(id), while_waiting_);
-  changes_.clear();
+  while (!changes_.empty()) flush(*tables_.at(changes_.begin()->first));
 }
 
 void Replica::commit(const LogPosition& position) {

@@ -17,7 +17,8 @@ namespace millrace {
 // Rows, table states and the position are stored together or not at all.
 class Replica {
  public:
-  Replica(Destination& destination, StoredProgress progress);
+  // `keeps_order` is as in ChangeSet.
+  Replica(Destination& destination, StoredProgress progress, bool keeps_order);
 
   // What to do now and then while another job has the destination.
   void set_while_waiting(std::function<void()> action) { while_waiting_ = std::move(action); }
@@ -34,10 +35,13 @@ class Replica {
   void remove(const FollowedTable& table);
   void skip_ids_below(std::int64_t id) { next_id_ = std::max(next_id_, id); }
 
-  ChangeSet& changes(const FollowedTable& table);
+  void buffer(const FollowedTable& table, ChangeSet::Action action, RowView row);
+  void truncate(const FollowedTable& table);
   // The open transaction, once this table's buffered changes are in it.
   DestinationTransaction& flush(const FollowedTable& table);
-  void flush_all();
+  void flush_if_large() {
+    if (buffered_bytes_ >= buffered_bytes_max_) flush_all();
+  }
   DestinationTransaction& transaction();
 
   // With nothing uncommitted. As in Destination.
@@ -55,6 +59,9 @@ class Replica {
   std::vector<TableId> take_removed() { return std::exchange(removed_, {}); }
 
  private:
+  std::map<TableId, ChangeSet>::node_type take_changes(TableId id);
+  void flush_all();
+
   Destination& destination_;
   std::function<void()> while_waiting_ = [] {};
   std::unique_ptr<DestinationTransaction> transaction_;
@@ -68,6 +75,9 @@ class Replica {
   std::optional<LogPosition> position_;
   std::int64_t next_id_;
   std::int64_t commits_;
+  bool keeps_order_;
+  std::size_t buffered_bytes_max_;
+  std::size_t buffered_bytes_ = 0;
 };
 
 }  // namespace millrace

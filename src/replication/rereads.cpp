@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "replication/cascades.h"
+#include "replication/cascade_depth.h"
 #include "replication/chunk_copy.h"
 
 namespace millrace {
@@ -11,12 +11,6 @@ namespace {
 
 constexpr std::size_t kRereadKeysMax = 500;
 constexpr std::size_t kKeysAheadMax = 100'000;
-
-std::uint64_t hash_of_key(const TableSchema& schema, RowView row) {
-  std::uint64_t hash = 0;
-  for (const std::size_t column : schema.key) hash = hash * 31 + row[column].hash();
-  return hash;
-}
 
 }  // namespace
 
@@ -38,11 +32,11 @@ bool Rereads::is_passed(const std::optional<LogPosition>& watermark) const {
 }
 
 bool Rereads::may_be_ahead(const FollowedTable& table, RowView row) const {
-  if (queued_keys_.contains({table.id, hash_of_key(table.schema, row)})) return true;
+  if (queued_keys_.contains({table.id, row.hash(table.schema.key)})) return true;
   const auto ahead = ahead_.find(table.id);
   if (ahead == ahead_.end() || is_passed(table.reread_watermark)) return false;
   return !is_passed(ahead->second.any_until) ||
-         ahead->second.keys.contains(hash_of_key(table.schema, row));
+         ahead->second.keys.contains(row.hash(table.schema.key));
 }
 
 void Rereads::remember(const FollowedTable& table, const RowBatch& rows) {
@@ -50,14 +44,14 @@ void Rereads::remember(const FollowedTable& table, const RowBatch& rows) {
   if (std::ranges::count(table.schema.cascades, table.schema.name, &Cascade::parent) == 0) return;
   auto& keys = ahead_[table.id].keys;
   for (std::size_t row = 0; row < rows.size() && keys.size() < kKeysAheadMax; ++row) {
-    keys.insert(hash_of_key(table.schema, rows[row]));
+    keys.insert(rows[row].hash(table.schema.key));
   }
 }
 
 void Rereads::by_key(TableId id, RowView row) {
   const TablePtr table = replica_.table(id);
-  replica_.changes(*table).remove(row);
-  queued_keys_.emplace(id, hash_of_key(table->schema, row));
+  replica_.buffer(*table, ChangeSet::Action::kRemove, row);
+  queued_keys_.emplace(id, row.hash(table->schema.key));
   add(id, {}, row.pick(table->schema.key));
 }
 

@@ -25,20 +25,15 @@ class RowApplier {
   bool apply(const LogEvent& event);
   void queue_reread(const LogEvent& event);
 
-  // Writes what is buffered into the open transaction once there is much of it.
-  void flush_if_large();
-  void note_commit() { buffered_bytes_ = 0; }
-
  private:
   void apply_to_bag(const FollowedTable& bag, const LogEvent& event);
-  void buffer(ChangeSet& changes, const LogEvent& event, bool removes_old);
+  void buffer(const FollowedTable& table, const LogEvent& event, bool removes_old);
   bool apply_partial_update(const FollowedTable& table, const LogEvent& event, bool moved);
 
   const JobOptions& options_;
   const LogReader& reader_;
   Replica& replica_;
   Rereads& rereads_;
-  std::size_t buffered_bytes_ = 0;
   bool last_was_insert_ = false;
 };
 

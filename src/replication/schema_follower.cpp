@@ -44,7 +44,7 @@ void SchemaFollower::apply_selection() {
     Findings findings;
     if (!options_.selection.includes(table->schema.name)) {
       changes_.remove(*table);
-    } else if ((takes_changes(table->state) || table->state == TableState::kWaiting) &&
+    } else if (is_followed(table->state) &&
                changes_.project(*table, table->schema.unprojected(), findings) != table->schema) {
       changes_.apply(*table, SchemaChange::none(table->schema), /*early=*/false);
     }
@@ -131,7 +131,7 @@ void SchemaFollower::reconcile(const FollowedTable& stored, const Sighting& now,
     why = "it lost a partition while the log was behind";
   if (!why.empty()) change.copy_again = std::move(why);
   FollowedTable noted = stored;
-  if (takes_changes(stored.state) || stored.state == TableState::kWaiting) noted.note = now->note;
+  if (is_followed(stored.state)) noted.note = now->note;
   changes_.apply(noted, change, early);
 }
 

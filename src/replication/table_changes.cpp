@@ -197,15 +197,18 @@ std::string TableChanges::exposure_by(const FollowedTable& table, const TableSch
   return "";
 }
 
-void TableChanges::seek_approval_of_new(std::vector<FollowedTable> newcomers) const {
-  std::erase_if(newcomers, [&](const FollowedTable& table) {
-    return table.id != 0 || exposure_by(table, {}).empty();
-  });
-  if (newcomers.empty()) return;
-  std::string words = exposure_by(newcomers.front(), {});
-  if (newcomers.size() > 1)
-    words += fmt::format(" Likewise for {} more new tables.", newcomers.size() - 1);
-  require_approval(newcomers.front(), words);
+void TableChanges::seek_approval_of_new(const std::vector<FollowedTable>& newcomers) const {
+  const auto leaves_out = [](const auto& entry) { return !entry.second->schema.left_out.empty(); };
+  if (std::ranges::none_of(replica_.tables(), leaves_out)) return;
+  const auto exposes = [&](const FollowedTable& table) {
+    return table.id == 0 && !exposure_by(table, {}).empty();
+  };
+  const auto first = std::ranges::find_if(newcomers, exposes);
+  if (first == newcomers.end()) return;
+  std::string words = exposure_by(*first, {});
+  if (const auto more = std::count_if(first + 1, newcomers.end(), exposes); more > 0)
+    words += fmt::format(" Likewise for {} more new tables.", more);
+  require_approval(*first, words);
 }
 
 void TableChanges::apply(const FollowedTable& stored, const SchemaChange& change, bool early) {
@@ -351,7 +354,7 @@ void TableChanges::copy_again(const FollowedTable& stored, FollowedTable table,
     table.copies = {{.generation = replica_.take_id()}};
     table.whole = true;
     table.history_note = why.empty() ? "" : fmt::format("Copied again because {}.", why);
-    if (!takes_changes(stored.state) && stored.state != TableState::kWaiting) table.note.clear();
+    if (!is_followed(stored.state)) table.note.clear();
   } else {
     if (std::exchange(table.shadowed, false)) table.state = TableState::kSkipped;
     table.note = std::move(obstacle);

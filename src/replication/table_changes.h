@@ -27,7 +27,7 @@ class TableChanges {
   // With `early`, the log has not reached the change yet, and may still bring rows from before it.
   void apply(const FollowedTable& stored, const SchemaChange& change, bool early);
   // For tables that are about to be adopted. Those with an id were known before.
-  void seek_approval_of_new(std::vector<FollowedTable> newcomers) const;
+  void seek_approval_of_new(const std::vector<FollowedTable>& newcomers) const;
   // Copies it again because someone asked, whatever its size.
   void resync(const FollowedTable& stored, const SchemaChange& change);
   // Stops following it, and keeps its rows.

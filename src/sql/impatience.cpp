@@ -2,11 +2,9 @@
 
 #include <sqlite3.h>
 
-namespace millrace::sql {
+#include "platform/clock.h"
 
-bool has_run_out(const Patience& patience) {
-  return patience.stop.stop_requested() || std::chrono::steady_clock::now() >= patience.deadline;
-}
+namespace millrace::sql {
 
 void end_when_run_out(sqlite::Connection& connection, Patience& patience) {
   constexpr int kStepsBetweenChecks = 200;

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/error.h"
+#include "platform/clock.h"
 #include "sql/impatience.h"
 #include "sql/join_graph.h"
 

@@ -17,8 +17,6 @@ constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
 constexpr std::string_view kEscapeLetters = "0bnrtZ\\'\"\0"sv;
 constexpr std::string_view kEscapedCharacters = "\0\b\n\r\t\x1a\\'\"\0"sv;
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-
 bool starts_word(char c) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' ||
          static_cast<unsigned char>(c) >= 0x80;

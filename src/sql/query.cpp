@@ -7,6 +7,7 @@
 #include "core/error.h"
 #include "core/row_batch.h"
 #include "core/text.h"
+#include "platform/clock.h"
 #include "platform/sqlite_types.h"
 #include "sql/column_typing.h"
 #include "sql/compared_values.h"

@@ -24,15 +24,15 @@ void change_at_random(simulation::Random& random, std::int64_t keys, ChangeSet& 
     if (expected.contains(key)) expected[key][2 - absent] = row[2 - absent];
     row[absent] = Value(ValueView::absent());
     simulation::append_to(batch, row);
-    return changes.patch(batch[0]);
+    return changes.add(ChangeSet::Action::kPatch, batch[0]);
   }
   simulation::append_to(batch, row);
   if (random.one_in(3)) {
     expected.erase(key);
-    changes.remove(batch[0]);
+    changes.add(ChangeSet::Action::kRemove, batch[0]);
   } else {
     expected[key] = row;
-    changes.upsert(batch[0]);
+    changes.add(ChangeSet::Action::kUpsert, batch[0]);
   }
 }
 

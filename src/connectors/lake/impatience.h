@@ -9,10 +9,6 @@
 
 namespace millrace::lake {
 
-inline bool has_run_out(const Patience& patience) {
-  return patience.stop.stop_requested() || system_clock().now() >= patience.deadline;
-}
-
 inline void require_patience(const Patience& patience, std::string_view awaited) {
   if (patience.stop.stop_requested()) throw Error(Reason::kCanceled, "the work was canceled.");
   if (has_run_out(patience))

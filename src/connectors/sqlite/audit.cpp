@@ -27,7 +27,7 @@ void in_groups(Database::Turn& turn, std::span<const std::uint32_t> indexes, std
 
 }  // namespace
 
-// They have no names or types of the table's, so a change of its columns leaves them alone.
+// They have no names of the table's, so a change of its columns leaves them alone.
 std::string KeyedAudit::seen_columns() const {
   std::vector<std::string> names(table_.schema.key.size());
   for (std::size_t i = 0; i < names.size(); ++i) names[i] = fmt::format("k{}", i);
@@ -114,9 +114,16 @@ void KeyedAudit::unsee(RowView row) {
 }
 
 void KeyedAudit::begin() {
-  turn_.connection().execute(fmt::format("CREATE TABLE {0} ({1}, PRIMARY KEY ({1})) WITHOUT ROWID",
-                                         quote(side_.seen), seen_columns()));
-  make_empty_table(turn_.connection(), side_.expected, table_.schema);
+  const TableSchema& schema = table_.schema;
+  const bool is_integer =
+      schema.key.size() == 1 && schema.columns[schema.key.front()].type.kind == TypeKind::kInteger;
+  // Row ids are much faster to search than an index.
+  turn_.connection().execute(
+      is_integer ? fmt::format("CREATE TABLE {} ({} INTEGER PRIMARY KEY)", quote(side_.seen),
+                               seen_columns())
+                 : fmt::format("CREATE TABLE {0} ({1}, PRIMARY KEY ({1})) WITHOUT ROWID",
+                               quote(side_.seen), seen_columns()));
+  make_empty_table(turn_.connection(), side_.expected, schema);
 }
 
 std::set<std::size_t> KeyedAudit::compare(const RowSelection& selection) {
@@ -159,7 +166,7 @@ void KeyedAudit::updated(RowView before, RowView after) {
   RowWriter expected(turn_, table_, side_.expected);
   RowBatch both(before.width());
   both.append_row(before);
-  append_patched(both, before, after);
+  both.append_patched(before, after);
   if (both[0].pick(table_.schema.key) == both[1].pick(table_.schema.key)) {
     return expected.update(before, after);
   }

@@ -9,8 +9,6 @@ namespace {
 
 constexpr std::uint64_t kFnvPrime = 0x100000001b3;
 constexpr double kIntegerLimit = 0x1p63;
-constexpr std::size_t kSamplesMax = 5;
-constexpr std::size_t kSampleValueBytesMax = 100;
 
 // SQLite takes 1.0 and 1 for equal, and may store one as the other.
 ValueView as_integer_if_whole(ValueView value) {
@@ -59,8 +57,8 @@ void repair_bag(sqlite::Connection& connection, const FollowedTable& table,
 
 std::string abridged(ValueView value) {
   std::string text = to_display(value);
-  if (text.size() <= kSampleValueBytesMax) return text;
-  text.resize(kSampleValueBytesMax);
+  if (text.size() <= Verdict::kSampleValueLengthMax) return text;
+  text.resize(Verdict::kSampleValueLengthMax);
   while (!is_utf8(text)) text.pop_back();
   return text + "...";
 }
@@ -127,7 +125,7 @@ Verdict compare_bags(sqlite::Connection& connection, const FollowedTable& table,
 }
 
 void add_sample(Verdict& verdict, const sqlite::Statement& row, std::size_t width) {
-  if (verdict.sample_keys.size() >= kSamplesMax) return;
+  if (verdict.sample_keys.size() >= Verdict::kSamplesMax) return;
   std::vector<std::string> values(width);
   for (std::size_t i = 0; i < width; ++i) values[i] = abridged(row.column(static_cast<int>(i)));
   verdict.sample_keys.push_back(join(values));

@@ -14,21 +14,9 @@ namespace {
 constexpr int kDatabaseFormat = 1;
 constexpr std::size_t kRecentStatementsMax = 200;
 
-void make_progress_tables(sqlite::Connection& connection) {
-  connection.execute(fmt::format(R"(
-      BEGIN IMMEDIATE;
-      CREATE TABLE IF NOT EXISTS _millrace_format AS SELECT {} AS version;
-      CREATE TABLE IF NOT EXISTS _millrace_jobs (
-        job TEXT PRIMARY KEY, name TEXT NOT NULL, epoch INTEGER NOT NULL,
-        commits INTEGER NOT NULL DEFAULT 0, next_id INTEGER NOT NULL DEFAULT 1,
-        position TEXT, watermark TEXT);
-      CREATE TABLE IF NOT EXISTS _millrace_tables (
-        job TEXT, id INTEGER, target TEXT COLLATE NOCASE UNIQUE, definition TEXT NOT NULL,
-        PRIMARY KEY (job, id));
-      CREATE TABLE IF NOT EXISTS _millrace_text_decimals (
-        job TEXT, table_id INTEGER, name TEXT, PRIMARY KEY (job, table_id, name));
-      COMMIT)",
-                                 kDatabaseFormat));
+void mark_format(sqlite::Connection& connection) {
+  connection.execute(fmt::format(
+      "CREATE TABLE IF NOT EXISTS _millrace_format AS SELECT {} AS version", kDatabaseFormat));
 }
 
 }  // namespace
@@ -44,7 +32,7 @@ void Database::create(const std::filesystem::path& path) {
   {
     sqlite::Connection connection(unfinished, sqlite::Connection::Mode::kCreate);
     connection.execute("PRAGMA page_size = 16384");
-    make_progress_tables(connection);
+    mark_format(connection);
     connection.execute("PRAGMA journal_mode = WAL");
   }
   failpoint("sqlite.database-made");
@@ -66,16 +54,10 @@ Database::Database(const std::filesystem::path& path, std::unique_ptr<WriteObser
   sqlite3_db_config(connection_.handle(), SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, nullptr);
   // Or a misspelt column would quietly be taken for a string.
   sqlite3_db_config(connection_.handle(), SQLITE_DBCONFIG_DQS_DML, 0, nullptr);
-  if (connection_.query_integer("SELECT 1 FROM sqlite_schema WHERE name = '_millrace_format'") ==
-      0) {
-    make_progress_tables(connection_);
-  }
-  const std::int64_t format = connection_.query_integer("SELECT version FROM _millrace_format");
-  if (format > kDatabaseFormat) {
-    throw Error(Reason::kDamaged,
-                "{} has format {}, and this program reads up to {}. Run a newer Millrace.",
-                path.string(), format, kDatabaseFormat);
-  }
+  mark_format(connection_);
+  require_known_format(path.string(),
+                       connection_.query_integer("SELECT version FROM _millrace_format"),
+                       kDatabaseFormat);
   syncer_.emplace(path);
   observer_->opened(connection_);
 }

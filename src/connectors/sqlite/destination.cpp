@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "connectors/sqlite/catalog.h"
+#include "connectors/sqlite/progress_tables.h"
 #include "connectors/sqlite/target_table.h"
 #include "connectors/sqlite/transaction.h"
 #include "core/encoding.h"
@@ -26,6 +27,9 @@ class EmbeddedDestination final : public Destination {
     if (database_) database_->wake_waiters();
   }
 
+  // Each write of scattered changes goes through all of a table's pages.
+  std::size_t change_buffer_bytes() const override { return std::size_t{24} << 20U; }
+
   void check(const std::vector<FollowedTable>& tables, ExistingTables existing,
              Findings& findings) override {
     std::optional<sqlite::Connection> connection;
@@ -43,6 +47,7 @@ class EmbeddedDestination final : public Destination {
   StoredProgress claim() override {
     Database::Turn turn(open(), claim_.interrupted);
     sqlite::Connection& connection = turn.connection();
+    make_progress_tables(connection);
     StoredProgress progress;
     auto job = connection.prepare(
         "INSERT INTO _millrace_jobs (job, name, epoch) VALUES (?, ?, 1) ON CONFLICT (job) "
@@ -79,6 +84,7 @@ class EmbeddedDestination final : public Destination {
   void release() override {
     if (!store_->find(claim_.database)) return;
     Database::Turn turn(open(), claim_.interrupted);
+    if (!exists(turn.connection(), "_millrace_tables")) return;
     std::map<TableId, std::string> targets;
     auto held = turn.connection().prepare("SELECT id, target FROM _millrace_tables WHERE job = ?");
     for (held.with(claim_.job); held.step();) targets[held.integer(0)] = held.text(1);
@@ -86,12 +92,7 @@ class EmbeddedDestination final : public Destination {
       drop_accessories(turn.connection(), SideTables(claim_.job, id), target);
       if (!target.empty()) turn.observer().note(target, TableEvent::kLoaded);
     }
-    for (const char* table : {"_millrace_jobs", "_millrace_tables", "_millrace_text_decimals"}) {
-      turn.connection()
-          .prepare(fmt::format("DELETE FROM {} WHERE job = ?", table))
-          .with(claim_.job)
-          .run();
-    }
+    forget_job(turn.connection(), claim_.job);
     turn.commit();
   }
 

@@ -23,12 +23,6 @@ std::string overwrite_clause(const TableSchema& schema) {
                      assignments.empty() ? "NOTHING" : "UPDATE SET " + join(assignments));
 }
 
-void append_patched(RowBatch& rows, RowView before, RowView after) {
-  for (std::size_t column = 0; column < after.width(); ++column) {
-    rows.append(after[column].is_absent() ? before[column] : after[column]);
-  }
-}
-
 [[gnu::always_inline]] inline ValueView RowWriter::bind(sqlite::Statement& statement, int parameter,
                                                         RowView row, std::size_t column) {
   const TypeKind kind = table_.schema.columns[column].type.kind;
@@ -188,7 +182,7 @@ void RowWriter::remove(const RowSelection& selection) {
 void RowWriter::update_bag(RowView before, RowView after) {
   RowBatch both(before.width());
   both.append_row(before);
-  append_patched(both, before, after);
+  both.append_patched(before, after);
   remove({both, {0}});
   if (turn_.connection().changes() > 0) upsert({both, {1}});
 }

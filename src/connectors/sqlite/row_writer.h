@@ -15,9 +15,6 @@ inline constexpr std::size_t kValuesPerStatement = 500;
 // Ends an INSERT so that it overwrites the row with the same key.
 std::string overwrite_clause(const TableSchema& schema);
 
-// Appends `after`, with the values of `before` for those that it lacks.
-void append_patched(RowBatch& rows, RowView before, RowView after);
-
 // Writes rows of one table, within a turn. DestinationTransaction has the contracts.
 class RowWriter {
  public:

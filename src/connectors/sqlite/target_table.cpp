@@ -5,6 +5,7 @@
 
 #include "connectors/sqlite/bag.h"
 #include "connectors/sqlite/catalog.h"
+#include "connectors/sqlite/progress_tables.h"
 #include "core/table_selection.h"
 #include "core/text.h"
 #include "platform/sqlite_types.h"
@@ -60,13 +61,6 @@ std::string misfit(sqlite::Connection& connection, const FollowedTable& table) {
     return fmt::format("its unique index {} may refuse rows that the source has", index.text(0));
   }
   return "";
-}
-
-std::string owner_of(sqlite::Connection& connection, const std::string& target) {
-  if (!exists(connection, "_millrace_tables")) return "";
-  auto owner = connection.prepare(
-      "SELECT name FROM _millrace_tables JOIN _millrace_jobs USING (job) WHERE target = ?");
-  return owner.with(target).step() ? owner.text(0) : "";
 }
 
 }  // namespace

@@ -52,11 +52,7 @@ EmbeddedTransaction::EmbeddedTransaction(Database& database, Claim& claim,
       turn_(database, claim.interrupted, while_waiting, sync) {
   sqlite::Statement& job =
       turn_.cached("SELECT commits, watermark FROM _millrace_jobs WHERE job = ? AND epoch = ?");
-  if (!job.with(claim_.job, claim_.epoch).step()) {
-    throw Error(Reason::kDestinationConflict,
-                "another writer has taken the job's place in the destination. Stop it, then "
-                "resume the job.");
-  }
+  if (!job.with(claim_.job, claim_.epoch).step()) throw_displaced();
   commits_ = job.integer(0);
   watermark_ = position_in(job, 1);
   job.reset();

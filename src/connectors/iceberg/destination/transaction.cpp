@@ -14,13 +14,6 @@ Sheet& sheet_of(Target& target, const FollowedTable& table) {
   return table.shadowed ? target.shadow.value() : target.rows;
 }
 
-RowBatch patched(RowView stored, RowView change) {
-  RowBatch row(stored.width());
-  for (std::size_t column = 0; column < stored.width(); ++column)
-    row.append(change[column].is_absent() ? stored[column] : change[column]);
-  return row;
-}
-
 // Gives the row as it is now; none if there was none.
 RowBatch update_row(SheetRows& rows, RowView before, RowView after) {
   RowBatch row(before.width());

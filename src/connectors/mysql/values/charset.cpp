@@ -132,7 +132,6 @@ class TabledCharset final : public Charset {
   static constexpr unsigned kLongPageCodes = 126 * 10;
   static constexpr unsigned kShortPageCodes = 256;
 
-  static bool is_digit(char c) { return c >= '0' && c <= '9'; }
   bool is_ascii(char c) const {
     return static_cast<std::uint8_t>(c) < 0x80 && layout_ != Layout::kSevenBit;
   }

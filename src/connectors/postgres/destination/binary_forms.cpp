@@ -10,8 +10,6 @@
 namespace millrace::postgres::destination {
 namespace {
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-
 bool skip(std::string_view& text, std::string_view prefix) {
   if (!text.starts_with(prefix)) return false;
   text.remove_prefix(prefix.size());

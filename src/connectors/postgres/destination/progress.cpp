@@ -66,11 +66,7 @@ StoredProgress Progress::claim() {
       "ON CONFLICT (job) DO UPDATE SET epoch = stored.epoch + 1 "
       "RETURNING format, epoch, commits, position, watermark, next_id",
       jobs_, literal(site_.job.uid), literal(site_.job.definition.name), kProgressFormat));
-  if (row.integer(0) > kProgressFormat) {
-    throw Error(Reason::kDamaged,
-                "{} has format {}, and this program reads up to {}. Run a newer Millrace.", jobs_,
-                row.integer(0), kProgressFormat);
-  }
+  require_known_format(jobs_, row.integer(0), kProgressFormat);
   site_.epoch = row.integer(1);
   site_.commits = row.integer(2);
   return {row.integer(2), position_at(row, 3), position_at(row, 4), row.integer(5), all_tables()};
@@ -80,11 +76,7 @@ void Progress::check_claim() {
   const std::int64_t commits = site_.commits;
   const TextRows rows = session_.execute(
       fmt::format("SELECT epoch, commits FROM {} WHERE job = $1::text", jobs_), {site_.job.uid});
-  if (!rows.empty() && rows[0].integer(0) > site_.epoch) {
-    throw Error(Reason::kDestinationConflict,
-                "another writer has taken the job's place in the destination. Stop it, then "
-                "resume the job.");
-  }
+  if (!rows.empty() && rows[0].integer(0) > site_.epoch) throw_displaced();
   if (rows.empty() || rows[0].integer(0) < site_.epoch || rows[0].integer(1) < commits) {
     throw Error(Reason::kDestinationRestored,
                 "the destination lacks commits that the job made, so it was restored to an older "

@@ -7,8 +7,6 @@
 namespace millrace::postgres::destination {
 namespace {
 
-constexpr int kSamplesMax = 5;
-constexpr int kSampleCharactersMax = 100;
 constexpr std::string_view kMissing = "t.ctid IS NULL";
 constexpr std::string_view kExtra = "s.ctid IS NULL";
 
@@ -54,12 +52,12 @@ Verdict Reconciliation::compare() {
       join_each(target_.table().is_bag() ? target_.all() : target_.table().schema.key,
                 " || ', ' || ", [&](std::size_t i) {
                   return fmt::format("coalesce(left(coalesce(s.{0}, t.{0})::text, {1}), 'NULL')",
-                                     target_.column(i), kSampleCharactersMax);
+                                     target_.column(i), Verdict::kSampleValueLengthMax);
                 });
   for (const TextRow& row :
        query_with_scans(session_, fmt::format("SELECT {}{} FROM {} WHERE {} LIMIT {}",
                                               target_.table().is_bag() ? "DISTINCT " : "", sample,
-                                              pairs(), differs(), kSamplesMax)))
+                                              pairs(), differs(), Verdict::kSamplesMax)))
     verdict.sample_keys.push_back(row.text(0));
   return verdict;
 }

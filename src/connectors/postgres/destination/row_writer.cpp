@@ -30,13 +30,6 @@ Parameters joined(Parameters first, const Parameters& second) {
 
 }  // namespace
 
-RowBatch patched(RowView before, RowView after) {
-  RowBatch row(after.width());
-  for (std::size_t column = 0; column < after.width(); ++column)
-    row.append(after[column].is_absent() ? before[column] : after[column]);
-  return row;
-}
-
 void RowWriter::blaming(const RowSelection& rows, const ColumnList& columns,
                         const std::function<void()>& work) {
   try {

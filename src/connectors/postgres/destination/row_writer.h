@@ -45,7 +45,4 @@ class RowWriter {
   std::vector<std::string> places_;
 };
 
-// `after`, with the values that it lacks taken from `before`.
-RowBatch patched(RowView before, RowView after);
-
 }  // namespace millrace::postgres::destination

@@ -96,12 +96,14 @@ void Statement::run() {
 void Statement::reset() { sqlite3_reset(handle()); }
 
 ValueView Statement::column(int index) const {
-  const int type = sqlite3_column_type(handle(), index);
+  // It needs no protection, since the connection has no mutex.
+  sqlite3_value* value = sqlite3_column_value(handle(), index);
+  const int type = sqlite3_value_type(value);
   if (type == SQLITE_NULL) return {};
-  if (type == SQLITE_INTEGER) return ValueView::integer(sqlite3_column_int64(handle(), index));
-  if (type == SQLITE_FLOAT) return ValueView::real(sqlite3_column_double(handle(), index));
-  const auto* data = static_cast<const char*>(sqlite3_column_blob(handle(), index));
-  const std::string_view string(data, sqlite3_column_bytes(handle(), index));
+  if (type == SQLITE_INTEGER) return ValueView::integer(sqlite3_value_int64(value));
+  if (type == SQLITE_FLOAT) return ValueView::real(sqlite3_value_double(value));
+  const auto* data = static_cast<const char*>(sqlite3_value_blob(value));
+  const std::string_view string(data, sqlite3_value_bytes(value));
   return type == SQLITE_TEXT ? ValueView::text(string) : ValueView::bytes(string);
 }
 

@@ -126,6 +126,29 @@ void KeyedAudit::begin() {
   make_empty_table(turn_.connection(), side_.expected, schema);
 }
 
+// Most rows are in the table as they are, and in the same order. One scan is much faster than a
+// search for each.
+KeyedAudit::Indexes KeyedAudit::skip_equal(const RowBatch& rows, Indexes indexes) {
+  const TableSchema& schema = table_.schema;
+  sqlite::Statement& scan = turn_.cached(
+      fmt::format("SELECT {0} FROM {1} WHERE ({2}) >= ({3}) ORDER BY {2}", column_list(schema),
+                  quote(table_.target), keys(""), placeholders(schema.key.size())));
+  const auto is_next = [&](std::uint32_t index) {
+    if (!scan.step()) return false;
+    for (std::size_t i = 0; i < rows.width(); ++i) {
+      if (scan.column(static_cast<int>(i)) !=
+          sqlite::stored_value(schema.columns[i].type.kind, rows.at(index, i)))
+        return false;
+    }
+    return true;
+  };
+  int parameter = 0;
+  bind_key(scan, parameter, rows[indexes.front()]);
+  const auto other = std::ranges::find_if_not(indexes, is_next);
+  scan.reset();
+  return {other, indexes.end()};
+}
+
 std::set<std::size_t> KeyedAudit::compare(const RowSelection& selection) {
   see(selection.rows, selection.indexes);
   const std::vector<Column>& columns = table_.schema.columns;
@@ -145,7 +168,9 @@ std::set<std::size_t> KeyedAudit::compare(const RowSelection& selection) {
       (select.integer(1) != 0 ? wrong : settled).push_back(group[select.integer(0)]);
     }
   };
-  in_groups(turn_, selection.indexes, columns.size(), sql, run);
+  Indexes rest = selection.indexes;
+  if (!with_expected && !rest.empty()) rest = skip_equal(selection.rows, rest);
+  in_groups(turn_, rest, columns.size(), sql, run);
   RowWriter expected(turn_, table_, side_.expected);
   if (!settled.empty()) expected.remove({selection.rows, settled});
   if (!wrong.empty()) expected.upsert({selection.rows, wrong});

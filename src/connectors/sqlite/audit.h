@@ -39,6 +39,8 @@ class KeyedAudit {
   using Indexes = std::span<const std::uint32_t>;
 
   void see(const RowBatch& rows, Indexes indexes);
+  // Gives those from the first row that it cannot vouch for.
+  Indexes skip_equal(const RowBatch& rows, Indexes indexes);
   void unsee(RowView row);
   void bind_key(sqlite::Statement& statement, int& parameter, RowView row) const;
   bool expects_any();

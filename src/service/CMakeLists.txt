@@ -1,7 +1,8 @@
 millrace_folder(service/access USES ${base} LINKS OpenSSL::Crypto)
+millrace_folder(service/stream USES ${base} sql connectors/sqlite)
 millrace_folder(service/engine
                 USES ${base} metadata persist replication scheduler sql stats service/access
-                     connectors/mysql connectors/mysql/query connectors/postgres
+                     service/stream connectors/mysql connectors/mysql/query connectors/postgres
                      connectors/postgres/query connectors/sqlite
                 LINKS ${CMAKE_DL_LIBS})
 target_compile_definitions(millrace_service_engine PUBLIC MILLRACE_VERSION="${PROJECT_VERSION}")

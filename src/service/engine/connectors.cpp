@@ -7,8 +7,8 @@
 #include "connectors/postgres/source.h"
 #include "connectors/sqlite/destination.h"
 #include "core/text.h"
-#include "service/engine/stream_destination.h"
-#include "service/engine/stream_options.h"
+#include "service/stream/destination.h"
+#include "service/stream/options.h"
 
 namespace millrace {
 

@@ -6,7 +6,7 @@
 
 #include "replication/table_plan.h"
 #include "service/engine/connectors.h"
-#include "service/engine/stream_options.h"
+#include "service/stream/options.h"
 #include "sql/row_query.h"
 #include "sql/stream_parser.h"
 

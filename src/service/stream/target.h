@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "connectors/sqlite/database.h"
-#include "service/engine/stream_plan.h"
+#include "service/stream/plan.h"
 
 namespace millrace::stream {
 

@@ -1,4 +1,4 @@
-#include "service/engine/stream_retype.h"
+#include "service/stream/retype.h"
 
 #include <algorithm>
 #include <map>

@@ -1,17 +1,17 @@
-#include "service/engine/stream_transaction.h"
+#include "service/stream/transaction.h"
 
 #include <algorithm>
 #include <unordered_set>
 #include <utility>
 
 #include "connectors/sqlite/alteration.h"
+#include "connectors/sqlite/catalog.h"
 #include "connectors/sqlite/transaction.h"
 #include "core/text.h"
 #include "platform/sqlite_types.h"
-#include "service/engine/embedded_ddl.h"
-#include "service/engine/stream_retype.h"
-#include "service/engine/stream_state.h"
-#include "service/engine/stream_target.h"
+#include "service/stream/retype.h"
+#include "service/stream/state.h"
+#include "service/stream/target.h"
 
 namespace millrace::stream {
 namespace {
@@ -283,12 +283,12 @@ void check_target(sqlite::Connection* connection, const JobSpec& job, const Foll
   const Plan plan(job.definition, mirror, Plan::find_inputs(job.definition, mirror), connection);
   const std::string& table = job.definition.stream.value().table;
   if (connection == nullptr || has_state(*connection, job)) return;
-  if (const std::string writer = writer_of(*connection, table); !writer.empty()) {
+  if (const std::string writer = embedded::writer_of(*connection, table); !writer.empty()) {
     throw Error(Reason::kInvalid,
                 "job {} already writes the table {}. Drop that job, or choose another table.",
                 writer, table);
   }
-  if (existing == ExistingTables::kRefuse && has_table(*connection, table) &&
+  if (existing == ExistingTables::kRefuse && embedded::has_table(*connection, table) &&
       connection->query_integer(fmt::format("SELECT 1 FROM {} LIMIT 1", quote(table))) != 0) {
     throw Error(Reason::kInvalid,
                 R"(the table {} already holds rows. Give cdc_stream "existing_tables" = "replace" )"

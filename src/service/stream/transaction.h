@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "core/job_options.h"
-#include "service/engine/stream_plan.h"
+#include "service/stream/plan.h"
 
 namespace millrace::stream {
 

@@ -1,5 +1,6 @@
-#include "service/engine/stream_options.h"
+#include "service/stream/options.h"
 
+#include "connectors/sqlite/catalog.h"
 #include "core/text.h"
 
 namespace millrace::stream {
@@ -12,7 +13,9 @@ std::string take_argument(Properties& arguments, const std::string& key) {
 
 }  // namespace
 
-std::string mirror_name(const std::string& uid) { return "_millrace_mirror_" + uid; }
+std::string mirror_name(const std::string& uid) {
+  return std::string(embedded::kMirrorPrefix) + uid;
+}
 
 bool includes_delete_sign(const Properties& arguments) {
   const auto given = arguments.find("include_delete_sign");

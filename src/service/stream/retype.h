@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "service/engine/stream_plan.h"
+#include "service/stream/plan.h"
 
 // Keeps a target's columns able to hold their source's values when those change type.
 namespace millrace::stream {

@@ -1,9 +1,9 @@
-#include "service/engine/stream_state.h"
+#include "service/stream/state.h"
 
+#include "connectors/sqlite/catalog.h"
 #include "core/text.h"
-#include "service/engine/embedded_ddl.h"
-#include "service/engine/stream_options.h"
-#include "service/engine/stream_target.h"
+#include "service/stream/options.h"
+#include "service/stream/target.h"
 #include "sql/stream_parser.h"
 
 namespace millrace::stream {
@@ -70,7 +70,7 @@ void drop_state(sqlite::Connection& connection, const JobSpec& job) {
 }
 
 bool has_state(sqlite::Connection& connection, const JobSpec& job) {
-  return has_table(connection, state_name(job));
+  return embedded::has_table(connection, state_name(job));
 }
 
 std::vector<std::string> stored_inputs(sqlite::Connection& connection, const JobSpec& job) {

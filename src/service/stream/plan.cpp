@@ -1,12 +1,12 @@
-#include "service/engine/stream_plan.h"
+#include "service/stream/plan.h"
 
 #include <algorithm>
 #include <set>
 
+#include "connectors/sqlite/catalog.h"
 #include "core/text.h"
 #include "platform/sqlite_types.h"
-#include "service/engine/embedded_ddl.h"
-#include "service/engine/stream_options.h"
+#include "service/stream/options.h"
 
 namespace millrace::stream {
 namespace {
@@ -70,8 +70,8 @@ Plan::Plan(const JobDefinition& job, const FollowedTable& mirror,
       query_(job.stream.value(), input_columns(mirror, inputs), has_delete_sign(job)),
       input_row_(inputs.size()) {
   StreamInsert stream = job.stream.value();
-  refuse_reserved_name(stream.table);
-  const bool exists = connection != nullptr && has_table(*connection, stream.table);
+  embedded::refuse_reserved_name(stream.table);
+  const bool exists = connection != nullptr && embedded::has_table(*connection, stream.table);
   if (exists && stream.columns.empty()) {
     auto names = connection->prepare("SELECT name FROM pragma_table_info(?)");
     for (names.with(stream.table); names.step();) stream.columns.push_back(names.text(0));
@@ -125,7 +125,7 @@ void Plan::name_columns(const StreamInsert& stream) {
   std::set<std::string> seen;
   for (std::size_t i = 0; i < columns_.size(); ++i) {
     if (!names.empty()) columns_[i].name = names[i];
-    refuse_reserved_name(columns_[i].name);
+    embedded::refuse_reserved_name(columns_[i].name);
     if (seen.insert(to_lower(columns_[i].name)).second) continue;
     throw Error(Reason::kInvalid, "the column {} is given twice. Rename one.", columns_[i].name);
   }

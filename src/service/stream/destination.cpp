@@ -1,11 +1,11 @@
-#include "service/engine/stream_destination.h"
+#include "service/stream/destination.h"
 
 #include <atomic>
 #include <utility>
 
 #include "connectors/sqlite/destination.h"
-#include "service/engine/stream_state.h"
-#include "service/engine/stream_transaction.h"
+#include "service/stream/state.h"
+#include "service/stream/transaction.h"
 
 namespace millrace::stream {
 namespace {

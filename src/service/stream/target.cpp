@@ -1,4 +1,4 @@
-#include "service/engine/stream_target.h"
+#include "service/stream/target.h"
 
 #include <sqlite3.h>
 

@@ -55,10 +55,11 @@ class Streams : public testing::Test {
     return join(findings.problems());
   }
 
-  void start(const std::string& insert, const std::string& where = "1") {
+  void start(const std::string& insert, const std::string& where = "1",
+             ExistingTables existing = ExistingTables::kRefuse) {
     destination_ = destination_for("0a", insert, where);
     destination_->claim();
-    write([&](auto& to) { to.create_table(table_, ExistingTables::kRefuse); });
+    write([&](auto& to) { to.create_table(table_, existing); });
     table_.has_target = true;
   }
 
@@ -206,7 +207,87 @@ TEST_F(Streams, OwnTheirTargetUntilDropped) {
   EXPECT_THAT(problems("0b", "SELECT id, a"), HasSubstr("holds rows"));
   define<sql::DropTable>("DROP TABLE t");
   table_.schema.key.clear();
-  EXPECT_THAT(problems("0b", "SELECT id, a"), HasSubstr("with a key"));
+  EXPECT_EQ(problems("0b", "SELECT id, a"), "");
+}
+
+// The same table with no key.
+class BagStreams : public Streams {
+ protected:
+  BagStreams() { table_.schema.key.clear(); }
+
+  // As a job reads a bag: in one transaction, which empties it again if the read is given up.
+  void read(const Rows& rows, bool given_up = false) {
+    write([&](auto& to) {
+      to.truncate(table_);
+      to.upsert(table_, selection(rows));
+      if (given_up) to.truncate(table_);
+    });
+    if (!given_up) table_.state = TableState::kCatchingUp;
+  }
+
+  void start_merging(const std::string& columns) {
+    sqlite::Connection(store_->find("d").value(), sqlite::Connection::Mode::kReadWrite)
+        .execute("CREATE TABLE t (" + columns + "); INSERT INTO t VALUES (9, 9)");
+    start("SELECT id, a", "1", ExistingTables::kMerge);
+  }
+};
+
+TEST_F(BagStreams, KeepAKeyWhileAnyRowGivesIt) {
+  define<sql::CreateTable>("CREATE TABLE t (k varchar(9) PRIMARY KEY, v int)");
+  start("SELECT id, a", "a > 0");
+  read({});
+  std::mt19937 random(1);
+  const auto row = [&] {
+    return std::array{static_cast<int>(random() % 3), static_cast<int>(random() % 3),
+                      static_cast<int>(random() % 2)};
+  };
+  const std::string from = " FROM " + table_.target + " WHERE a > 0";
+  for (int round = 0; round < 150; ++round) {
+    upsert({row(), row()});
+    update({row(), row()});
+    remove({row(), row(), row(), row(), row(), row()});
+    ASSERT_EQ(values("SELECT k FROM t ORDER BY k"),
+              values("SELECT DISTINCT id" + from + " ORDER BY id"));
+    ASSERT_EQ(values("SELECT k + 0, v FROM t EXCEPT SELECT id, a" + from), "");
+  }
+}
+
+TEST_F(BagStreams, CountRowsOfWhichNoColumnIsRead) {
+  define<sql::CreateTable>("CREATE TABLE t (k int PRIMARY KEY, v int)");
+  start("SELECT 1, 2");
+  read({{1, 1, 1}, {2, 2, 2}});
+  remove({{1, 1, 1}, {3, 3, 3}});
+  EXPECT_EQ(pairs(), "1:2");
+  remove({{2, 2, 2}});
+  EXPECT_EQ(pairs(), "");
+}
+
+TEST_F(BagStreams, AppendEachOfEqualRowsOnce) {
+  start("SELECT id AS k, a AS v");
+  read({{1, 1, 0}, {1, 1, 0}});
+  upsert({{1, 1, 0}});
+  remove({{1, 1, 0}});
+  EXPECT_EQ(pairs(), "1:1 1:1 1:1");
+  copy_again({{1, 1, 0}, {2, 2, 0}, {1, 1, 0}, {1, 1, 0}});
+  EXPECT_EQ(pairs(), "1:1 1:1 1:1 2:2 1:1");
+}
+
+TEST_F(BagStreams, TakeBackTheRowsThatAFailedReadAppended) {
+  start_merging("k INTEGER, v INTEGER");
+  read({{1, 1, 0}, {2, 2, 0}}, /*given_up=*/true);
+  EXPECT_EQ(pairs(), "9:9");
+  read({{1, 1, 0}});
+  EXPECT_EQ(pairs(), "9:9 1:1");
+}
+
+TEST_F(BagStreams, KeepMergedRowsThroughAFailedRead) {
+  start_merging("k INTEGER PRIMARY KEY, v INTEGER");
+  read({{1, 1, 0}, {2, 2, 0}}, /*given_up=*/true);
+  EXPECT_EQ(pairs(), "9:9");
+  read({{1, 1, 0}});
+  EXPECT_EQ(pairs(), "1:1 9:9");
+  remove({{1, 1, 0}});
+  EXPECT_EQ(pairs(), "9:9");
 }
 
 TEST_F(Streams, GetTablesWhoseTypesAlterNoValue) {

@@ -33,12 +33,6 @@ std::size_t find_source(const FollowedTable& mirror, const std::string& input) {
 
 std::vector<std::size_t> find_sources(const FollowedTable& mirror,
                                       const std::vector<std::string>& inputs) {
-  if (mirror.is_bag()) {
-    throw Error(Reason::kSchemaChanged,
-                "cdc_stream needs a table with a key, and {} has none. Give it a primary key, or "
-                "copy it with FROM ... TO DATABASE.",
-                mirror.schema.name.qualified());
-  }
   std::vector<std::size_t> sources;
   sources.reserve(inputs.size());
   for (const std::string& input : inputs) sources.push_back(find_source(mirror, input));

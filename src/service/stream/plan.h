@@ -22,7 +22,7 @@ class Plan {
 
   // `inputs` are the columns that the statement reads, by the names that it has for them. A null
   // `connection`, or one without the target, plans a new table. Throws kSchemaChanged if the source
-  // lacks a column or a key, and kInvalid if the statement or the target does not fit.
+  // lacks a column, and kInvalid if the statement or the target does not fit.
   Plan(const JobDefinition& job, const FollowedTable& mirror,
        const std::vector<std::string>& inputs, sqlite::Connection* connection);
 
@@ -31,6 +31,8 @@ class Plan {
                                               const FollowedTable& mirror);
 
   bool is_for(const FollowedTable& mirror) const;
+  // The mirror's columns that the statement reads, in an order that no schema change alters.
+  const std::vector<std::size_t>& sources() const { return sources_; }
   const std::vector<TargetColumn>& columns() const { return columns_; }
   // Indexes into `columns`; empty if the target is append-only.
   const std::vector<std::size_t>& key() const { return key_; }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "connectors/sqlite/catalog.h"
 #include "core/text.h"
 
 namespace millrace::stream {
@@ -76,17 +77,29 @@ Target::Target(embedded::Database::Turn& turn, const JobSpec& job, const Followe
                   others.empty() ? "NOTHING" : "UPDATE SET " + join_each(others, ", ", assignment));
   delete_sql_ = fmt::format("DELETE FROM {} WHERE {}", table_, matching(key));
 
-  const Names from_key = numbered("s", mirror.schema.key.size());
+  const Names from_key = numbered("s", source_key_width());
   const Names to_key = numbered("t", key.size());
   add_key_sql_ =
       fmt::format("INSERT INTO {} VALUES ({})", keys_, marks(from_key.size() + to_key.size()));
-  take_key_sql_ =
-      fmt::format("DELETE FROM {} WHERE {} RETURNING {}", keys_, matching(from_key), join(to_key));
+  take_key_sql_ = fmt::format(
+      "DELETE FROM {0} WHERE rowid = (SELECT rowid FROM {0} WHERE {1} ORDER BY rowid LIMIT 1) "
+      "RETURNING {2}",
+      keys_, matching(from_key), join(to_key));
   find_heir_sql_ = fmt::format("SELECT {} FROM {} WHERE {} ORDER BY rowid DESC LIMIT 1",
                                join(from_key), keys_, matching(to_key));
 }
 
-std::string Target::mirror_columns() const { return join(quoted_names(mirror_.schema.columns)); }
+// A statement may read no column, but a table needs one.
+std::size_t Target::source_key_width() const {
+  return mirror_.is_bag() ? std::max<std::size_t>(plan_.sources().size(), 1)
+                          : mirror_.schema.key.size();
+}
+
+Key Target::source_key(Row row) const {
+  Key key = picked<Key>(row, mirror_.is_bag() ? plan_.sources() : mirror_.schema.key);
+  key.resize(source_key_width());
+  return key;
+}
 
 void Target::create_if_missing() {
   std::string elements = join_each(plan_.columns(), ", ", [](const Plan::TargetColumn& column) {
@@ -105,6 +118,29 @@ void Target::create_if_missing() {
 void Target::clear() {
   turn_.connection().execute("DELETE FROM " + table_);
   turn_.observer().note(name_, TableEvent::kEmptied);
+}
+
+std::string Target::rowid() const {
+  TableSchema schema;
+  for (const Plan::TargetColumn& column : plan_.columns()) schema.columns.push_back({column.name});
+  return embedded::rowid_name(schema);
+}
+
+std::int64_t Target::mark() {
+  if (is_keyed()) return 0;
+  return turn_.connection().query_integer(
+      fmt::format("SELECT coalesce(max({}), 0) FROM {}", rowid(), table_));
+}
+
+void Target::withdraw(std::int64_t mark) {
+  sqlite::Connection& connection = turn_.connection();
+  if (!is_keyed()) {
+    return connection.execute(fmt::format("DELETE FROM {} WHERE {} > {}", table_, rowid(), mark));
+  }
+  connection.execute(
+      fmt::format("DELETE FROM {0} WHERE ({1}) IN (SELECT {2} FROM {3}); DELETE FROM {3}", table_,
+                  join(picked<Names>(quoted_names(plan_.columns()), plan_.key())),
+                  join(numbered("t", plan_.key().size())), keys_));
 }
 
 sqlite::Statement& Target::bound(const std::string& sql, Row values) {
@@ -147,18 +183,26 @@ Target::Row Target::derive(Row row) {
   } catch (const Error& error) {
     if (policy_of(error.reason()).passing) throw;
     const auto part = [&](std::size_t i) { return to_display(row[i]); };
-    throw Error(error.reason(), "the row of {} with the key ({}) cannot go into {}: {}",
-                mirror_.schema.name.qualified(), join_each(mirror_.schema.key, ", ", part), table_,
-                error.what());
+    const std::string table = mirror_.schema.name.qualified();
+    throw Error(error.reason(), "{} cannot go into {}: {}",
+                mirror_.is_bag() ? "a row of " + table
+                                 : fmt::format("the row of {} with the key ({})", table,
+                                               join_each(mirror_.schema.key, ", ", part)),
+                table_, error.what());
   }
 }
 
 void Target::put(Row row) {
   const Row output = derive(row);
   if (!is_keyed() || (plan_.keeps_key() && !output.empty())) return;
-  Key entry = picked<Key>(row, mirror_.schema.key);
-  if (output.empty()) return retract(entry);
-  const Key old_key = first_row(take_key_sql_, entry);
+  // A row of a bag replaces no other.
+  const bool replaces = !mirror_.is_bag();
+  Key entry = source_key(row);
+  if (output.empty()) {
+    if (replaces) retract(entry);
+    return;
+  }
+  const Key old_key = replaces ? first_row(take_key_sql_, entry) : Key();
   const Key new_key = picked<Key>(output, plan_.key());
   entry.insert(entry.end(), new_key.begin(), new_key.end());
   bound(add_key_sql_, views_of(entry)).run();
@@ -180,21 +224,29 @@ void Target::retract(const Key& source_key) {
   bound(delete_sql_, key).run();
 }
 
-// The mirror may be ahead by the rest of a batch. An heir that it has changed is then still to be
-// put or retracted, which settles the key again.
 void Target::settle(const Key& target_key) {
-  bound(delete_sql_, views_of(target_key)).run();
   const Key heir = first_row(find_heir_sql_, target_key);
+  if (mirror_.is_bag() && !heir.empty()) {
+    std::vector<ValueView> row(mirror_.schema.columns.size());
+    const std::vector<std::size_t>& sources = plan_.sources();
+    for (std::size_t i = 0; i < sources.size(); ++i) row[sources[i]] = heir[i].view();
+    derive(row);
+    return;
+  }
+  // The mirror may be ahead by the rest of a batch. An heir that it has changed is then still to be
+  // put or retracted, which settles the key again.
+  bound(delete_sql_, views_of(target_key)).run();
   if (heir.empty()) return;
   if (const std::vector<Value> row = read_mirror(heir); !row.empty()) derive(views_of(row));
 }
 
-void Target::put_all(const std::string& query) {
-  sqlite::Statement rows = turn_.connection().prepare(query);
+void Target::put_all(const std::function<bool(Row)>& wanted) {
+  sqlite::Statement rows = turn_.connection().prepare(fmt::format(
+      "SELECT {} FROM {}", embedded::column_list(mirror_.schema), quote(mirror_.target)));
   std::vector<ValueView> row(mirror_.schema.columns.size());
   while (rows.step()) {
     for (int i = 0; i < std::ssize(row); ++i) row[i] = rows.column(i);
-    put(row);
+    if (!wanted || wanted(row)) put(row);
   }
 }
 
@@ -203,18 +255,19 @@ void Target::rebuild(bool clear) {
   if (clear) this->clear();
   connection.execute("DROP TABLE IF EXISTS " + keys_);
   if (!plan_.keeps_key()) {
-    const std::string from_key = join(numbered("s", mirror_.schema.key.size()));
+    const std::string from_key = join(numbered("s", source_key_width()));
     Names to_key = numbered("t", plan_.key().size());
     const std::string to_names = join(to_key);
     // With the target's types, so that keys are equal here exactly when they are there.
     for (std::size_t i = 0; i < to_key.size(); ++i) {
       to_key[i] += ' ' + plan_.columns()[plan_.key()[i]].declared_type;
     }
-    connection.execute(fmt::format(
-        "CREATE TABLE {0} ({1}, {2}, UNIQUE ({1})); CREATE INDEX {0}_target ON {0} ({3})", keys_,
-        from_key, join(to_key), to_names));
+    connection.execute(
+        fmt::format("CREATE TABLE {0} ({1}, {2}); CREATE {4}INDEX {0}_source ON {0} ({1}); "
+                    "CREATE INDEX {0}_target ON {0} ({3})",
+                    keys_, from_key, join(to_key), to_names, mirror_.is_bag() ? "" : "UNIQUE "));
   }
-  put_all(fmt::format("SELECT {} FROM {}", mirror_columns(), quote(mirror_.target)));
+  put_all();
 }
 
 }  // namespace millrace::stream

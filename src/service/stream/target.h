@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -16,6 +17,9 @@ std::string keys_name(const std::string& uid);
 //
 // Of several source rows with one key in the target, the target has the one written last, and
 // another takes its place when it goes.
+//
+// A row of a bag has no key, so the values that the statement reads stand in for one. Rows that
+// share them give the same result, and each is counted.
 class Target {
  public:
   using Row = std::span<const ValueView>;
@@ -27,24 +31,30 @@ class Target {
   void create_if_missing();
   void clear();
 
+  Key source_key(Row row) const;
   // For a keyed target, the mirror must have the row already.
   void put(Row row);
-  // For a keyed target, once the mirror has lost the row.
+  // For a keyed target, once the mirror has lost the row. A bag must have had it.
   void retract(const Key& source_key);
-  // Puts every row that this query over the mirror's columns gives.
-  void put_all(const std::string& query);
+  // Puts the mirror's rows: all, or those that are `wanted`.
+  void put_all(const std::function<bool(Row)>& wanted = {});
   // Derives a keyed target afresh. Without `clear`, the rows that it had stay.
   void rebuild(bool clear);
+
+  // Where an append-only target ends now; 0 for a keyed one.
+  std::int64_t mark();
+  // Takes back all that an empty mirror's rows have given since `mark`. Older rows stay.
+  void withdraw(std::int64_t mark);
 
   // The row that the mirror has; empty if it has none.
   std::vector<Value> read_mirror(const Key& source_key);
   bool mirror_has(Row row);
-  // The mirror's columns, for a select list.
-  std::string mirror_columns() const;
 
  private:
   sqlite::Statement& bound(const std::string& sql, Row values);
   std::vector<Value> first_row(const std::string& sql, const Key& values);
+  std::size_t source_key_width() const;
+  std::string rowid() const;
   Row derive(Row row);
   void settle(const Key& target_key);
 

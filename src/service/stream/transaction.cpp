@@ -6,9 +6,11 @@
 
 #include "connectors/sqlite/alteration.h"
 #include "connectors/sqlite/catalog.h"
+#include "connectors/sqlite/row_writer.h"
 #include "connectors/sqlite/transaction.h"
 #include "core/text.h"
 #include "platform/sqlite_types.h"
+#include "service/stream/new_rows.h"
 #include "service/stream/retype.h"
 #include "service/stream/state.h"
 #include "service/stream/target.h"
@@ -16,8 +18,10 @@
 namespace millrace::stream {
 namespace {
 
-// The mirror as it was before a swap or a repair. It lasts for part of one transaction.
-constexpr std::string_view kFormerRows = "_millrace_former_rows";
+// A bag takes no change before it has been read, so in this state all its writes are that read's.
+bool is_first_read(const FollowedTable& table) {
+  return table.is_bag() && table.state == TableState::kCopying;
+}
 
 std::vector<ValueView> stored_row(const TableSchema& schema, RowView row) {
   std::vector<ValueView> values(schema.columns.size());
@@ -117,7 +121,13 @@ class DerivingTransaction final : public DestinationTransaction {
   void truncate(const FollowedTable& table) override {
     mirror_->truncate(table);
     if (table.shadowed) return;
-    if (Target target = target_of(table); target.is_keyed()) target.rebuild(/*clear=*/true);
+    Target target = target_of(table);
+    if (is_first_read(table)) {
+      // The read begins, or is given up. The source has lost no row, so merged ones stay.
+      if (const auto mark = std::exchange(read_began_at_, std::nullopt)) target.withdraw(*mark);
+    } else if (target.is_keyed()) {
+      target.rebuild(/*clear=*/true);
+    }
   }
 
   bool remove_within(const FollowedTable& table, const std::vector<Bound>& bounds) override {
@@ -131,6 +141,7 @@ class DerivingTransaction final : public DestinationTransaction {
 
   void upsert(const FollowedTable& table, const RowSelection& rows) override {
     if (table.shadowed) return mirror_->upsert(table, rows);
+    if (table.is_bag()) return add_to_bag(table, rows);
     Target target = target_of(table);
     std::vector<std::uint32_t> run;
     std::unordered_set<std::uint64_t> keys;
@@ -147,10 +158,10 @@ class DerivingTransaction final : public DestinationTransaction {
   }
 
   void remove(const FollowedTable& table, const RowSelection& rows) override {
+    if (table.shadowed || plan_for(table).key().empty()) return mirror_->remove(table, rows);
+    if (table.is_bag()) return remove_from_bag(table, rows);
     mirror_->remove(table, rows);
-    if (table.shadowed) return;
     Target target = target_of(table);
-    if (!target.is_keyed()) return;
     for (const std::uint32_t index : rows.indexes) {
       target.retract(stored_key(table.schema, rows.rows[index]));
     }
@@ -158,6 +169,7 @@ class DerivingTransaction final : public DestinationTransaction {
 
   void update(const FollowedTable& table, RowView before, RowView after) override {
     if (table.shadowed) return mirror_->update(table, before, after);
+    if (table.is_bag()) return update_in_bag(table, before, after);
     Target target = target_of(table);
     const Key old_key = stored_key(table.schema, before);
     const Key new_key = stored_key(table.schema, after);
@@ -237,43 +249,47 @@ class DerivingTransaction final : public DestinationTransaction {
     if (!target.is_keyed()) mirror_->upsert(table, rows);
   }
 
+  // A bag's read and its log never bring the same row, so an equal one is another row.
+  void add_to_bag(const FollowedTable& table, const RowSelection& rows) {
+    Target target = target_of(table);
+    if (is_first_read(table) && !read_began_at_) read_began_at_ = target.mark();
+    mirror_->upsert(table, rows);
+    for (const std::uint32_t index : rows.indexes) {
+      target.put(stored_row(table.schema, rows.rows[index]));
+    }
+  }
+
+  void remove_from_bag(const FollowedTable& table, const RowSelection& rows) {
+    Target target = target_of(table);
+    for (const std::uint32_t index : rows.indexes) {
+      // A row that was never copied must not take out another that gives the same result.
+      if (!mirror_->contains(table, rows.rows[index])) continue;
+      mirror_->remove(table, {rows.rows, {index}});
+      target.retract(target.source_key(stored_row(table.schema, rows.rows[index])));
+    }
+  }
+
+  void update_in_bag(const FollowedTable& table, RowView before, RowView after) {
+    if (!mirror_->contains(table, before)) return;
+    RowBatch both(before.width());
+    both.append_row(before);
+    embedded::append_patched(both, before, after);
+    upsert(table, {both, {1}});
+    remove(table, {both, {0}});
+  }
+
   // Follows a change to any of the mirror's rows. `change` says whether there was one.
   void rewrite(const FollowedTable& table, const std::function<bool()>& change) {
     Target target = target_of(table);
-    if (target.is_keyed()) {
-      if (change()) target.rebuild(/*clear=*/true);
-      return;
-    }
-    connection().execute(
-        fmt::format("CREATE TABLE {} AS SELECT * FROM {}", kFormerRows, quote(table.target)));
-    if (change()) {
-      target.put_all(fmt::format("SELECT {} FROM {} AS present WHERE NOT ({})",
-                                 target.mirror_columns(), quote(table.target), was_there(table)));
-    }
-    connection().execute(fmt::format("DROP TABLE {}", kFormerRows));
-  }
-
-  // The condition that a row named `present` is among the former ones, in the columns of both.
-  std::string was_there(const FollowedTable& table) {
-    std::vector<std::string> shared;
-    auto names = connection().prepare("SELECT name FROM pragma_table_info(?)");
-    for (names.with(kFormerRows); names.step();) {
-      if (table.schema.find_column(names.text(0))) shared.push_back(quote(names.text(0)));
-    }
-    if (shared.empty()) return "0";
-    connection().execute(
-        fmt::format("CREATE INDEX {0}_all ON {0} ({1})", kFormerRows, join(shared)));
-    const auto same = [](const std::string& name) {
-      return fmt::format("former.{0} IS present.{0}", name);
-    };
-    return fmt::format("EXISTS (SELECT 1 FROM {} AS former WHERE {})", kFormerRows,
-                       join_each(shared, " AND ", same));
+    if (!target.is_keyed()) return put_new_rows(connection(), table, target, change);
+    if (change()) target.rebuild(/*clear=*/true);
   }
 
   std::unique_ptr<DestinationTransaction> mirror_;
   embedded::Database::Turn& turn_;
   const JobSpec& job_;
   std::optional<Plan>& plan_;
+  std::optional<std::int64_t> read_began_at_;  // the target's mark, once a first read has rows
 };
 
 }  // namespace

@@ -49,6 +49,11 @@ void RowApplier::apply_to_bag(const FollowedTable& bag, const LogEvent& event) {
   if (already_read && !bag.audit) return;
   if (event.kind == EventKind::kTruncate) {
     replica_.truncate(bag);
+  } else if (options_.keeps_every_change && !bag.whole && event.before && event.after) {
+    // Taken out last, a row that was never copied would cancel a new version that equals it.
+    replica_.buffer(bag, Action::kRemove, event.before);
+    replica_.flush(bag);
+    buffer(bag, event, /*removes_old=*/false);
   } else {
     buffer(bag, event, static_cast<bool>(event.before));
   }

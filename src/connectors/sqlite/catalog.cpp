@@ -27,6 +27,26 @@ ScopedPragma::~ScopedPragma() {
 
 bool Index::is_ours() const { return name.starts_with(kReservedPrefix); }
 
+void refuse_reserved_name(std::string_view name) {
+  const std::string lowered = to_lower(name);
+  if (!lowered.starts_with(kReservedPrefix) && !lowered.starts_with("sqlite_")) return;
+  throw Error(Reason::kInvalid, "the name {} is reserved. Use one that starts otherwise.", name);
+}
+
+bool has_table(sqlite::Connection& connection, const std::string& table) {
+  return connection
+      .prepare("SELECT 1 FROM sqlite_schema WHERE type = 'table' AND name = ? COLLATE NOCASE")
+      .with(table)
+      .step();
+}
+
+std::string writer_of(sqlite::Connection& connection, const std::string& table) {
+  if (!has_table(connection, "_millrace_tables")) return "";
+  auto job = connection.prepare(
+      "SELECT name FROM _millrace_tables JOIN _millrace_jobs USING (job) WHERE target = ?");
+  return job.with(table).step() ? job.text(0) : "";
+}
+
 bool exists(sqlite::Connection& connection, const std::string& table) {
   return connection.prepare("SELECT 1 FROM pragma_table_xinfo(?)").with(table).step();
 }

@@ -4,6 +4,7 @@
 
 #include <atomic>
 
+#include "connectors/sqlite/catalog.h"
 #include "core/error.h"
 #include "core/table_selection.h"
 #include "core/text.h"
@@ -12,6 +13,10 @@
 
 namespace millrace {
 namespace {
+
+using embedded::has_table;
+using embedded::refuse_reserved_name;
+using embedded::writer_of;
 
 constexpr int kStepsBetweenStopChecks = 10'000;
 
@@ -140,26 +145,6 @@ struct TableStatementRunner {
 };
 
 }  // namespace
-
-void refuse_reserved_name(std::string_view name) {
-  const std::string lowered = to_lower(name);
-  if (!lowered.starts_with(kReservedPrefix) && !lowered.starts_with("sqlite_")) return;
-  throw Error(Reason::kInvalid, "the name {} is reserved. Use one that starts otherwise.", name);
-}
-
-bool has_table(sqlite::Connection& connection, const std::string& table) {
-  return connection
-      .prepare("SELECT 1 FROM sqlite_schema WHERE type = 'table' AND name = ? COLLATE NOCASE")
-      .with(table)
-      .step();
-}
-
-std::string writer_of(sqlite::Connection& connection, const std::string& table) {
-  if (!has_table(connection, "_millrace_tables")) return "";
-  auto job = connection.prepare(
-      "SELECT name FROM _millrace_tables JOIN _millrace_jobs USING (job) WHERE target = ?");
-  return job.with(table).step() ? job.text(0) : "";
-}
 
 void run_table_statement(embedded::Store& store, const std::string& database,
                          const TableStatement& statement, const std::stop_token& stop) {

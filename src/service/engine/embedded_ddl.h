@@ -16,10 +16,4 @@ using TableStatement =
 void run_table_statement(embedded::Store& store, const std::string& database,
                          const TableStatement& statement, const std::stop_token& stop);
 
-// Throws kInvalid for a name that is Millrace's or SQLite's own.
-void refuse_reserved_name(std::string_view name);
-bool has_table(sqlite::Connection& connection, const std::string& table);
-// The name of the job that writes the table; empty if none does.
-std::string writer_of(sqlite::Connection& connection, const std::string& table);
-
 }  // namespace millrace

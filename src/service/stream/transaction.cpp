@@ -6,7 +6,6 @@
 
 #include "connectors/sqlite/alteration.h"
 #include "connectors/sqlite/catalog.h"
-#include "connectors/sqlite/row_writer.h"
 #include "connectors/sqlite/transaction.h"
 #include "core/text.h"
 #include "platform/sqlite_types.h"
@@ -273,7 +272,7 @@ class DerivingTransaction final : public DestinationTransaction {
     if (!mirror_->contains(table, before)) return;
     RowBatch both(before.width());
     both.append_row(before);
-    embedded::append_patched(both, before, after);
+    both.append_patched(before, after);
     upsert(table, {both, {1}});
     remove(table, {both, {0}});
   }

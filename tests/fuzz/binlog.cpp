@@ -36,7 +36,7 @@ void parse_binlog(std::string_view input) {
   Assembler assembler({.from = {.server = "s", .offset = kFirstEventOffset, .file = "f"},
                        .server = "s",
                        .learns_gtids = true},
-                      spool, [&](const TableName& name) { return decoder.wants(name); });
+                      spool, decoder.needs());
   for (const std::string& piece : pieces_of(input)) {
     if (!assembler.take(event_of(piece))) continue;
     while (const auto event = decoder.next()) {

@@ -1,6 +1,9 @@
 #include <gmock/gmock.h>
 #include <unistd.h>
 
+#include <fstream>
+
+#include "connectors/mysql/binlog/rows_event.h"
 #include "connectors/mysql/binlog/spool.h"
 #include "connectors/mysql/binlog/statement.h"
 #include "connectors/mysql/snapshot.h"
@@ -80,6 +83,30 @@ TEST(Spooling, RollsBackAndKeepsInMemoryAndOnDisk) {
     EXPECT_FALSE(later.load("missing"));
   }
   std::filesystem::remove_all(folder);
+}
+
+TEST(Spooling, OpensTheFirstFormat) {
+  using namespace std::string_literals;
+  const std::string name = "xa-" + std::to_string(::getpid());
+  std::ofstream(testing::TempDir() + name)
+      << "millrace spool 1\n\x02\x01\0\0\0\x43\xbe\xb7\xe8"s + "a";
+  Spool spool(testing::TempDir());
+  ASSERT_TRUE(spool.load(name));
+  EXPECT_EQ(spool.next().value().body, "a");
+  std::filesystem::remove(testing::TempDir() + name);
+}
+
+TEST(Spooling, WithheldValuesBecomeNull) {
+  using namespace std::string_literals;
+  const std::vector<LoggedType> three_ints(3, {.type = 3});
+  // The images after the update lack the first column.
+  const std::string heading = "\1\0\0\0\0\0\0\0\3\7\6"s;
+  const std::string update = heading + "\0key1old!keep\0new!KEEP"s + "\4key2old?\1KEPT";
+  RowsEvent rows;
+  rows.open(EventType::kUpdateRowsV1, update, three_ints);
+  std::string copy;
+  EXPECT_EQ(rows.copy_without("\0\1\0"s, copy), EventType::kUpdateRowsV1);
+  EXPECT_EQ(copy, heading + "\2key1keep\1KEEP" + "\6key2\1KEPT");
 }
 
 }  // namespace

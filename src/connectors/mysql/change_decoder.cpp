@@ -25,7 +25,21 @@ ChangeDecoder::ChangeDecoder(Spool& spool, Charsets& charsets, const ServerFacts
                [this](const TableName& name) {
                  const RowDecoder* table = find(name);
                  return table != nullptr ? &table->schema() : nullptr;
-               }} {}
+               }},
+      needed_(charsets, facts.folds_names) {}
+
+void ChangeDecoder::expect(const FollowedTable& table) {
+  if (find(table.schema.name) == nullptr) needed_.add(table);
+}
+
+void ChangeDecoder::release(const TableName& name) {
+  if (find(name) == nullptr) needed_.remove(name);
+}
+
+RowSieve::Needs ChangeDecoder::needs() const {
+  return {[this](const TableName& name) { return wants(name); },
+          [this](std::string_view table_map) { return needed_.withheld(table_map); }};
+}
 
 bool ChangeDecoder::wants(const TableName& name) const {
   const TableName ours = folded(name);
@@ -44,7 +58,10 @@ void ChangeDecoder::unbind() {
 void ChangeDecoder::bind(Mapped& mapped) {
   if (std::exchange(mapped.bound, true)) return;
   mapped.table = find(mapped.map.name);
-  mapped.fits = mapped.table != nullptr && mapped.table->fits(mapped.map.columns);
+  const auto was_kept = [&](std::size_t place) { return mapped.has(place); };
+  mapped.fits = mapped.table != nullptr && mapped.table->fits(mapped.map.columns) &&
+                std::ranges::all_of(mapped.table->schema().columns, was_kept,
+                                    [](const Column& column) { return column.number - 1; });
   mapped.watches.clear();
   const TableName parent = folded(mapped.map.name);
   if (!ancestors_.contains(parent)) return;
@@ -53,8 +70,10 @@ void ChangeDecoder::bind(Mapped& mapped) {
     const RowDecoder& table = tables_.at(name);
     for (const ForeignKey& key : ancestry.keys) {
       if (key.parent != parent) continue;
-      CascadeWatch watch({table.id(), name, table.schema(), ancestry}, key, mapped.map.columns,
-                         is_followed, charsets_);
+      const bool is_known = std::ranges::all_of(parent_places(ancestry, key), was_kept);
+      CascadeWatch watch({table.id(), name, table.schema(), ancestry}, key,
+                         is_known ? mapped.map.columns : std::vector<LoggedType>(), is_followed,
+                         charsets_);
       if (watch.matters()) mapped.watches.push_back(std::move(watch));
     }
   }
@@ -65,6 +84,7 @@ void ChangeDecoder::follow(const FollowedTable& table) {
   const TableName name = folded(table.schema.name);
   if (const RowDecoder* namesake = find(name)) forget(namesake->id());
   names_[table.id] = name;
+  needed_.add(table);
   // Rows do not say which partition they are of, so none is left out.
   tables_.try_emplace(name, table.id, table.schema, charsets_);
   if (!table.schema.cascades.empty()) {
@@ -128,8 +148,10 @@ std::optional<LogEvent> ChangeDecoder::next() {
     walking_ = nullptr;
     const std::optional<Spool::Entry> entry = spool_.next();
     if (!entry) break;
-    if (entry->type == EventType::kTableMap) {
-      take_table_map(entry->body);
+    if (entry->type == EventType::kTableMap || entry->type == EventType::kWithheldColumns) {
+      take_table_map(*entry);
+    } else if (entry->type == EventType::kWithheldRows) {
+      take_withheld_rows(folded(TableMap::parse_name(entry->body)));
     } else if (is_rows_event(entry->type)) {
       take_rows(*entry);
     } else {
@@ -158,12 +180,25 @@ std::optional<LogEvent> ChangeDecoder::take_row(Mapped& mapped) {
   return mapped.table->decode(rows_, mapped.map.columns);
 }
 
-void ChangeDecoder::take_table_map(std::string_view body) {
+void ChangeDecoder::take_table_map(const Spool::Entry& entry) {
+  const std::string_view body = entry.body;
   Mapped& mapped = mapped_[table_id_of(body)];
   if (mapped.body == body) return;
   // An XA transaction's spool has other tables too, whose types we need not know.
   const TableName name = TableMap::parse_name(body);
   mapped = wants(name) ? Mapped{std::string(body), TableMap::parse(body)} : Mapped{.map = {name}};
+  if (entry.type == EventType::kWithheldColumns)
+    mapped.withheld = body.substr(body.size() - mapped.map.columns.size());
+}
+
+void ChangeDecoder::take_withheld_rows(const TableName& name) {
+  if (const RowDecoder* table = find(name))
+    copy_again(*table, "the binlog has rows of it from before the job knew its present columns");
+  if (!ancestors_.contains(name)) return;
+  for (const auto& [heir, ancestry] : ancestries_) {
+    if (std::ranges::count(ancestry.keys, name, &ForeignKey::parent) == 0) continue;
+    copy_again(tables_.at(heir), "a foreign key may have cascaded from rows that were not kept");
+  }
 }
 
 void ChangeDecoder::take_rows(const Spool::Entry& entry) {

@@ -31,14 +31,14 @@ class BinlogReader final : public LogReader {
         spool_(link.spool),
         decoder_(spool_, link.charsets, facts_),
         stream_(link, position),
-        assembler_(stream_.start(), spool_,
-                   [this](const TableName& name) { return decoder_.wants(name); }),
+        assembler_(stream_.start(), spool_, decoder_.needs()),
         position_(assembler_.position()) {
     remove_stray_spools(link.spool, position);
   }
 
   void follow(const FollowedTable& table) override { decoder_.follow(table); }
   void forget(TableId table) override { decoder_.forget(table); }
+  void release(const TableSchema& table) override { decoder_.release(table.name); }
   // Rows that do not fit are reported as a need to copy again.
   bool fits(TableId /*table*/) const override { return true; }
 
@@ -87,6 +87,7 @@ class BinlogReader final : public LogReader {
         // The table's definition was read before now, so no older change may be applied to it.
         if (!end) end = log_end(*link_.catalog.take(), facts_);
         gate = {table->copies, *end};
+        decoder_.expect(*table);
       }
       if (!may_open || !position_.covers(gate.opens_at)) continue;
       admitted.push_back(table->id);

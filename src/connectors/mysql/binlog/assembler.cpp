@@ -51,10 +51,10 @@ bool may_be_same_name(std::string a, std::string b) {
 
 }  // namespace
 
-Assembler::Assembler(Start start, Spool& spool, Filter wanted)
+Assembler::Assembler(Start start, Spool& spool, RowSieve::Needs needs)
     : start_(std::move(start)),
       spool_(spool),
-      wanted_(std::move(wanted)),
+      sieve_(spool, std::move(needs)),
       position_(start_.from),
       reading_{.server = start_.server},
       has_checksums_(start_.has_checksums) {}
@@ -147,23 +147,16 @@ void Assembler::begin(const Event& event) {
   is_xa_ = transaction_.start.mariadb &&
            (static_cast<unsigned char>(event.body[kFlagsAt]) & kPreparedXa) != 0;
   spool_.clear();
-  unwanted_.clear();
+  sieve_.begin_transaction();
   savepoints_.clear();
   statements_end_ = 0;
 }
 
 void Assembler::take_inside(const Event& event) {
   if (event.type == EventType::kTableMap) {
-    // By the time a prepared transaction commits, the job may follow more tables.
-    std::erase(unwanted_, table_id_of(event.body));
-    if (is_xa_ || wanted_(TableMap::parse_name(event.body))) {
-      spool_.append(event.type, event.body);
-    } else {
-      unwanted_.push_back(table_id_of(event.body));
-    }
+    sieve_.take_table_map(event.body, is_xa_);
   } else if (is_rows_event(event.type)) {
-    if (std::ranges::count(unwanted_, table_id_of(event.body)) == 0)
-      spool_.append(event.type, event.body);
+    sieve_.take_rows(event);
   } else if (event.type == EventType::kXid) {
     ended_ = true;
   } else if (event.type == EventType::kQuery || event.type == EventType::kCompressedQuery ||

@@ -1,13 +1,13 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "connectors/mysql/binlog/event.h"
+#include "connectors/mysql/binlog/row_sieve.h"
 #include "connectors/mysql/binlog/spool.h"
 #include "core/position.h"
 #include "core/schema.h"
@@ -35,9 +35,7 @@ class Assembler {
     bool learns_gtids = false;  // from the next file's heading, if `from` has none
   };
 
-  using Filter = std::function<bool(const TableName&)>;
-
-  Assembler(Start start, Spool& spool, Filter wanted);
+  Assembler(Start start, Spool& spool, RowSieve::Needs needs);
 
   // True if a transaction has ended with it. The next call discards that transaction.
   bool take(std::string_view bytes);
@@ -66,7 +64,7 @@ class Assembler {
 
   Start start_;
   Spool& spool_;
-  Filter wanted_;
+  RowSieve sieve_;
   LogPosition position_;
   LogPosition reading_;  // the file and offset after the last event
   bool has_checksums_;
@@ -78,7 +76,6 @@ class Assembler {
   bool skipped_ = false;
   std::uint32_t writer_ = 0;
   Transaction transaction_;
-  std::vector<std::uint64_t> unwanted_;  // table ids
   std::vector<std::pair<std::string, std::uint64_t>> savepoints_;
   std::uint64_t statements_end_ = 0;  // in the spool, of the last that concerns a table
   std::vector<std::string> settled_;

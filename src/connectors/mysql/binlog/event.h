@@ -57,6 +57,9 @@ enum class EventType : std::uint8_t {
   kCompressedWriteRows = 169,
   kCompressedUpdateRows = 170,
   kCompressedDeleteRows = 171,
+  // Only in a spool, each in place of a table map.
+  kWithheldRows = 254,     // its rows were not kept
+  kWithheldColumns = 255,  // it ends with the `Withheld` that its rows have as NULL
 };
 
 inline constexpr std::size_t kEventHeaderBytes = 19;

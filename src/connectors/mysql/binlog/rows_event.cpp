@@ -51,6 +51,31 @@ TableName take_name(ByteReader& in) {
   return name;
 }
 
+EventType uncompressed(EventType type, const RowsFamily& family) {
+  if (!family.compressed) return type;
+  const EventType first = family.has_extra_data ? EventType::kWriteRows : EventType::kWriteRowsV1;
+  return static_cast<EventType>(static_cast<unsigned>(first) + place_in(family, type));
+}
+
+void append_image(std::string_view heading, const RowImage& image, const Withheld& withheld,
+                  std::string& out) {
+  const auto is_present = [](const LoggedValue& v) { return v.kind != LoggedValue::Kind::kAbsent; };
+  const std::size_t count = std::ranges::count_if(image, is_present);
+  out += heading;
+  const std::size_t nulls_at = out.size() - (count + 7) / 8;
+  std::size_t index = 0;
+  for (std::size_t i = 0; i < image.size(); ++i) {
+    if (!is_present(image[i])) continue;
+    if (withheld[i] == 0) {
+      out += image[i].bytes;
+    } else {
+      char& nulls = out[nulls_at + index / 8];
+      nulls = static_cast<char>(static_cast<unsigned char>(nulls) | 1U << (index % 8));
+    }
+    ++index;
+  }
+}
+
 }  // namespace
 
 bool is_rows_event(EventType type) { return family_of(type) != nullptr; }
@@ -88,6 +113,8 @@ void RowsEvent::open(EventType type, std::string_view body,
   }
   in_before_ = in_after_ = take_bitmap(in, columns.size());
   if (action_ == Action::kUpdate) in_after_ = take_bitmap(in, columns.size());
+  plain_type_ = uncompressed(type, family);
+  heading_ = body.substr(0, body.size() - in.rest().size());
   if (family.compressed) inflate_event(in.rest(), inflated_);
   rows_ = ByteReader(family.compressed ? inflated_ : in.rest());
   before_.assign(columns.size(), {});
@@ -99,15 +126,26 @@ void RowsEvent::open(EventType type, std::string_view body,
 bool RowsEvent::next() {
   if (!std::exchange(first_, false) && rows_.empty()) return false;
   const std::size_t left = rows_.rest().size();
-  if (action_ != Action::kInsert) read_image(in_before_, false, before_);
-  if (action_ != Action::kDelete) read_image(in_after_, partial_, after_);
+  if (action_ != Action::kInsert) before_heading_ = read_image(in_before_, false, before_);
+  if (action_ != Action::kDelete) after_heading_ = read_image(in_after_, partial_, after_);
   if (left > 0 && rows_.rest().size() == left) {
     throw Error(Reason::kBadLog, "a rows event has bytes but no columns.");
   }
   return true;
 }
 
-void RowsEvent::read_image(std::string_view present, bool may_have_diffs, RowImage& image) {
+EventType RowsEvent::copy_without(const Withheld& withheld, std::string& body) {
+  body = heading_;
+  while (next()) {
+    if (action_ != Action::kInsert) append_image(before_heading_, before_, withheld, body);
+    if (action_ != Action::kDelete) append_image(after_heading_, after_, withheld, body);
+  }
+  return plain_type_;
+}
+
+std::string_view RowsEvent::read_image(std::string_view present, bool may_have_diffs,
+                                       RowImage& image) {
+  std::string_view heading = rows_.rest();
   const std::vector<LoggedType>& columns = *columns_;
   // One bit for every JSON column, also for those that are not in the image.
   std::string_view diffs;
@@ -117,6 +155,7 @@ void RowsEvent::read_image(std::string_view present, bool may_have_diffs, RowIma
   std::size_t count = 0;
   for (std::size_t i = 0; i < columns.size(); ++i) count += bit(present, i) ? 1 : 0;
   const std::string_view nulls = take_bitmap(rows_, count);
+  heading.remove_suffix(rows_.rest().size());
 
   std::size_t present_index = 0;
   std::size_t json_index = 0;
@@ -132,6 +171,7 @@ void RowsEvent::read_image(std::string_view present, bool may_have_diffs, RowIma
     image[i] = {is_diff ? LoggedValue::Kind::kJsonDiff : LoggedValue::Kind::kValue,
                 from.substr(0, from.size() - rows_.rest().size())};
   }
+  return heading;
 }
 
 }  // namespace millrace::mysql_source

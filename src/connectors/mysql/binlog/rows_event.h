@@ -23,6 +23,9 @@ struct TableMap {
   static TableMap parse(std::string_view body);
 };
 
+// A byte for each column of a table map, which is not zero if its values are not to be kept.
+using Withheld = std::string;
+
 // One column of a row image, not yet decoded.
 struct LoggedValue {
   enum class Kind : std::uint8_t { kAbsent, kNull, kValue, kJsonDiff };
@@ -40,6 +43,8 @@ class RowsEvent {
   void open(EventType type, std::string_view body, const std::vector<LoggedType>& columns);
   // False after the last row.
   bool next();
+  // In place of a walk: the event with NULL in the withheld columns, uncompressed. Gives its type.
+  EventType copy_without(const Withheld& withheld, std::string& body);
 
   Action action() const { return action_; }
   // Whether foreign keys were enforced, and so may have cascaded.
@@ -48,13 +53,18 @@ class RowsEvent {
   const RowImage& after() const { return after_; }
 
  private:
-  void read_image(std::string_view present, bool may_have_diffs, RowImage& image);
+  // Gives the bytes that precede the values, of which the last say which are NULL.
+  std::string_view read_image(std::string_view present, bool may_have_diffs, RowImage& image);
 
   const std::vector<LoggedType>* columns_ = nullptr;
   Action action_ = Action::kInsert;
   bool partial_ = false;
   bool checks_foreign_keys_ = true;
   bool first_ = false;
+  EventType plain_type_{};
+  std::string_view heading_;  // all that precedes the rows
+  std::string_view before_heading_;
+  std::string_view after_heading_;
   std::string_view in_before_;
   std::string_view in_after_;
   ByteReader rows_{{}};

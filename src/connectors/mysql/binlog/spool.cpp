@@ -16,8 +16,9 @@ namespace millrace::mysql_source {
 namespace {
 
 constexpr std::size_t kSpoolMemoryBytes = std::size_t{4} << 20U;
-constexpr std::string_view kSpoolHeading = "millrace spool 1\n";
-constexpr std::size_t kEntryHeaderBytes = 9;  // type, length, checksum
+constexpr std::string_view kSpoolHeading = "millrace spool 2\n";
+constexpr std::string_view kFirstSpoolHeading = "millrace spool 1\n";  // withheld nothing
+constexpr std::size_t kEntryHeaderBytes = 9;                           // type, length, checksum
 
 std::uint64_t entry_checksum(std::string_view body) {
   return crc32_z(0, reinterpret_cast<const Bytef*>(body.data()), body.size());
@@ -94,7 +95,8 @@ bool Spool::load(const std::string& name) {
   if (!file_) throw_file_error("open", path);
   file_bytes_ = std::filesystem::file_size(path);
   reading_ = true;
-  if (read(kSpoolHeading.size()) != kSpoolHeading) {
+  const std::string_view heading = read(kSpoolHeading.size());
+  if (heading != kSpoolHeading && heading != kFirstSpoolHeading) {
     throw Error(Reason::kDamaged, "{} is damaged, or was written by a newer Millrace.",
                 path.string());
   }

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "connectors/mysql/positions.h"
+#include "connectors/mysql/server_id.h"
 
 namespace millrace::mysql_source {
 namespace {
@@ -119,16 +120,16 @@ void probe_binlog(Link& link, const LogPosition& from) {
 }
 
 BinlogStream::BinlogStream(Link& link, const LogPosition& from)
-    : connection_(link.server),
-      start_(request_dump(connection_, link.server.facts(), from, link.log.server_id)),
-      server_id_(link.log.server_id) {
+    : server_id_(take_server_id(link)),
+      connection_(link.server),
+      start_(request_dump(connection_, link.server.facts(), from, *server_id_)) {
   // Waiting for the first event lets a refusal fail the start, not the first turn.
   receive();
   events_.start([this] { receive(); }, [this] { connection_.shut_down(); });
 }
 
 void BinlogStream::receive() {
-  const std::optional<std::string_view> event = read_event(connection_, start_.from, server_id_);
+  const std::optional<std::string_view> event = read_event(connection_, start_.from, *server_id_);
   if (!event) throw Error(Reason::kSourceUnreachable, "the source ended the binlog stream.");
   events_.collect(*event);
   events_.hand_over();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string_view>
 
@@ -24,9 +25,9 @@ class BinlogStream {
  private:
   void receive();
 
+  const std::shared_ptr<const std::uint32_t> server_id_;
   WireConnection connection_;
   const Assembler::Start start_;
-  const std::uint32_t server_id_;
   ReadAhead events_;
 };
 

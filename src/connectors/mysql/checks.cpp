@@ -7,19 +7,10 @@
 #include "connectors/mysql/binlog_stream.h"
 #include "connectors/mysql/catalog.h"
 #include "connectors/mysql/positions.h"
+#include "connectors/mysql/server_id.h"
 
 namespace millrace::mysql_source {
 namespace {
-
-// The rows, or nothing if the account may not ask.
-std::optional<TextRows> query_if_allowed(Link& link, const std::string& sql) {
-  try {
-    return link.query(sql);
-  } catch (const ServerError& error) {
-    if (error.reason() != Reason::kSourceDenied) throw;
-    return std::nullopt;
-  }
-}
 
 void report_missing_right(Link& link, std::string_view right, std::string_view on,
                           Findings& findings) {
@@ -49,20 +40,6 @@ void check_database_rights(Link& link, Findings& findings) {
   if (!sees_tables) report_missing_right(link, "SELECT", database + ".*", findings);
   if (locking == ER_DBACCESS_DENIED_ERROR)
     report_missing_right(link, "LOCK TABLES", database + ".*", findings);
-}
-
-void check_server_id(Link& link, const ServerFacts& facts, Findings& findings) {
-  const std::uint32_t ours = link.log.server_id;
-  const bool renamed = !facts.mariadb && facts.version >= 80022;
-  const TextRows replicas =
-      query_if_allowed(link, renamed ? "SHOW REPLICAS" : "SHOW SLAVE HOSTS").value_or(TextRows());
-  if (ours == facts.server_id ||
-      std::ranges::any_of(replicas, [&](const TextRow& row) { return row.integer(0) == ours; })) {
-    findings.problem(
-        "server_id {} is in use by the source or one of its replicas. Choose another, or "
-        "leave the property out.",
-        ours);
-  }
 }
 
 // The server checks the right before it looks at the position, or at whether it has a binlog.
@@ -121,8 +98,7 @@ bool is_replicating(Link& link, const ServerFacts& facts, bool renamed) {
     return link.query("SHOW GLOBAL STATUS LIKE 'Slaves_running'").at(0).integer(1) > 0;
   constexpr std::size_t kApplierRunning = 11;
   return std::ranges::any_of(
-      query_if_allowed(link, renamed ? "SHOW REPLICA STATUS" : "SHOW SLAVE STATUS")
-          .value_or(TextRows()),
+      link.query_if_allowed(renamed ? "SHOW REPLICA STATUS" : "SHOW SLAVE STATUS"),
       [](const TextRow& channel) { return channel.text(kApplierRunning) == "Yes"; });
 }
 
@@ -151,7 +127,8 @@ void check_binlog_settings(Link& link, Findings& findings) {
 }
 
 void check_server(Link& link, Findings& findings) {
-  const ServerFacts facts = link.facts();
+  // A refused login must not be taken for a missing right below.
+  link.facts();
   const std::size_t earlier_problems = findings.problems().size();
   try {
     check_binlog_settings(link, findings);
@@ -162,7 +139,7 @@ void check_server(Link& link, Findings& findings) {
   check_right_to_dump(link, findings);
   if (findings.problems().size() == earlier_problems) check_start(link, findings);
   check_database_rights(link, findings);
-  check_server_id(link, facts, findings);
+  check_server_ids(link, findings);
 }
 
 void check_log_retention(Link& link, Findings& findings) {

@@ -22,6 +22,8 @@ struct Link {
         spool(std::move(spool_folder)) {}
 
   TextRows query(const std::string& sql) { return catalog.take()->query(sql); }
+  // No rows if the account may not ask.
+  TextRows query_if_allowed(const std::string& sql);
   // Connects if need be.
   ServerFacts facts() {
     catalog.take();
@@ -39,6 +41,15 @@ struct Link {
   Charsets charsets{[this](const std::string& sql) { return query_strings(sql); }};
   ReadBarrier barrier{server};
 };
+
+inline TextRows Link::query_if_allowed(const std::string& sql) {
+  try {
+    return query(sql);
+  } catch (const ServerError& error) {
+    if (error.reason() != Reason::kSourceDenied) throw;
+    return {};
+  }
+}
 
 inline QueryRows Link::as_strings(const TextRows& rows) {
   QueryRows strings;

@@ -12,7 +12,7 @@ namespace {
 // Far from the small numbers that people give their servers.
 constexpr std::string_view kDefaultServerIds = "1000000000-2147483647";
 
-std::uint32_t pick_server_id(const JobSpec& job, Findings& findings) {
+ServerIds read_server_ids(const JobSpec& job, Findings& findings) {
   const auto given = job.definition.source.find("server_id");
   const std::string_view range =
       given != job.definition.source.end() ? given->second : kDefaultServerIds;
@@ -22,11 +22,12 @@ std::uint32_t pick_server_id(const JobSpec& job, Findings& findings) {
   if (ends.size() > 2 || first == 0 || last < first) {
     findings.problem("server_id is '{}'. Give a number from 1 to {}, or a range such as 5400-5499.",
                      range, UINT32_MAX);
-    return 1;
+    return {};
   }
   std::uint64_t seed = 0;
   std::from_chars(job.uid.data(), job.uid.data() + job.uid.size(), seed, 16);
-  return static_cast<std::uint32_t>(first + seed % (std::uint64_t{last} - first + 1));
+  return {first, last,
+          static_cast<std::uint32_t>(first + seed % (std::uint64_t{last} - first + 1))};
 }
 
 // GTIDs win where both are given, as in a job's own CurrentOffset.
@@ -44,7 +45,7 @@ std::optional<LogPosition> position_in(std::string_view json) {
 }  // namespace
 
 LogSettings LogSettings::of(const JobSpec& job, Findings& findings) {
-  LogSettings settings{pick_server_id(job, findings), job.options.start};
+  LogSettings settings{read_server_ids(job, findings), job.options.start};
   const Endpoint& endpoint = job.options.endpoint;
   if (endpoint.ssl_mode == SslMode::kVerifyCa && endpoint.ssl_rootcert.empty()) {
     findings.problem("ssl_mode verify-ca needs ssl_rootcert, the certificate to verify against.");

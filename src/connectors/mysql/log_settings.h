@@ -7,9 +7,16 @@
 
 namespace millrace::mysql_source {
 
+// The ids that a job may take. The source tells its replicas apart by them.
+struct ServerIds {
+  std::uint32_t first = 1;
+  std::uint32_t last = 1;
+  std::uint32_t preferred = 1;
+};
+
 // How a job reads the binlog.
 struct LogSettings {
-  std::uint32_t server_id = 0;  // by which the source tells its replicas apart
+  ServerIds server_ids;
   StartMode start = StartMode::kInitial;
   LogPosition position;  // for kPosition: a file and an offset, or GTIDs
 

@@ -1,4 +1,6 @@
-from .case import LakeCase, moment_between_commits
+from tests.program.servers import new_database
+
+from .case import NOTES, LakeCase, moment_between_commits
 from .paimon import DELETE, INSERT, PaimonTable
 
 FIELDS = [(0, "id", "BIGINT"), (1, "name", "STRING")]
@@ -86,6 +88,7 @@ class Paimon(LakeCase):
         self.assert_error(f"REFRESH CATALOG lake; {ALL}", "ORC")
 
     def test_it_is_no_destination(self):
-        self.assert_error("""CREATE JOB j ON STREAMING FROM POSTGRES
-                             ('url' = 'postgres://app@127.0.0.1/shop') TO DATABASE lake.d""",
+        source = new_database(NOTES.format(1))
+        self.assert_error(f"""CREATE JOB j ON STREAMING FROM POSTGRES
+                              ('url' = '{source.url}') TO DATABASE lake.d""",
                           "only be read")

@@ -8,6 +8,7 @@
 #include "replication/table_plan.h"
 #include "service/engine/connectors.h"
 #include "service/engine/job_alteration.h"
+#include "service/engine/job_review.h"
 #include "service/engine/job_status.h"
 #include "service/engine/job_target.h"
 #include "service/engine/killable.h"
@@ -42,26 +43,7 @@ void check_job_text(const JobDefinition& definition) {
   }
 }
 
-JobRecord new_record(const JobSpec& spec, const std::vector<FollowedTable>& tables) {
-  JobRecord record{
-      .uid = spec.uid, .definition = spec.definition, .created = system_clock().calendar_time()};
-  for (FollowedTable table : tables) {
-    table.id = std::ssize(record.tables) + 1;
-    record.tables[table.id].summary = TableSummary::of(table);
-  }
-  return record;
-}
-
 }  // namespace
-
-std::shared_ptr<const JobSpec> JobStatements::new_spec(JobDefinition definition,
-                                                       Findings& findings) const {
-  check_job_text(definition);
-  resolve_target(definition, catalogs_);
-  auto spec = make_spec(random_uid(), std::move(definition), findings);
-  findings.refuse_on_problems();
-  return spec;
-}
 
 std::vector<std::string> JobStatements::create(JobDefinition definition, bool if_not_exists,
                                                const std::stop_token& stop) {
@@ -71,38 +53,32 @@ std::vector<std::string> JobStatements::create(JobDefinition definition, bool if
     if (if_not_exists) return {fmt::format("a job named {} already exists.", name)};
     throw Error(Reason::kExists, "a job named {} already exists.", name);
   }
+  check_job_text(definition);
   Findings findings;
-  const auto spec = new_spec(std::move(definition), findings);
-  const Killable source(connectors_.make_source(*spec), stop);
-  const Killable destination(connectors_.make_destination(*spec), stop);
-  const std::vector<FollowedTable> tables =
-      check_job(spec->options, *source, *destination, findings);
+  JobReview review(connectors_, stop, findings);
+  review.run(random_uid(), std::move(definition), catalogs_, scheduler_);
   findings.refuse_on_problems();
 
-  await_start(add_job(*spec, tables), *spec, began + kStartPatience, findings);
+  const JobSpec& spec = review.spec();
+  await_start(add_job(spec, review.tables()), spec, began + kStartPatience, findings);
   return findings.warnings();
 }
 
 JobPreview JobStatements::explain(JobDefinition definition, const std::stop_token& stop) {
+  check_job_text(definition);
   JobPreview preview;
   Findings& findings = preview.findings;
-  const auto spec = new_spec(std::move(definition), findings);
-  const Killable source(connectors_.make_source(*spec), stop);
-  const Killable destination(connectors_.make_destination(*spec), stop);
-  preview.tables = check_job(spec->options, *source, *destination, findings);
+  JobReview review(connectors_, stop, findings);
+  review.run(random_uid(), std::move(definition), catalogs_, scheduler_);
+  const JobSpec& spec = review.spec();
+  const std::string& name = spec.definition.name;
+  if (scheduler_.call([&](Scheduler& s) { return s.find(name) != nullptr; }))
+    findings.problem("a job named {} already exists.", name);
+  preview.tables = std::move(review.tables());
+  const Killable source(connectors_.make_source(spec), stop);
   estimate_sizes(preview.tables, *source);
   source->warn_of_retention(findings);
-  const JobRecord record = new_record(*spec, preview.tables);
-  try {
-    scheduler_.call([&](const Scheduler& scheduler) {
-      const std::string& name = spec->definition.name;
-      if (scheduler.find(name) != nullptr) findings.problem("a job named {} already exists.", name);
-      refuse_clashes(scheduler, *spec, record);
-    });
-  } catch (const Error& clash) {
-    findings.problem("{}", clash.what());
-  }
-  for (FollowedTable& table : preview.tables) table.target = shown_target(*spec, table.target);
+  for (FollowedTable& table : preview.tables) table.target = shown_target(spec, table.target);
   return preview;
 }
 

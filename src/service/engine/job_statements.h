@@ -39,8 +39,6 @@ class JobStatements {
   void drop_database(const std::string& name, bool if_exists);
 
  private:
-  // Checks what needs no connection.
-  std::shared_ptr<const JobSpec> new_spec(JobDefinition definition, Findings& findings) const;
   JobId add_job(const JobSpec& spec, const std::vector<FollowedTable>& tables);
   void await_start(JobId id, const JobSpec& spec, Instant deadline, Findings& findings);
   // Cleans up at both ends. Returns the SQL for what `force` had to leave on the source.

@@ -5,6 +5,7 @@
 #include "connectors/sqlite/store.h"
 #include "core/target_name.h"
 #include "core/text.h"
+#include "platform/clock.h"
 #include "service/engine/connectors.h"
 #include "service/engine/job_status.h"
 #include "service/engine/properties.h"
@@ -93,6 +94,16 @@ void refresh_targets(const JobDefinition& job, const std::vector<std::string>& t
 bool writes_to(const JobRecord& job, std::string_view database) {
   return job.status != JobStatus::kFinished && job.definition.target_catalog.empty() &&
          equals_ignoring_case(job.definition.target_database, database);
+}
+
+JobRecord new_record(const JobSpec& spec, const std::vector<FollowedTable>& tables) {
+  JobRecord record{
+      .uid = spec.uid, .definition = spec.definition, .created = system_clock().calendar_time()};
+  for (FollowedTable table : tables) {
+    table.id = std::ssize(record.tables) + 1;
+    record.tables[table.id].summary = TableSummary::of(table);
+  }
+  return record;
 }
 
 // The destination knows its tables' owners only once they have started.

@@ -21,6 +21,8 @@ void refresh_targets(const JobDefinition& job, const std::vector<std::string>& t
 
 // Whether it is unfinished, and has this embedded database as its target.
 bool writes_to(const JobRecord& job, std::string_view database);
+// The record of a job that is about to be created with these tables.
+JobRecord new_record(const JobSpec& spec, const std::vector<FollowedTable>& tables);
 // Throws if another job has the new one's slot, or one of its tables.
 void refuse_clashes(const Scheduler& scheduler, const JobSpec& spec, const JobRecord& record);
 

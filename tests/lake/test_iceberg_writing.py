@@ -240,6 +240,39 @@ class Losses(WritingCase):
         self.service = self.serve(data="earlier")
         self.assert_mended_by_resync("another run")
 
+    def back_up(self):
+        self.assert_done(run("backup", self.folder / "backup", "--data-dir", self.service.data))
+
+    def test_a_backup_has_what_was_staged(self):
+        self.follow(max_interval=3600)
+        self.stage("INSERT INTO notes SELECT n, 'new' FROM generate_series(101, 6000) n")
+        self.sql("PAUSE JOB j")
+        self.back_up()
+        self.service.stop()
+        self.service = self.serve(data="backup")
+        self.sql("RESUME JOB j")
+        self.change("DELETE FROM notes WHERE id = 1")
+        self.assert_equal_copy()
+
+    def test_a_backup_that_the_table_has_outrun(self):
+        self.follow()
+        self.back_up()
+        self.change("UPDATE notes SET body = 'new' WHERE id = 2")
+        self.service.stop()
+        self.service = self.serve(data="backup")
+        self.sql("RESUME JOB j")
+        self.assert_mended_by_resync("another run")
+
+    def test_dropping_a_backups_job_removes_only_its_own_staging_file(self):
+        self.follow()
+        self.back_up()
+        restored = self.serve(data="backup")
+        self.assertEqual(len(list(restored.data.glob("staging/*/staging.sqlite"))), 1)
+        restored.sql("DROP JOB j FORCE")
+        self.assertEqual(list(restored.data.glob("staging/*")), [])
+        self.change("DELETE FROM notes WHERE id = 1")
+        self.assert_equal_copy()
+
     def test_a_staged_file_that_was_taken_for_an_orphan(self):
         self.follow(max_interval=3600)
         staged = self.stage("INSERT INTO notes SELECT n, 'new' FROM generate_series(101, 6000) n")

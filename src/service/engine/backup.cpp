@@ -1,10 +1,12 @@
-// A backup is what a crash could have left. The edit log is read first and each database later,
-// from one snapshot, so a database is at or ahead of the edit log, as it is after a crash. Recovery
-// then believes the database, and repeats the chunks that the edit log has not heard of.
+// A backup is what a crash could have left. The edit log is read first and each database or
+// staging file later, from one snapshot, so that it is at or ahead of the edit log, as it is after
+// a crash. Recovery then believes that file, and repeats the chunks that the edit log has not heard
+// of.
 
 #include "service/engine/backup.h"
 
 #include <algorithm>
+#include <array>
 
 #include "connectors/sqlite/store.h"
 #include "persist/edit_log.h"
@@ -16,6 +18,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr int kBackupTriesMax = 3;
+constexpr std::array kCopiedParts = {layout::kMeta, layout::kDatabases, layout::kSpool,
+                                     layout::kStaging};
 
 // Only its owner can read it.
 void make_empty_file(const fs::path& path) {
@@ -67,12 +71,23 @@ void copy_sqlite_file(const fs::path& from, const fs::path& to, const fs::path& 
   copy_rights(from / file, to / file);
 }
 
-std::size_t copy_files(const fs::path& from, const fs::path& to) {
-  for (const char* part : {layout::kMeta, layout::kDatabases, layout::kSpool}) {
-    fs::remove_all(to / part);
+// If the original commits to a table afterwards, the copy's job sees that there, and stops.
+void copy_staging(const fs::path& from, const fs::path& to) {
+  std::error_code gone;
+  for (const fs::directory_entry& job : fs::directory_iterator(from / layout::kStaging, gone)) {
+    const fs::path folder = layout::kStaging / job.path().filename();
+    if (!fs::exists(from / folder / layout::kStagingFile)) continue;
+    make_folder_like(from / layout::kStaging, to / layout::kStaging);
+    make_folder_like(from / folder, to / folder);
+    copy_sqlite_file(from, to, folder / layout::kStagingFile);
   }
+}
+
+std::size_t copy_files(const fs::path& from, const fs::path& to) {
+  for (const char* part : kCopiedParts) fs::remove_all(to / part);
   make_folder_like(from / layout::kMeta, to / layout::kMeta);
   copy_sqlite_file(from, to, layout::kChunkTable);
+  copy_staging(from, to);
   const embedded::Store store(from / layout::kDatabases);
   make_folder_like(from / layout::kDatabases, to / layout::kDatabases);
   std::size_t count = 0;
@@ -160,10 +175,8 @@ BackupReport back_up(const fs::path& from, const fs::path& to) {
     sync_folder(to);
     return report;
   } catch (...) {
-    for (const char* part :
-         {layout::kMeta, layout::kDatabases, layout::kSpool, layout::kUnfinishedBackup}) {
-      fs::remove_all(to / part, ignored);
-    }
+    for (const char* part : kCopiedParts) fs::remove_all(to / part, ignored);
+    fs::remove(to / layout::kUnfinishedBackup, ignored);
     if (is_new) fs::remove(to, ignored);
     throw;
   }

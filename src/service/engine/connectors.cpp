@@ -54,4 +54,10 @@ std::unique_ptr<Destination> ConnectorRegistry::make_destination(const JobSpec& 
   return embedded::make_destination(store_, job);
 }
 
+void ConnectorRegistry::remove_files(const JobSpec& job) const {
+  std::error_code ignored;
+  std::filesystem::remove_all(spool_ / job.uid, ignored);
+  std::filesystem::remove_all(staging_ / job.uid, ignored);
+}
+
 }  // namespace millrace

@@ -31,6 +31,8 @@ class ConnectorRegistry final : public Connectors {
 
   std::unique_ptr<Source> make_source(const JobSpec& job) override;
   std::unique_ptr<Destination> make_destination(const JobSpec& job) override;
+  // Removes the job's spool and staging file, and touches neither of its ends.
+  void remove_files(const JobSpec& job) const;
   const std::filesystem::path& spool() const { return spool_; }
 
  private:

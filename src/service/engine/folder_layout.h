@@ -15,6 +15,7 @@ inline constexpr const char* kStatistics = "meta/statistics.sqlite";
 inline constexpr const char* kDatabases = "databases";
 inline constexpr const char* kSpool = "spool";
 inline constexpr const char* kStaging = "staging";
+inline constexpr const char* kStagingFile = "staging.sqlite";  // in a job's folder there
 inline constexpr const char* kUnfinishedBackup = "unfinished-backup";
 
 // What the folder's edit log holds, read without opening the folder, which may be in use. Nothing

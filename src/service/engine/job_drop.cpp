@@ -65,6 +65,7 @@ std::vector<std::string> JobStatements::leave_to_original(const JobSpec& spec, b
                 spec.definition.name);
   }
   if (spec.definition.target_catalog.empty()) connectors_.make_destination(spec)->release();
+  connectors_.remove_files(spec);
   return connectors_.make_source(spec)->drop_log_sql();
 }
 

@@ -9,6 +9,7 @@
 #include "connectors/sqlite/store.h"
 #include "metadata/catalog_registry.h"
 #include "scheduler/scheduler_thread.h"
+#include "service/engine/connectors.h"
 #include "service/engine/data_folder.h"
 
 namespace millrace {
@@ -17,7 +18,7 @@ namespace millrace {
 // delays no job and no other statement. DataFolder has the contracts.
 class JobStatements {
  public:
-  JobStatements(SchedulerThread& scheduler, Connectors& connectors, embedded::Store& store,
+  JobStatements(SchedulerThread& scheduler, ConnectorRegistry& connectors, embedded::Store& store,
                 const CatalogRegistry& catalogs)
       : scheduler_(scheduler), connectors_(connectors), store_(store), catalogs_(catalogs) {}
 
@@ -44,7 +45,7 @@ class JobStatements {
   // Cleans up at both ends. Returns the SQL for what `force` had to leave on the source.
   std::vector<std::string> let_go(const JobSpec& spec, const std::optional<LogPosition>& position,
                                   bool force, const std::stop_token& stop);
-  // The same for a job from a backup, which has only its embedded database to itself.
+  // The same for a job from a backup, which has only its data folder to itself.
   std::vector<std::string> leave_to_original(const JobSpec& spec, bool force);
   // Keeps the job from running meanwhile.
   void while_suspended(JobId id, const std::function<void()>& work);
@@ -53,7 +54,7 @@ class JobStatements {
   void await_quiet(JobId id, Duration patience);
 
   SchedulerThread& scheduler_;
-  Connectors& connectors_;
+  ConnectorRegistry& connectors_;
   embedded::Store& store_;
   const CatalogRegistry& catalogs_;
   std::mutex alter_mutex_;      // each ALTER merges into what the last one left

@@ -28,11 +28,27 @@ constexpr auto kSslModes = std::to_array<std::pair<std::string_view, SslMode>>({
     {"verify_identity", SslMode::kVerifyFull},
 });
 
-// Whoever gives one of these counts on a protection.
-constexpr auto kTlsParametersNotTaken = std::to_array<std::string_view>(
-    {"sslcrl", "sslcrldir", "sslpassword", "channel_binding", "ssl_min_protocol_version",
-     "sslfactory", "tlsversions", "enabledtlsprotocols", "trustcertificatekeystoreurl",
-     "clientcertificatekeystoreurl"});
+// A URL's parameter with one of these in its name may ask for a protection.
+constexpr auto kTlsWords = std::to_array<std::string_view>(
+    {"ssl", "tls", "certificate", "keystore", "truststore", "cipher", "channel_binding",
+     "channelbinding", "gssencmode", "require_auth", "requireauth"});
+
+// These ask for none, with this value or, if it is empty, with any.
+constexpr auto kLaxTlsParameters = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"channel_binding", "disable"},
+    {"channel_binding", "prefer"},
+    {"channelbinding", "disable"},
+    {"channelbinding", "prefer"},
+    {"gssencmode", "disable"},
+    {"gssencmode", "prefer"},
+    {"sslfactory", "org.postgresql.ssl.NonValidatingFactory"},
+    {"trustservercertificate", "true"},
+    {"disablesslhostnameverification", "true"},
+    {"sslcompression", ""},
+    {"sslnegotiation", ""},
+    {"sslpassword", ""},
+    {"sslsni", ""},
+});
 
 struct TextSetting {
   std::string_view property;
@@ -102,29 +118,64 @@ void read_address(std::string_view address, Endpoint& endpoint, Findings& findin
   }
 }
 
-void read_parameters(const Properties& parameters, Endpoint& endpoint, Findings& findings) {
-  const auto is = [&](std::string_view name, std::string_view value) {
-    const auto found = parameters.find(name);
-    return found != parameters.end() && equals_ignoring_case(found->second, value);
-  };
-  if (is("usessl", "false") || is("ssl", "false")) endpoint.ssl_mode = SslMode::kDisable;
-  if (is("usessl", "true") || is("requiressl", "true") || is("ssl", "true")) {
-    endpoint.ssl_mode = SslMode::kRequire;
-  }
-  if (is("verifyservercertificate", "true")) endpoint.ssl_mode = SslMode::kVerifyCa;
-  for (const auto& [name, value] : parameters) {
-    if (name == "sslmode" || name == "ssl_mode" || name == "ssl-mode") {
+// Takes it out of the parameters.
+std::optional<bool> take_flag(Properties& parameters, const std::string& name, Findings& findings) {
+  const auto given = parameters.extract(name);
+  if (!given) return std::nullopt;
+  const std::string value = to_lower(given.mapped());
+  if (value == "true" || value == "yes" || value == "1") return true;
+  if (value == "false" || value == "no" || value == "0") return false;
+  findings.problem("the URL's parameter {} is neither true nor false.", name);
+  return std::nullopt;
+}
+
+// The older ways to ask for TLS, over which a mode wins.
+void take_tls_flags(Properties& parameters, Endpoint& endpoint, Findings& findings) {
+  const std::optional<bool> use = take_flag(parameters, "usessl", findings);
+  const std::optional<bool> ssl = take_flag(parameters, "ssl", findings);
+  const std::optional<bool> require = take_flag(parameters, "requiressl", findings);
+  const std::optional<bool> verify = take_flag(parameters, "verifyservercertificate", findings);
+  if (use == false || ssl == false) endpoint.ssl_mode = SslMode::kDisable;
+  if (use == true || ssl == true || require == true) endpoint.ssl_mode = SslMode::kRequire;
+  // To MySQL's and MariaDB's clients, naming a certificate asks for it to be checked.
+  const bool names_ca = parameters.contains("ssl-ca") || parameters.contains("serversslcert");
+  if (verify.value_or(names_ca && endpoint.ssl_mode != SslMode::kDisable))
+    endpoint.ssl_mode = SslMode::kVerifyCa;
+}
+
+void report_unread_parameter(const std::string& name, const std::string& value,
+                             Findings& findings) {
+  const auto is_in_name = [&](std::string_view word) { return name.find(word) != kNowhere; };
+  if (std::ranges::none_of(kTlsWords, is_in_name)) return;
+  const bool is_lax = std::ranges::any_of(kLaxTlsParameters, [&](const auto& lax) {
+    return lax.first == name && (lax.second.empty() || equals_ignoring_case(lax.second, value));
+  });
+  if (is_lax) return findings.warning("the URL's parameter {} has no effect.", name);
+  findings.problem(
+      "the URL's parameter {} asks for a protection that Millrace cannot give. Take it out, and "
+      "set ssl_mode to verify-full to be sure of the server.",
+      name);
+}
+
+void read_parameters(Properties parameters, Endpoint& endpoint, Findings& findings) {
+  take_tls_flags(parameters, endpoint, findings);
+  for (const auto& parameter : parameters) {
+    const auto& [name, value] = parameter;
+    const auto* setting = std::ranges::find_if(kTextSettings, [&](const TextSetting& known) {
+      return parameter.first == known.url_parameter || parameter.first == known.property;
+    });
+    if (setting != kTextSettings.end()) {
+      endpoint.*setting->member = value;
+    } else if (name == "sslmode" || name == "ssl_mode" || name == "ssl-mode") {
       read_ssl_mode(value, endpoint, findings);
-    }
-    if (name == "ssl-ca" || name == "serversslcert") endpoint.ssl_rootcert = value;
-    if (name == "ssl-cert") endpoint.ssl_cert = value;
-    if (name == "ssl-key") endpoint.ssl_key = value;
-    if (std::ranges::count(kTlsParametersNotTaken, name) != 0)
-      findings.warning("the URL's parameter {} has no effect.", name);
-    for (const TextSetting& setting : kTextSettings) {
-      if (name == setting.url_parameter || name == setting.property) {
-        endpoint.*setting.member = value;
-      }
+    } else if (name == "ssl-ca" || name == "serversslcert") {
+      endpoint.ssl_rootcert = value;
+    } else if (name == "ssl-cert") {
+      endpoint.ssl_cert = value;
+    } else if (name == "ssl-key") {
+      endpoint.ssl_key = value;
+    } else {
+      report_unread_parameter(name, value, findings);
     }
   }
 }

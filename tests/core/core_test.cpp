@@ -50,6 +50,23 @@ TEST(Endpoint, PropertiesOverrideTheUrl) {
   EXPECT_EQ(found.ssl_mode, SslMode::kRequire);
 }
 
+TEST(Endpoint, HonoursOrRefusesWhatAsksForProtection) {
+  const auto with = [](const std::string& query) {
+    return Properties{{"url", "mysql://me@db/shop?" + query}};
+  };
+  EXPECT_EQ(endpoint_of(with("useSSL=yes")).ssl_mode, SslMode::kRequire);
+  EXPECT_EQ(endpoint_of(with("ssl-ca=ca.pem")).ssl_mode, SslMode::kVerifyCa);
+  EXPECT_EQ(endpoint_of(with("ssl-ca=ca.pem&ssl-mode=REQUIRED")).ssl_mode, SslMode::kRequire);
+  EXPECT_EQ(endpoint_of(with("channel_binding=prefer&sslsni=0&useUnicode=true")).ssl_mode,
+            SslMode::kPrefer);
+  for (const std::string name : {"sslcrl", "channel_binding", "ssl_min_protocol_version", "ssl",
+                                 "trustcertificatekeystoreurl", "tlsciphersuites", "gssencmode"}) {
+    Findings findings;
+    parse_endpoint(with(name + "=require"), findings);
+    EXPECT_THAT(findings.problems(), ElementsAre(HasSubstr(name)));
+  }
+}
+
 TEST(Endpoint, TakesAndMasksUnescapedPasswords) {
   for (const std::string password : {"plain", "a@b", "a/b", "a?b", "a:b", "a=b", "a&b", "100%"}) {
     const std::string url = "postgres://me:" + password + "@db:1/shop?sslmode=require";

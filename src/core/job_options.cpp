@@ -5,6 +5,7 @@
 #include <limits>
 #include <thread>
 
+#include "core/endpoint_properties.h"
 #include "core/text.h"
 
 namespace millrace {
@@ -15,10 +16,6 @@ constexpr std::int64_t kParallelismMax = 64;
 constexpr unsigned kDefaultParallelismMax = 4;
 constexpr std::int64_t kIntervalSecondsMax = 86'400;
 constexpr std::int64_t kAnySize = std::numeric_limits<std::int64_t>::max();
-
-constexpr auto kReadElsewhere = std::to_array<std::string_view>(
-    {"url", "jdbc_url", "user", "password", "password_file", "database", "ssl_mode", "ssl_rootcert",
-     "ssl_cert", "ssl_key", "include_tables", "exclude_tables"});
 
 // Doris has these, so statements written for it may too. One that ends in a dot is a prefix.
 constexpr auto kWithoutEffect = std::to_array<std::string_view>(
@@ -154,7 +151,8 @@ void read_source_properties(PropertyReader& reader, const SourceSyntax& syntax,
   options.on_schema_change =
       reader.choice<OnSchemaChange>("schema_change_behavior", {"evolve", "ignore", "pause"})
           .value_or(options.on_schema_change);
-  for (const std::string_view key : kReadElsewhere) reader.text(key);
+  for (const std::string_view key : kEndpointProperties) reader.text(key);
+  for (const std::string_view key : {"include_tables", "exclude_tables"}) reader.text(key);
   for (const std::string_view key : syntax.own_properties) reader.text(key);
   reader.report_others(/*has_table_properties=*/true);
 }

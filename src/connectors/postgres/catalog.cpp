@@ -32,6 +32,10 @@ constexpr std::string_view kSignature = R"(
         SELECT string_agg(inhrelid || '/' || version, ',' ORDER BY inhrelid) FROM tree) END),
       'UTF8')), 'hex'), 24))";
 
+// Whether the pg_publication_rel row r has a row filter or a column list, which 14 lacks.
+constexpr std::string_view kPublishesInPart =
+    "coalesce(to_jsonb(r) ->> 'prqual', to_jsonb(r) ->> 'prattrs') IS NOT NULL";
+
 constexpr const char* kNamesSql = R"(
     SELECT c.oid, n.nspname, c.relname FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
     WHERE c.relkind IN ('r', 'p') AND NOT c.relispartition
@@ -71,17 +75,17 @@ void read_tables(Connection& connection, const std::string& oids, const Publicat
                                              "pnpubid = {} AND pnnspid = c.relnamespace)",
                                              publication.oid);
   const std::string by_schema = schema_entry + " IS NOT NULL";
-  for (const TextRow& row :
-       connection.query(fmt::format(R"(
+  for (const TextRow& row : connection.query(fmt::format(R"(
            SELECT c.oid, c.relfilenode, {}, pg_get_userbyid(c.relowner),
                   has_table_privilege(c.oid, 'SELECT') AND has_schema_privilege(c.relnamespace, 'USAGE'),
                   pg_has_role(c.relowner, 'USAGE'), row_security_active(c.oid),
                   r.oid IS NOT NULL OR {},
-                  coalesce(to_jsonb(r) ->> 'prqual', to_jsonb(r) ->> 'prattrs') IS NOT NULL,
+                  {},
                   concat(r.oid, '/', {}), c.relnatts, r.oid IS NULL, c.reltoastrelid
            FROM pg_class c LEFT JOIN pg_publication_rel r ON r.prrelid = c.oid AND r.prpubid = {}
            WHERE c.oid = ANY ({}))",
-                                    kSignature, by_schema, schema_entry, publication.oid, oids))) {
+                                                         kSignature, by_schema, kPublishesInPart,
+                                                         schema_entry, publication.oid, oids))) {
     TableFacts& table = tables.at(row.text(0));
     table.schema.storage = row.text(1);
     table.schema.signature = row.text(2);
@@ -175,12 +179,12 @@ void read_members(Connection& connection, const std::string& oids, const Publica
                      WHERE o.oid <> k.collating AND NOT o.collisdeterministic),
              bounds, c.reltoastrelid,
              EXISTS (SELECT FROM pg_publication_rel r WHERE r.prrelid = c.oid AND r.prpubid = {}
-                     AND coalesce(to_jsonb(r) ->> 'prqual', to_jsonb(r) ->> 'prattrs') IS NOT NULL)
+                     AND {})
       FROM tree JOIN pg_class c ON c.oid = member JOIN pg_namespace n ON n.oid = c.relnamespace
       LEFT JOIN pg_index i ON i.indrelid = c.oid AND i.indisvalid
         AND CASE c.relreplident WHEN 'i' THEN i.indisreplident ELSE i.indisprimary END
       ORDER BY root, member)",
-                                                     oids, publication.oid));
+                                                     oids, publication.oid, kPublishesInPart));
   for (const TextRow& row : rows) {
     TableFacts& table = tables.at(row.text(0));
     Member member{{row.text(2), row.text(3)}, row.text(4).at(0), row.text(5).at(0), row.flag(6)};

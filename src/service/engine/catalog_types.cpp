@@ -8,6 +8,7 @@
 #include "connectors/mysql/query/catalog.h"
 #include "connectors/postgres/query/catalog.h"
 #include "core/endpoint.h"
+#include "core/endpoint_properties.h"
 #include "core/text.h"
 #include "metadata/cache_ttl.h"
 #include "service/engine/connectors.h"
@@ -46,10 +47,6 @@ std::unique_ptr<Catalog> make_jdbc_catalog(const Properties& properties, CacheLa
   return nullptr;
 }
 
-constexpr auto kJdbcKeys = std::to_array<std::string_view>({"url", "jdbc_url", "user", "password",
-                                                            "password_file", "database", "ssl_mode",
-                                                            "ssl_rootcert", "ssl_cert", "ssl_key"});
-
 constexpr auto kWarehouseKeys =
     std::to_array<std::string_view>({"warehouse", "s3.endpoint", "s3.region", "s3.access_key",
                                      "s3.secret_key", "s3.session_token", "use_path_style"});
@@ -86,7 +83,7 @@ struct CatalogType {
   std::unique_ptr<Catalog> (*make)(const Properties&, CacheLayout&, Findings&);
 };
 constexpr auto kCatalogTypes = std::to_array<CatalogType>({
-    {"jdbc", {kJdbcKeys}, make_jdbc_catalog},
+    {"jdbc", {kEndpointProperties}, make_jdbc_catalog},
     {"iceberg", {kWarehouseKeys, kIcebergKeys}, make_iceberg_catalog},
     {"paimon", {kWarehouseKeys, kPaimonKeys}, make_paimon_catalog},
 });

@@ -1,12 +1,10 @@
 #pragma once
 
-#include <condition_variable>
 #include <memory>
-#include <mutex>
 #include <stop_token>
 #include <thread>
 
-#include "core/time.h"
+#include "platform/clock.h"
 
 namespace millrace {
 
@@ -23,10 +21,7 @@ class Killable {
   // Interrupts it after `limit` too, unless the result has been destroyed by then.
   [[nodiscard]] std::jthread limit_to(Duration limit) const {
     return std::jthread([this, limit](const std::stop_token& done) {
-      std::mutex mutex;
-      std::unique_lock lock(mutex);
-      std::condition_variable_any().wait_for(lock, done, limit, [] { return false; });
-      if (!done.stop_requested()) end_->interrupt();
+      if (sleep_unless_stopped(limit, done)) end_->interrupt();
     });
   }
 

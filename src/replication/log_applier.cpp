@@ -68,7 +68,12 @@ std::unique_ptr<LogApplier> LogApplier::start(const JobOptions& options, const S
   }
   // What an earlier run left waiting should not wait for the source too.
   destination.publish(/*at_once=*/true, [&] { control.beat(); });
-  if (progress.watermark && start.restart == Restart::kNone)
+  // A former primary may come back rebuilt, under its old identity and with a log that lacks the
+  // watermark's place. Once the log of another server has passed it, it has nothing more to tell.
+  const bool is_watermark_spent = progress.watermark && progress.position &&
+                                  progress.position->server != progress.watermark->server &&
+                                  progress.position->covers(*progress.watermark);
+  if (progress.watermark && !is_watermark_spent && start.restart == Restart::kNone)
     source.check_history(*progress.watermark);
   auto replica =
       std::make_unique<Replica>(destination, std::move(progress), options.keeps_every_change);
@@ -82,6 +87,7 @@ std::unique_ptr<LogApplier> LogApplier::start(const JobOptions& options, const S
   auto applier = std::make_unique<LogApplier>(options, source, clock, std::move(replica), position,
                                               start.approved_changes);
   applier->control_ = &control;
+  if (is_watermark_spent) applier->replica_->transaction().forget_watermark();
   applier->finish_start(restart);
   return applier;
 }

@@ -106,12 +106,4 @@ std::vector<FollowedTable> check_tables(const JobOptions& options, Source& sourc
   return tables;
 }
 
-std::vector<FollowedTable> check_job(const JobOptions& options, Source& source,
-                                     Destination& destination, Findings& findings) {
-  source.check(findings);
-  std::vector<FollowedTable> tables = check_tables(options, source, findings);
-  destination.check(tables, options.existing_tables, findings);
-  return tables;
-}
-
 }  // namespace millrace

@@ -24,8 +24,4 @@ std::string conflict_of(const std::function<void()>& attempt);
 std::vector<FollowedTable> check_tables(const JobOptions& options, Source& source,
                                         Findings& findings);
 
-// Everything that CREATE JOB checks at either end. Changes nothing, and returns the planned tables.
-std::vector<FollowedTable> check_job(const JobOptions& options, Source& source,
-                                     Destination& destination, Findings& findings);
-
 }  // namespace millrace

@@ -50,6 +50,35 @@ TEST_F(MysqlMove, FollowsAPromotedReplicaOnAnotherPort) {
   EXPECT_EQ(copied_ids(), "-1; 2; 3");
 }
 
+// It has its old identity, and a binlog that no longer reaches to where the copy was read.
+TEST_F(MysqlMove, ReturnsToAPrimaryThatWasRebuilt) {
+  MysqlServer standby(replica_options());
+  standby.follow(source_);
+  standby.catch_up_with(source_);
+  point_job_at(standby);
+  bed_.wait_for_job();
+  write("INSERT INTO t VALUES (2)");
+  standby.catch_up_with(source_);
+  standby.stop_following();
+  bed_.wait_for_job();
+
+  // No dump thread may hold the binlog.
+  source_.restart_with({});
+  write(testing_mariadb()
+            ? fmt::format("RESET MASTER; SET GLOBAL gtid_binlog_state = '{}'",
+                          source_.ask("SELECT @@global.gtid_binlog_state"))
+            : fmt::format("RESET BINARY LOGS AND GTIDS; SET GLOBAL gtid_purged = '{}'",
+                          source_.ask("SELECT @@global.gtid_executed")));
+  point_job_at(source_);
+  bed_.wait_for_job();
+  service_.kill();
+  service_.start();
+  bed_.wait_for_job();
+  write("INSERT INTO t VALUES (3)");
+  bed_.wait_for_job();
+  EXPECT_EQ(copied_ids(), "1; 2; 3");
+}
+
 TEST_F(MysqlMove, PassesOverATransaction) {
   service_.ask("PAUSE JOB j");
   write("INSERT INTO t VALUES (2)");

@@ -75,6 +75,8 @@ struct Job {
   JobSession session;
   bool suspended = false;            // by a statement that is working on it
   std::int64_t abandoned_tasks = 0;  // of ended sessions, and still running
+  // From PAUSE until readers see its last commits, or one attempt at that has failed.
+  bool owes_publication = false;
 
   Instant retry_at;
   Duration retry_delay{};

@@ -163,6 +163,13 @@ void JobControl::take_result(Job& job, const TaskResult& result) {
     return;
   }
   const RunningTask& task = entry.mapped();
+  if (std::holds_alternative<PublishCommits>(task.work)) {
+    if (const auto* failure = std::get_if<Failure>(&result.outcome))
+      log_event(job, "will show its last changes once it is resumed: " + failure->message);
+    job.owes_publication = false;
+    end_session(job);
+    return;
+  }
   const TaskReport report = report_of(result.task, task).value_or(TaskReport());
   if (std::holds_alternative<ProbeSource>(task.work)) {
     job.next_probe_at = clock_.now() + kProbeInterval;

@@ -140,6 +140,7 @@ void Scheduler::pause(JobId id) {
   const Failure paused{Reason::kPausedByUser,
                        fmt::format("the job was paused. Run RESUME JOB {} to go on.", name)};
   store_.commit({id, StatusChanged{JobStatus::kPaused, paused, 0, control_.end_session(job)}});
+  job.owes_publication = !job.record->definition.target_catalog.empty() && !job.record->finishing;
   log_event(job, "was paused");
 }
 
@@ -149,6 +150,7 @@ void Scheduler::resume(JobId id) {
   if (job.record->status != JobStatus::kPaused) return;
   store_.commit({id, StatusChanged{JobStatus::kPending}});
   log_event(job, "was resumed");
+  job.owes_publication = false;
   job.retry_at = {};
   job.retry_delay = {};
 }

@@ -40,8 +40,11 @@ struct ProbeSource {
 // Gives up the source's log and the claim on the destination.
 struct ReleaseJob {};
 
-using Work =
-    std::variant<StartJob, FetchSplits, CopyChunk, ApplyLog, KeepLogAlive, ProbeSource, ReleaseJob>;
+// Shows readers what a job had committed when it was paused.
+struct PublishCommits {};
+
+using Work = std::variant<StartJob, FetchSplits, CopyChunk, ApplyLog, KeepLogAlive, ProbeSource,
+                          ReleaseJob, PublishCommits>;
 
 struct Task {
   TaskId id = 0;

@@ -39,6 +39,12 @@ class Planner {
       plan_.work.push_back(record_.finishing ? Work(ReleaseJob()) : start_job());
       return plan_;
     }
+    // With no probe meanwhile, whose failure would end the session.
+    if (job_.owes_publication) {
+      if (job_.abandoned_tasks == 0 && session_.tasks.empty())
+        plan_.work.emplace_back(PublishCommits());
+      return std::move(plan_);
+    }
     if (session_.phase == JobSession::Phase::kRunning) {
       plan_.finish = options_.start == StartMode::kSnapshot && !record_.is_loading() &&
                      record_.needing_resync() == nullptr;

@@ -120,6 +120,11 @@ class WorkerPool::Session {
     return Done();
   }
 
+  Outcome perform(const PublishCommits& /*work*/, TaskControl& control) {
+    destination_->publish(/*at_once=*/true, [&] { control.beat(); });
+    return Done();
+  }
+
   std::shared_ptr<const JobSpec> spec_;
   Clock& clock_;
   std::unique_ptr<Source> source_;

@@ -45,6 +45,10 @@ class WritingCase(LakeCase):
         self.assertEqual(self.sql("SELECT * FROM lake.d.notes ORDER BY id").replace("NULL", ""),
                          wanted.replace("\n", "; "))
 
+    def await_staged_rows(self):
+        staging = next(self.service.data.glob("staging/*/staging.sqlite"))
+        wait_until(lambda: ask_file(staging, "SELECT count(*) FROM pending") != "0", "the rows")
+
 
 class Files(WritingCase):
     def test_they_have_ids_bounds_and_only_position_deletes(self):
@@ -151,6 +155,19 @@ class Commits(WritingCase):
             time.sleep(0.2)
         self.assertEqual(self.warehouse.version("notes"), version)
         self.restart()
+        self.wait()
+        self.assert_equal_copy()
+
+    def test_a_pause_commits_what_is_staged(self):
+        self.follow(max_interval=3600)
+        self.source.sql("UPDATE notes SET body = 'new' WHERE id = 2")
+        self.await_staged_rows()
+        self.assertNotIn("2|new", rows_of(self.notes()))
+        self.sql("PAUSE JOB j")
+        wait_until(lambda: "2|new" in rows_of(self.notes()), "the commit")
+        self.assertEqual(self.sql("SELECT Status, Health FROM jobs()"), "PAUSED|STOPPED")
+        self.source.sql("DELETE FROM notes WHERE id = 2")
+        self.sql("RESUME JOB j")
         self.wait()
         self.assert_equal_copy()
 

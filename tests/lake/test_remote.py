@@ -5,11 +5,14 @@ import itertools
 import json
 import os
 import threading
+import time
 import urllib.parse
 
 from pyarrow.fs import FileSelector
 from pyiceberg.table import StaticTable
 
+from bench.processes import wait_until
+from tests.program.running import ask_file
 from tests.program.servers import new_database
 
 from .case import NOTES, LakeCase, rows_of
@@ -29,10 +32,10 @@ class RemoteCase(LakeCase):
         self.create_catalog(name, {"type": "iceberg", "s3.endpoint": self.s3.url,
                                    **self.address(), **self.login, **more})
 
-    def follow(self):
+    def follow(self, **properties):
         self.connect()
         self.source = new_database(NOTES.format(100))
-        self.start_job(self.source, f"far.{self.space}")
+        self.start_job(self.source, f"far.{self.space}", **properties)
         self.wait()
 
     def wanted(self):
@@ -139,6 +142,31 @@ class Hadoop(EitherCatalog, RemoteCase):
             FileSelector(f"lake/{self.space}/{self.space}/notes/metadata"))
         versions = [file.path for file in files if file.path.endswith(".metadata.json")]
         return "s3://" + max(versions, key=lambda path: (len(path), path))
+
+    def test_a_store_that_hangs_holds_up_neither_a_pause_nor_a_stop(self):
+        self.follow(max_interval=3600)
+        self.write(1)
+        staging = next(self.service.data.glob("staging/*/staging.sqlite"))
+        wait_until(lambda: ask_file(staging, "SELECT count(*) FROM pending") != "0", "the rows")
+        asked, over = threading.Event(), threading.Event()
+        self.addCleanup(over.set)
+
+        def hang(_):
+            asked.set()
+            over.wait()
+
+        self.intercept(hang)
+        began = time.monotonic()
+        self.sql("PAUSE JOB j")
+        self.assertLess(time.monotonic() - began, 5)
+        self.assertTrue(asked.wait(10))
+        began = time.monotonic()
+        self.assertEqual(self.service.stop(), 0)
+        self.assertLess(time.monotonic() - began, 5)
+        self.intercept(Request.forward)
+        self.restart()
+        self.sql("RESUME JOB j")
+        self.assert_equal_copy()
 
     def test_a_listing_of_many_pages(self):
         files, names = seaweed().files(), [f"a&b {n:04}" for n in range(1100)]

@@ -131,7 +131,8 @@ void JobStatements::await_quiet(JobId id, Duration patience) {
   scheduler_.wait_until(
       [&](const Scheduler& scheduler) {
         const Job* job = scheduler.find(id);
-        return job == nullptr || job->abandoned_tasks == 0;
+        return job == nullptr ||
+               (job->abandoned_tasks == 0 && (job->suspended || !job->owes_publication));
       },
       patience);
 }

@@ -42,6 +42,11 @@ class IcebergDestination final : public Destination {
   }
 
   Instant publish(bool at_once, const std::function<void()>& working) override {
+    // A paused job has no run, and so no claim. One that has lost its claim must not make another.
+    if (!staging_.was_claimed()) {
+      if (!staging_.exists()) return Instant::max();
+      claim();
+    }
     if (is_fresh_ ||
         (at_once ? Instant::max() > staging_.due() : system_clock().now() >= staging_.due())) {
       publisher_.publish(/*every_table=*/is_fresh_, /*minds_losses=*/!is_fresh_, working);

@@ -23,6 +23,7 @@ class Staging {
   bool exists() const;
   // Makes the file if need be, and raises its epoch.
   StoredProgress claim();
+  bool was_claimed() const { return epoch_ != 0; }
   void remove();
 
   // When the changes so far are to be published.
@@ -39,7 +40,7 @@ class Staging {
   std::timed_mutex mutex_;
   std::optional<sqlite::Connection> connection_;
   std::unordered_map<const char*, sqlite::Statement> statements_;
-  std::int64_t epoch_ = 0;
+  std::atomic<std::int64_t> epoch_ = 0;
   std::atomic<Instant> due_ = Instant::max();
 };
 

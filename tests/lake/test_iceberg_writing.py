@@ -112,6 +112,7 @@ class Files(WritingCase):
         for step in range(3):
             time.sleep(1.1)
             self.change(f"UPDATE notes SET body = 'late {step}' WHERE id = 1")
+        self.sql("PAUSE JOB j")  # or snapshots would expire while they are read
         self.assert_equal_copy()
         table = self.notes()
         self.assertLess(len(live_files(table, DataFileContent.DATA)), 16)
@@ -121,6 +122,35 @@ class Files(WritingCase):
         self.assertTrue(stranger.exists())
         for snapshot in table.snapshots():
             self.assertEqual(table.scan(snapshot_id=snapshot.snapshot_id).count(), 100)
+
+    def test_a_left_out_column_leaves_a_table_that_does_not_change(self):
+        self.follow(snapshot_retention="1s")
+        self.sql("""ALTER JOB j FROM POSTGRES ('table.notes.exclude_columns' = 'body')
+                    TO DATABASE lake.d""")
+        self.wait()
+        wait_until(lambda: len(list(self.root.glob("d/notes/data/*"))) == 1, "the removal")
+        file, = self.root.glob("d/notes/data/*")
+        self.assertEqual(pyarrow.parquet.read_table(file).column_names, ["id"])
+        table = self.notes()
+        snapshot, = table.snapshots()
+        self.assertEqual({column for each in snapshot.manifests(table.io)
+                          for entry in each.fetch_manifest_entry(table.io, discard_deleted=False)
+                          for column in entry.data_file.lower_bounds or ()}, {1})
+        version = self.warehouse.version("notes")
+        time.sleep(2.5)
+        self.assertEqual(self.warehouse.version("notes"), version)
+        self.change("DELETE FROM notes WHERE id > 1")
+        self.assertEqual(rows_of(self.notes()), "1")
+
+    def test_snapshots_of_an_earlier_run_expire_with_no_change(self):
+        self.follow()
+        self.change("UPDATE notes SET body = 'new' WHERE id = 2")
+        self.assertGreater(len(self.notes().snapshots()), 1)
+        self.sql("ALTER JOB j PROPERTIES ('snapshot_retention' = '1s')")
+        wait_until(lambda: len(self.notes().snapshots()) == 1, "the expiry")
+        self.restart()
+        self.wait()
+        self.assert_equal_copy()
 
     def test_a_tag_outlives_the_retention(self):
         self.follow(snapshot_retention="1s")

@@ -1,5 +1,7 @@
 #include "connectors/iceberg/expiry.h"
 
+#include <algorithm>
+
 #include "connectors/iceberg/snapshot_writer.h"
 #include "connectors/lake/paths.h"
 #include "core/text.h"
@@ -11,9 +13,9 @@ bool may_collect(const Table& table) {
   return !equals_ignoring_case(table.property("gc.enabled"), "false");
 }
 
-}  // namespace
-
-std::vector<std::int64_t> expired_snapshots(const Table& table, UnixMillis cutoff) {
+// The snapshots that may ever expire, each with the moment at which it was superseded.
+std::map<std::int64_t, UnixMillis> superseded_snapshots(const Table& table) {
+  if (!may_collect(table)) return {};
   std::set<std::int64_t> needed;
   for (const auto& [name, reference] : table.references) {
     needed.insert(reference.snapshot);
@@ -26,14 +28,32 @@ std::vector<std::int64_t> expired_snapshots(const Table& table, UnixMillis cutof
     needed.merge(line);
   }
   // A reader may have begun on a snapshot until the moment that the next one came.
+  std::map<std::int64_t, UnixMillis> superseded;
   for (const auto& [id, snapshot] : table.snapshots) {
-    if (snapshot.time >= cutoff) needed.insert({id, snapshot.parent.value_or(id)});
+    for (const std::int64_t each : {id, snapshot.parent.value_or(id)}) {
+      if (!needed.contains(each) && table.snapshots.contains(each))
+        superseded[each] = std::max(superseded[each], snapshot.time);
+    }
   }
+  return superseded;
+}
+
+}  // namespace
+
+std::vector<std::int64_t> expired_snapshots(const Table& table, UnixMillis cutoff) {
   std::vector<std::int64_t> expired;
-  for (const auto& [id, snapshot] : table.snapshots) {
-    if (!needed.contains(id) && may_collect(table)) expired.push_back(id);
+  for (const auto& [id, time] : superseded_snapshots(table)) {
+    if (time < cutoff) expired.push_back(id);
   }
   return expired;
+}
+
+std::optional<UnixMillis> next_cutoff(const Table& table, UnixMillis cutoff) {
+  std::optional<UnixMillis> next;
+  for (const auto& [id, time] : superseded_snapshots(table)) {
+    if (time >= cutoff) next = std::min(next.value_or(INT64_MAX), time + 1);
+  }
+  return next;
 }
 
 void remove_orphans(const Table& table, std::set<std::string, std::less<>> kept,

@@ -11,6 +11,8 @@ namespace millrace::iceberg {
 
 // The snapshots that had been superseded before `cutoff`, and that no tag or other branch needs.
 std::vector<std::int64_t> expired_snapshots(const Table& table, UnixMillis cutoff);
+// The earliest later cutoff that would give more. Nothing if none would.
+std::optional<UnixMillis> next_cutoff(const Table& table, UnixMillis cutoff);
 
 // Removes the files that we wrote and that no snapshot has, but for those named in `kept`.
 //

@@ -18,12 +18,15 @@ constexpr std::size_t kManifestFilesMax = 1000;
 
 using Entry = std::pair<Status, const ContentFile*>;
 
-Json file_json(const ContentFile& file) {
+Json file_json(const ContentFile& file, Status status) {
   Json json = {{"content", static_cast<int>(file.content)},
                {"file_path", file.path},
                {"file_format", "PARQUET"},
                {"record_count", file.facts.rows},
                {"file_size_in_bytes", file.facts.bytes}};
+  if (!file.equality_ids.empty()) json["equality_ids"] = file.equality_ids;
+  // Bounds are values, and those of a left-out column must expire with the file.
+  if (status == Status::kDeleted) return json;
   for (const lake::ColumnFacts& column : file.facts.columns) {
     const auto add = [&](const char* name, const auto& value) {
       if (value) json[name].push_back({{"key", column.id}, {"value", *value}});
@@ -34,7 +37,6 @@ Json file_json(const ContentFile& file) {
     add("lower_bounds", column.lower);
     add("upper_bounds", column.upper);
   }
-  if (!file.equality_ids.empty()) json["equality_ids"] = file.equality_ids;
   return json;
 }
 
@@ -168,7 +170,7 @@ class SnapshotWriter {
                       {"snapshot_id", status == Status::kExisting ? file->snapshot_id : next_.id},
                       {"sequence_number", is_new ? sequence_ : file->sequence},
                       {"file_sequence_number", is_new ? sequence_ : file->file_sequence},
-                      {"data_file", file_json(*file)}});
+                      {"data_file", file_json(*file, status)}});
     }
     const std::string bytes =
         lake::write_avro(manifest_entry_schema(),

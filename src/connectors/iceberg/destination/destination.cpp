@@ -52,7 +52,8 @@ class IcebergDestination final : public Destination {
       publisher_.publish(/*every_table=*/is_fresh_, /*minds_losses=*/!is_fresh_, working);
       is_fresh_ = false;
     }
-    return staging_.due();
+    if (!at_once) publisher_.expire_if_due(working);
+    return std::min(staging_.due(), publisher_.next_expiry());
   }
 
   void check_claim() override {
@@ -82,6 +83,7 @@ class IcebergDestination final : public Destination {
     std::string first;
     for (const TableName& name : Turn(staging_, [] {}).target_names(/*only_dirty=*/false)) {
       const LoadedTable table = site_.load(name);
+      if (table) publisher_.plan_expiry(*table);
       Turn turn(staging_, [] {});
       Target& target = *turn.find_target(name);
       check_staged_files(turn, target, table.get());

@@ -25,6 +25,13 @@ class Publisher {
   // are lost unless `minds_losses`.
   void publish(bool every_table, bool minds_losses, const std::function<void()>& working);
 
+  // A table that does not change has no commit to expire its snapshots with, and gets one for that
+  // alone. It is looked at only when one of them is due.
+  void plan_expiry(const Table& table);
+  Instant next_expiry() const;
+  // Serves one table at most, so that the log does not wait for many.
+  void expire_if_due(const std::function<void()>& working);
+
  private:
   enum class Outcome : std::uint8_t { kNothingToDo, kCommitted, kOvertaken };
 
@@ -35,6 +42,9 @@ class Publisher {
   Json updates_for(Turn& turn, Target& target, const Table& table);
   Json snapshot_for(Turn& turn, Target& target, const Table& table, int schema_id);
   bool stage_compaction(const TableName& name);
+  UnixMillis cutoff() const;
+  Duration tidying_interval() const;
+  void expire(const TableName& name);
   void tidy(const TableName& name, bool at_once);
   void let_go(const TableName& name);
 
@@ -44,6 +54,7 @@ class Publisher {
   std::function<void()> working_;
   bool minds_losses_ = true;
   std::map<TableName, Instant> next_tidying_;
+  std::map<TableName, Instant> expiries_;
 };
 
 // Removes the job's marks from the table, if it has them.

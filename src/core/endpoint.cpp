@@ -174,6 +174,9 @@ void read_parameters(Properties parameters, Endpoint& endpoint, Findings& findin
       endpoint.ssl_cert = value;
     } else if (name == "ssl-key") {
       endpoint.ssl_key = value;
+    } else if ((name == "channel_binding" || name == "channelbinding") && value == "require" &&
+               endpoint.scheme.starts_with("postgres")) {
+      endpoint.requires_channel_binding = true;
     } else {
       report_unread_parameter(name, value, findings);
     }

@@ -29,6 +29,7 @@ struct Endpoint {
   std::string ssl_rootcert;
   std::string ssl_cert;
   std::string ssl_key;
+  bool requires_channel_binding = false;  // PostgreSQL only
 };
 
 // What follows a URL's `?`, decoded, with the names in lower case.

@@ -59,7 +59,7 @@ TEST(Endpoint, HonoursOrRefusesWhatAsksForProtection) {
   EXPECT_EQ(endpoint_of(with("ssl-ca=ca.pem&ssl-mode=REQUIRED")).ssl_mode, SslMode::kRequire);
   EXPECT_EQ(endpoint_of(with("channel_binding=prefer&sslsni=0&useUnicode=true")).ssl_mode,
             SslMode::kPrefer);
-  for (const std::string name : {"sslcrl", "channel_binding", "ssl_min_protocol_version", "ssl",
+  for (const std::string name : {"sslcrl", "ssl_min_protocol_version", "ssl",
                                  "trustcertificatekeystoreurl", "tlsciphersuites", "gssencmode"}) {
     Findings findings;
     parse_endpoint(with(name + "=require"), findings);

@@ -1,5 +1,6 @@
 #include "connectors/mysql/binlog/assembler.h"
 #include "connectors/mysql/change_decoder.h"
+#include "core/byte_writer.h"
 #include "fuzz/targets.h"
 #include "mysql_log/tables.h"
 #include "support/machine.h"

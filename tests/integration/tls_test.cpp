@@ -57,6 +57,13 @@ TEST_F(PostgresTls, OnlyPreferFallsBackToPlainText) {
   EXPECT_EQ(encryption_with({{"ssl_mode", "prefer"}}), "f");
 }
 
+TEST_F(PostgresTls, ChannelBindingCanBeRequired) {
+  const Properties bound = {{"jdbc_url", source_.login()["jdbc_url"] + "?channel_binding=require"}};
+  EXPECT_THAT(bed_.refusal_of_job(bound), testing::HasSubstr("channel binding"));
+  source_.enable_tls("127.0.0.1");
+  EXPECT_EQ(encryption_with(bound), "t");
+}
+
 TEST_F(PostgresTls, RequireDoesNotFallBackWhenItReconnects) {
   source_.enable_tls("127.0.0.1");
   bed_.create_job({{"ssl_mode", "require"}});

@@ -86,6 +86,28 @@ class Files(WritingCase):
             datetime.date(1969, 12, 31), datetime.time(1, 2, 3, 400000),
             datetime.datetime(2025, 1, 1, tzinfo=datetime.UTC), b"\0\xff", [1, None], '{"a": 1}'])
 
+    def test_arrays_are_lists(self):
+        self.follow("""
+            CREATE TABLE notes (id int PRIMARY KEY, a numeric(30, 2)[], b date[], c time(3)[],
+                                d timestamp[], e timestamptz[], f bytea[], g inet[], h numeric[]);
+            INSERT INTO notes VALUES (1, '{1234567890123456789012345.67,NULL,-0.5}', '{1969-12-31}',
+                '{01:02:03.4}', '{2025-01-01 01:00}', '{2025-01-01 01:00+01}',
+                ARRAY['\\x00ff'::bytea, ''], '{10.0.0.1/8}', '{1.10}')""")
+        row, = self.notes().scan().to_arrow().to_pylist()
+        self.assertEqual(list(row.values()), [
+            1, [decimal.Decimal("1234567890123456789012345.67"), None, decimal.Decimal("-0.50")],
+            [datetime.date(1969, 12, 31)], [datetime.time(1, 2, 3, 400000)],
+            [datetime.datetime(2025, 1, 1, 1)], [datetime.datetime(2025, 1, 1, tzinfo=datetime.UTC)],
+            [b"\0\xff", b""], ["10.0.0.1/8"], "[1.10]"])
+        self.change("""INSERT INTO notes VALUES (2, '{}', '{0044-03-15 BC,12345-01-01}', '{NULL}',
+            '{0044-03-15 12:00 BC}', '{0044-03-15 12:00:00.25+00 BC}', '{}', '{}', '{}')""")
+        for column in "abcdefg":
+            self.assertEqual(
+                self.sql(f"SELECT {column} FROM lake.d.notes ORDER BY id").replace("\\\\", "\\"),
+                self.source.sql(f"SET TimeZone = UTC; SELECT to_json({column}) FROM notes "
+                                "ORDER BY id").replace("\\\\", "\\").replace("\n", "; "))
+        self.assertIn("|OK|2|", self.sql("VERIFY JOB j"))
+
     def test_a_value_that_does_not_fit_stops_the_job(self):
         self.follow("CREATE TABLE notes (id int PRIMARY KEY, due date)")
         self.source.sql("INSERT INTO notes VALUES (1, 'infinity')")

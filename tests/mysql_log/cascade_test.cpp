@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "connectors/mysql/change_decoder.h"
+#include "core/byte_writer.h"
 #include "mysql_log/tables.h"
 
 namespace millrace::mysql_source {

@@ -5,8 +5,8 @@
 
 #include "connectors/iceberg/manifest_schemas.h"
 #include "connectors/lake/avro.h"
-#include "connectors/lake/random_ids.h"
 #include "platform/files.h"
+#include "platform/random.h"
 
 namespace millrace::iceberg {
 namespace {
@@ -203,7 +203,7 @@ class SnapshotWriter {
 }  // namespace
 
 std::string own_uuid(std::string_view table_uuid) {
-  std::string uuid = lake::random_uuid();
+  std::string uuid = random_uuid();
   const bool is_usable =
       table_uuid.size() == uuid.size() &&
       table_uuid.find_first_not_of("0123456789abcdef-") == std::string_view::npos;

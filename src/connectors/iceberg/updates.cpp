@@ -4,7 +4,7 @@
 #include <set>
 
 #include "connectors/lake/documents.h"
-#include "connectors/lake/random_ids.h"
+#include "platform/random.h"
 
 namespace millrace::iceberg {
 namespace {
@@ -56,7 +56,7 @@ Json first_metadata(const std::string& location, const Schema& schema, const Pro
   constexpr int kBelowPartitionIds = 999;
   const Json none = Json::array();
   return {{"format-version", 2},
-          {"table-uuid", lake::random_uuid()},
+          {"table-uuid", random_uuid()},
           {"location", location},
           {"last-sequence-number", 0},
           {"last-updated-ms", now},

@@ -1,7 +1,7 @@
 #include "connectors/lake/avro.h"
 #include "connectors/lake/compression.h"
 #include "connectors/lake/documents.h"
-#include "connectors/lake/random_ids.h"
+#include "platform/random.h"
 
 namespace millrace::lake {
 namespace {

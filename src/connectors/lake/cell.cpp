@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "core/byte_reader.h"
+#include "core/byte_writer.h"
 #include "core/json.h"
 #include "core/text.h"
 
@@ -16,6 +17,8 @@ namespace {
 using FieldKind = Field::Kind;
 
 constexpr Uint128 kTopBit = Uint128{1} << 127U;
+constexpr std::string_view kJsonHexPrefix = R"(\\x)";
+constexpr std::string_view kJsonZone = "+00:00";
 
 bool parse_decimal(std::string_view text, const Field& field, Int128& number) {
   const bool negative = text.starts_with('-');
@@ -61,7 +64,7 @@ std::string big_endian_bytes(Uint128 number) {
 
 std::string little_endian_bytes(std::uint64_t number, std::size_t size) {
   std::string bytes;
-  for (; bytes.size() < size; number >>= 8U) bytes += static_cast<char>(number);
+  append_little_endian(bytes, number, size);
   return bytes;
 }
 
@@ -103,13 +106,32 @@ bool parse_text(const Field& field, std::string_view text, Cell& cell) {
   }
 }
 
+std::string moment_from_json(std::string_view json) {
+  std::string text(json);
+  std::ranges::replace(text, 'T', ' ');
+  if (const std::size_t zone = text.find(kJsonZone); zone != std::string::npos)
+    text.erase(zone, kJsonZone.size());
+  return text;
+}
+
 // PostgreSQL puts NaN and the infinities in quotes, and DuckDB does not.
 std::optional<Value> element_value(FieldKind kind, std::string_view text) {
   if (text == "null") return Value();
   if (text.size() > 1 && text.starts_with('"')) text = text.substr(1, text.size() - 2);
   if (kind == FieldKind::kBoolean && (text == "true" || text == "false"))
     return Value::integer(text == "true" ? 1 : 0);
-  if (kind == FieldKind::kUuid) return Value::text(text);
+  if (kind == FieldKind::kTimestamp || kind == FieldKind::kTimestampTz)
+    return Value::text(moment_from_json(text));
+  if (kind == FieldKind::kBinary) {
+    std::string bytes;
+    if (!text.starts_with(kJsonHexPrefix) ||
+        !append_from_hex(bytes, text.substr(kJsonHexPrefix.size())))
+      return std::nullopt;
+    return Value::bytes(bytes);
+  }
+  if (kind == FieldKind::kUuid || kind == FieldKind::kDecimal || kind == FieldKind::kDate ||
+      kind == FieldKind::kTime)
+    return Value::text(text);
   if (kind == FieldKind::kFloat || kind == FieldKind::kDouble) {
     const std::string ended(text);
     char* end = nullptr;
@@ -122,7 +144,7 @@ std::optional<Value> element_value(FieldKind kind, std::string_view text) {
 }
 
 void append_sized(std::string& out, std::string_view bytes) {
-  out += little_endian_bytes(bytes.size(), 4);
+  append_little_endian(out, bytes.size(), 4);
   out += bytes;
 }
 
@@ -144,6 +166,14 @@ bool to_cell(const Field& field, ValueView value, Cell& cell) {
     case ValueKind::kText: return parse_text(field, value.as_string(), cell);
     default: return false;
   }
+}
+
+bool is_list_of_cells(const Field& field) {
+  using enum Field::Kind;
+  if (field.kind != kList || field.children.at(0).has_nanoseconds()) return false;
+  const FieldKind kind = field.children[0].kind;
+  return kind == kDecimal || kind == kDate || kind == kTime || kind == kTimestamp ||
+         kind == kTimestampTz || kind == kBinary;
 }
 
 bool each_element(const Field& list, ValueView json, const std::function<bool(ValueView)>& take) {
@@ -181,8 +211,8 @@ bool append_identity(std::string& out, const Field& field, ValueView value) {
   if (field.kind == FieldKind::kString || field.kind == FieldKind::kBinary) {
     append_sized(out, cell.bytes);
   } else if (value.kind() == ValueKind::kReal) {
-    out += little_endian_bytes(
-        std::isnan(cell.real) ? UINT64_MAX : std::bit_cast<std::uint64_t>(cell.real), 8);
+    append_little_endian(
+        out, std::isnan(cell.real) ? UINT64_MAX : std::bit_cast<std::uint64_t>(cell.real), 8);
   } else {
     const bool is_wide = field.kind == FieldKind::kDecimal || field.kind == FieldKind::kUuid;
     out += big_endian_bytes(cell.number).substr(is_wide ? 0 : 8);
@@ -215,6 +245,22 @@ ValueView CellPrinter::print(const Field& field, const Cell& cell) {
       return ValueView::text(text_);
     case FieldKind::kBinary: return ValueView::bytes(cell.bytes);
     default: return ValueView::text(cell.bytes);
+  }
+}
+
+void CellPrinter::append_element(std::string& json, const Field& element, const Cell& cell) {
+  if (element.kind == FieldKind::kBinary) {
+    json += fmt::format(R"("{}{}")", kJsonHexPrefix, to_hex(cell.bytes));
+  } else if (element.kind == FieldKind::kDecimal) {
+    json += print(element, cell).as_string();
+  } else if (element.kind == FieldKind::kDate || element.kind == FieldKind::kTime) {
+    append_json_string(json, print(element, cell).as_string());
+  } else {
+    std::string text(print({.kind = FieldKind::kTimestamp}, cell).as_string());
+    text.at(text.find(' ')) = 'T';
+    if (element.kind == FieldKind::kTimestampTz)
+      text.insert(std::min(text.find(' '), text.size()), kJsonZone);
+    append_json_string(json, text);
   }
 }
 

@@ -29,6 +29,9 @@ struct Cell {
 // False if the field cannot hold the value exactly. Not for nested fields.
 bool to_cell(const Field& field, ValueView value, Cell& cell);
 
+// Whether it is a list whose elements DuckDB's JSON would round, or spell in a way of its own.
+bool is_list_of_cells(const Field& field);
+
 // Passes on the elements of a list, NULLs too. False if the text is no flat list of them.
 bool each_element(const Field& list, ValueView json, const std::function<bool(ValueView)>& take);
 
@@ -40,6 +43,8 @@ class CellPrinter {
  public:
   // It lasts until the next call.
   ValueView print(const Field& field, const Cell& cell);
+  // For a list that `is_list_of_cells`: appends an element as PostgreSQL's to_json would.
+  void append_element(std::string& json, const Field& element, const Cell& cell);
 
  private:
   calendar::Printer calendar_;

@@ -6,8 +6,8 @@
 #include <filesystem>
 
 #include "connectors/lake/impatience.h"
-#include "connectors/lake/random_ids.h"
 #include "core/text.h"
+#include "platform/random.h"
 
 namespace millrace::lake::duck {
 namespace {
@@ -193,6 +193,22 @@ Cell Column::get(std::size_t row) const {
   const bool is_inlined = string.inlined.length <= sizeof(string.inlined.inlined);
   return {
       .bytes = {is_inlined ? string.inlined.inlined : string.pointer.ptr, string.inlined.length}};
+}
+
+std::string Column::list_as_json(std::size_t row, const Field& element,
+                                 CellPrinter& printer) const {
+  const Column elements(duckdb_list_vector_get_child(vector_), element);
+  const duckdb_list_entry& list = at<duckdb_list_entry>(data_, row);
+  std::string json = "[";
+  for (std::size_t i = list.offset; i < list.offset + list.length; ++i) {
+    if (i > list.offset) json += ',';
+    if (elements.is_null(i)) {
+      json += "null";
+    } else {
+      printer.append_element(json, element, elements.get(i));
+    }
+  }
+  return json + ']';
 }
 
 void Column::set(std::size_t row, const Cell& cell) {

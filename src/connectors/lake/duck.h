@@ -52,7 +52,8 @@ std::string path_of(const Descriptor& file);
 
 std::string type_name(const Field& field);
 
-// One column of a chunk, of the field's type; or of text, for a nested field or nanoseconds.
+// One column of a chunk, of the field's type; or of text, for nanoseconds and for a nested field
+// other than a list of cells.
 class Column {
  public:
   Column(duckdb_vector vector, const Field& field);
@@ -61,6 +62,8 @@ class Column {
     return validity_ != nullptr && (validity_[row / 64] >> (row % 64) & 1U) == 0;
   }
   Cell get(std::size_t row) const;
+  // The value of a list of cells.
+  std::string list_as_json(std::size_t row, const Field& element, CellPrinter& printer) const;
   // A string is not copied.
   void set(std::size_t row, const Cell& cell);
   void set_null(std::size_t row);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "connectors/lake/cell.h"
 #include "core/text.h"
 
 namespace millrace::lake {
@@ -13,7 +14,9 @@ bool holds_nanoseconds(const Field& field) {
   return field.has_nanoseconds() || std::ranges::any_of(field.children, holds_nanoseconds);
 }
 
-bool is_shown_as_text(const Field& field) { return field.is_nested() || field.has_nanoseconds(); }
+bool is_shown_as_text(const Field& field) {
+  return (field.is_nested() && !is_list_of_cells(field)) || field.has_nanoseconds();
+}
 
 }  // namespace
 
@@ -102,8 +105,8 @@ std::string ParquetFile::expression(const Field& field) const {
   if (node == root_.children.end())
     return "NULL::" + (is_shown_as_text(field) ? "VARCHAR" : duck::type_name(field));
   std::string value = converted(field, *node, fmt::format("c{}", node - root_.children.begin()), 0);
-  if (field.is_nested()) value = fmt::format("to_json({})", value);
-  return is_shown_as_text(field) ? value + "::VARCHAR" : value;
+  if (!is_shown_as_text(field)) return value;
+  return (field.is_nested() ? fmt::format("to_json({})", value) : value) + "::VARCHAR";
 }
 
 std::string ParquetFile::converted(const Field& field, const Node& node, const std::string& value,

@@ -43,6 +43,9 @@ void ParquetRows::convert(const duck::Chunk& chunk, RowBatch& rows) {
     for (std::size_t i = 0; i < columns.size(); ++i) {
       if (columns[i].is_null(row)) {
         rows.append(in_place_of_null[i]);
+      } else if (is_list_of_cells(fields_[i])) {
+        rows.append(
+            ValueView::text(columns[i].list_as_json(row, fields_[i].children[0], printer_)));
       } else {
         const Cell cell = columns[i].get(row);
         rows.append(fields_[i].has_nanoseconds() ? ValueView::text(cell.bytes)

@@ -1,7 +1,6 @@
 #include "connectors/lake/parquet_writer.h"
 
 #include <cmath>
-#include <numeric>
 
 #include "core/text.h"
 
@@ -69,11 +68,7 @@ ParquetWriter::ParquetWriter(Fields fields, const Patience& patience, std::size_
 
 bool ParquetWriter::is_full() const { return bytes_ >= kUnpackedFileBytes; }
 
-bool ParquetWriter::append(const RowBatch& rows) {
-  std::vector<std::uint32_t> all(rows.size());
-  std::iota(all.begin(), all.end(), 0);
-  return append(rows, all);
-}
+bool ParquetWriter::append(const RowBatch& rows) { return append(rows, rows.indexes()); }
 
 bool ParquetWriter::append(const RowBatch& rows, std::span<const std::uint32_t> indexes) {
   while (!indexes.empty()) {
@@ -155,7 +150,7 @@ bool ParquetWriter::fill_list(duckdb_vector vector, std::size_t column, const Ro
       out.set_null(i);
     } else if (!to_cell(element, elements.at(i, 0), cell)) {
       return false;
-    } else if (element.kind == Field::Kind::kString) {
+    } else if (element.kind == Field::Kind::kString || element.kind == Field::Kind::kBinary) {
       duckdb_vector_assign_string_element_len(child, i, cell.bytes.data(), cell.bytes.size());
     } else {
       out.set(i, cell);

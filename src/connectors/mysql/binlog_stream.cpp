@@ -6,6 +6,7 @@
 
 #include "connectors/mysql/positions.h"
 #include "connectors/mysql/server_id.h"
+#include "core/byte_writer.h"
 
 namespace millrace::mysql_source {
 namespace {

@@ -138,7 +138,8 @@ std::string Server::connection_string(bool replication) const {
          keyword("user", endpoint_.user) + keyword("password", password) +
          keyword("sslmode", to_string(endpoint_.ssl_mode)) +
          keyword("sslrootcert", endpoint_.ssl_rootcert) + keyword("sslcert", endpoint_.ssl_cert) +
-         keyword("sslkey", endpoint_.ssl_key);
+         keyword("sslkey", endpoint_.ssl_key) +
+         keyword("channel_binding", endpoint_.requires_channel_binding ? "require" : "prefer");
 }
 
 void Server::set_up(Connection& connection) {

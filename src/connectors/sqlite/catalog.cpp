@@ -40,17 +40,6 @@ bool has_table(sqlite::Connection& connection, const std::string& table) {
       .step();
 }
 
-std::string writer_of(sqlite::Connection& connection, const std::string& table) {
-  if (!has_table(connection, "_millrace_tables")) return "";
-  auto job = connection.prepare(
-      "SELECT name FROM _millrace_tables JOIN _millrace_jobs USING (job) WHERE target = ?");
-  return job.with(table).step() ? job.text(0) : "";
-}
-
-bool exists(sqlite::Connection& connection, const std::string& table) {
-  return connection.prepare("SELECT 1 FROM pragma_table_xinfo(?)").with(table).step();
-}
-
 bool holds_rows(sqlite::Connection& connection, const std::string& table) {
   return connection.query_integer(fmt::format("SELECT 1 FROM {} LIMIT 1", quote(table))) != 0;
 }

@@ -48,11 +48,8 @@ struct Index {
 
 // Throws kInvalid for a name that is Millrace's or SQLite's own.
 void refuse_reserved_name(std::string_view name);
-bool has_table(sqlite::Connection& connection, const std::string& table);
-// The name of the job that writes the table; empty if none does.
-std::string writer_of(sqlite::Connection& connection, const std::string& table);
 
-bool exists(sqlite::Connection& connection, const std::string& table);
+bool has_table(sqlite::Connection& connection, const std::string& table);
 bool holds_rows(sqlite::Connection& connection, const std::string& table);
 std::int64_t count_rows(sqlite::Connection& connection, const std::string& table);
 // Nothing if there is no such column.

@@ -84,7 +84,7 @@ class EmbeddedDestination final : public Destination {
   void release() override {
     if (!store_->find(claim_.database)) return;
     Database::Turn turn(open(), claim_.interrupted);
-    if (!exists(turn.connection(), "_millrace_tables")) return;
+    if (!has_table(turn.connection(), "_millrace_tables")) return;
     std::map<TableId, std::string> targets;
     auto held = turn.connection().prepare("SELECT id, target FROM _millrace_tables WHERE job = ?");
     for (held.with(claim_.job); held.step();) targets[held.integer(0)] = held.text(1);

@@ -22,7 +22,7 @@ void make_progress_tables(sqlite::Connection& connection) {
 void forget_job(sqlite::Connection& connection, const std::string& job) {
   const std::array<std::string, 3> tables = {"_millrace_jobs", "_millrace_tables",
                                              "_millrace_text_decimals"};
-  if (!exists(connection, tables.front())) return;
+  if (!has_table(connection, tables.front())) return;
   for (const std::string& table : tables)
     connection.prepare("DELETE FROM " + table + " WHERE job = ?").with(job).run();
   if (holds_rows(connection, tables.front())) return;
@@ -30,7 +30,7 @@ void forget_job(sqlite::Connection& connection, const std::string& job) {
 }
 
 std::string owner_of(sqlite::Connection& connection, const std::string& target) {
-  if (!exists(connection, "_millrace_tables")) return "";
+  if (!has_table(connection, "_millrace_tables")) return "";
   auto owner = connection.prepare(
       "SELECT name FROM _millrace_tables JOIN _millrace_jobs USING (job) WHERE target = ?");
   return owner.with(target).step() ? owner.text(0) : "";

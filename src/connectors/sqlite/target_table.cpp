@@ -129,7 +129,7 @@ std::string obstacle_to(sqlite::Connection* connection, const FollowedTable& tab
         "database or target name.",
         owner, table.target);
   }
-  if (!exists(*connection, table.target) || existing == ExistingTables::kReplace) return "";
+  if (!has_table(*connection, table.target) || existing == ExistingTables::kReplace) return "";
   if (const std::string how = misfit(*connection, table); !how.empty()) {
     return fmt::format(R"(the destination's table {} does not fit: {}. Change it, or set )"
                        R"("existing_tables" = "replace".)",
@@ -151,7 +151,7 @@ std::string obstacle_to(sqlite::Connection* connection, const FollowedTable& tab
 
 void make_table(sqlite::Connection& connection, const FollowedTable& table,
                 ExistingTables existing) {
-  if (exists(connection, table.target)) {
+  if (has_table(connection, table.target)) {
     if (existing != ExistingTables::kReplace) {
       if (table.is_bag()) hash_rows(connection, table.target, table.schema);
       return;

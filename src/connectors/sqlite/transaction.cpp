@@ -110,7 +110,8 @@ bool EmbeddedTransaction::alter_table(const FollowedTable& before, const Followe
   sqlite::Connection& connection = turn_.connection();
   std::vector<std::string> tables{rows_of(before)};
   const SideTables side(claim_.job, before.id);
-  if (has_keyed_audit(before) && exists(connection, side.expected)) tables.push_back(side.expected);
+  if (has_keyed_audit(before) && has_table(connection, side.expected))
+    tables.push_back(side.expected);
   if (!alter_columns(connection, tables, before, after, origins)) return false;
   erased_values_ |= !dropped_columns(before.schema, origins).empty();
   const bool reshapes_target = !before.shadowed || erase_left_out(connection, after);

@@ -5,6 +5,7 @@
 #include <atomic>
 
 #include "connectors/sqlite/catalog.h"
+#include "connectors/sqlite/progress_tables.h"
 #include "core/error.h"
 #include "core/table_selection.h"
 #include "core/text.h"
@@ -15,8 +16,8 @@ namespace millrace {
 namespace {
 
 using embedded::has_table;
+using embedded::owner_of;
 using embedded::refuse_reserved_name;
-using embedded::writer_of;
 
 constexpr int kStepsBetweenStopChecks = 10'000;
 
@@ -109,7 +110,7 @@ struct TableStatementRunner {
   }
 
   void refuse_if_written(const std::string& table, std::string_view what) const {
-    const std::string job = writer_of(connection, table);
+    const std::string job = owner_of(connection, table);
     if (job.empty()) return;
     throw Error(Reason::kReadOnly,
                 "{} is refused: {} is read-only while job {} writes it. Drop the job first.", what,

@@ -1,10 +1,10 @@
 #include "service/engine/job_statements.h"
 
 #include <algorithm>
-#include <random>
 #include <utility>
 
 #include "core/text.h"
+#include "platform/random.h"
 #include "replication/table_plan.h"
 #include "service/engine/connectors.h"
 #include "service/engine/job_alteration.h"
@@ -26,11 +26,6 @@ constexpr Duration kStartPatience = 700ms;
 constexpr Duration kPausePatience = 3s;
 // Longer than a connection attempt, which nothing can interrupt.
 constexpr Duration kDropPatience = 10s;
-
-std::string random_uid() {
-  std::random_device random;
-  return fmt::format("{:08x}{:08x}", random(), random());
-}
 
 void check_job_text(const JobDefinition& definition) {
   const auto is_control = [](unsigned char c) { return c < ' '; };

@@ -1,9 +1,9 @@
 #include "service/engine/stream_reader.h"
 
 #include <chrono>
-#include <random>
 #include <utility>
 
+#include "platform/random.h"
 #include "replication/table_plan.h"
 #include "service/engine/connectors.h"
 #include "service/stream/options.h"
@@ -16,9 +16,8 @@ namespace {
 constexpr Duration kEventPatience = std::chrono::milliseconds(100);
 
 std::shared_ptr<const JobSpec> reading_spec(const Properties& arguments) {
-  std::random_device random;
   Findings findings;
-  auto spec = make_spec(fmt::format("{:08x}{:08x}", random(), random()),
+  auto spec = make_spec(random_uid(),
                         {.name = "cdc_stream",
                          .source_kind = sql::stream_source_kind(arguments),
                          .source = arguments,

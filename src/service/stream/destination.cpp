@@ -22,6 +22,8 @@ class DerivingDestination final : public Destination {
     mirror_->interrupt();
   }
 
+  std::size_t change_buffer_bytes() const override { return mirror_->change_buffer_bytes(); }
+
   void check(const std::vector<FollowedTable>& tables, ExistingTables existing,
              Findings& findings) override {
     std::optional<sqlite::Connection> connection;

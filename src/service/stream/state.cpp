@@ -1,6 +1,7 @@
 #include "service/stream/state.h"
 
 #include "connectors/sqlite/catalog.h"
+#include "connectors/sqlite/progress_tables.h"
 #include "core/text.h"
 #include "service/stream/options.h"
 #include "service/stream/target.h"
@@ -62,11 +63,7 @@ void drop_state(sqlite::Connection& connection, const JobSpec& job) {
   for (const std::string& table : {mirror_name(job.uid), keys_name(job.uid), state_name(job)}) {
     connection.execute("DROP TABLE IF EXISTS " + table);
   }
-  for (const char* table : {"_millrace_jobs", "_millrace_tables"}) {
-    connection.prepare(fmt::format("DELETE FROM {} WHERE job = ?", table))
-        .with(owner_id(job))
-        .run();
-  }
+  embedded::forget_job(connection, owner_id(job));
 }
 
 bool has_state(sqlite::Connection& connection, const JobSpec& job) {

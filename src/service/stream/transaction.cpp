@@ -6,6 +6,7 @@
 
 #include "connectors/sqlite/alteration.h"
 #include "connectors/sqlite/catalog.h"
+#include "connectors/sqlite/progress_tables.h"
 #include "connectors/sqlite/transaction.h"
 #include "core/text.h"
 #include "platform/sqlite_types.h"
@@ -298,7 +299,7 @@ void check_target(sqlite::Connection* connection, const JobSpec& job, const Foll
   const Plan plan(job.definition, mirror, Plan::find_inputs(job.definition, mirror), connection);
   const std::string& table = job.definition.stream.value().table;
   if (connection == nullptr || has_state(*connection, job)) return;
-  if (const std::string writer = embedded::writer_of(*connection, table); !writer.empty()) {
+  if (const std::string writer = embedded::owner_of(*connection, table); !writer.empty()) {
     throw Error(Reason::kInvalid,
                 "job {} already writes the table {}. Drop that job, or choose another table.",
                 writer, table);

@@ -7,8 +7,6 @@
 namespace millrace::iceberg::destination {
 namespace {
 
-constexpr std::size_t kSampleKeysMax = 5;
-
 Sheet sheet_like(Turn& turn, Sheet sheet, bool stays_local) {
   sheet.id = turn.new_id();
   sheet.stays_local = stays_local;
@@ -65,7 +63,7 @@ class Comparison {
   }
 
   void note(RowView row) {
-    if (verdict_.sample_keys.size() < kSampleKeysMax)
+    if (verdict_.sample_keys.size() < Verdict::kSamplesMax)
       verdict_.sample_keys.push_back(table_.codec().describe(row));
   }
 

@@ -17,26 +17,63 @@ struct ListElement {
   std::string_view source_type;
   Field::Kind kind;
 };
-constexpr auto kListElements = std::to_array<ListElement>({{"boolean", kBoolean},
-                                                           {"smallint", kInt},
-                                                           {"integer", kInt},
-                                                           {"bigint", kLong},
-                                                           {"real", kFloat},
-                                                           {"double precision", kDouble},
-                                                           {"text", kString},
-                                                           {"character varying", kString},
-                                                           {"uuid", kUuid}});
+constexpr auto kListElements = std::to_array<ListElement>({
+    {"boolean", kBoolean},
+    {"smallint", kInt},
+    {"integer", kInt},
+    {"bigint", kLong},
+    {"real", kFloat},
+    {"double precision", kDouble},
+    {"numeric", kDecimal},
+    {"date", kDate},
+    {"time without time zone", kTime},
+    {"timestamp without time zone", kTimestamp},
+    {"timestamp with time zone", kTimestampTz},
+    {"bytea", kBinary},
+    {"uuid", kUuid},
+    {"text", kString},
+    {"character", kString},
+    {"character varying", kString},
+    {"name", kString},
+    {"interval", kString},
+    {"time with time zone", kString},
+    {"inet", kString},
+    {"cidr", kString},
+    {"macaddr", kString},
+    {"bit", kString},
+    {"bit varying", kString},
+});
+
+bool fits_decimal(int precision, int scale) {
+  return precision > 0 && precision <= kLakeDecimalDigits && scale >= 0 && scale <= precision;
+}
+
+// Of an array, spelt as in "numeric(9,2)[]" or "time(3) without time zone[]". Nothing if only its
+// JSON as a whole loses nothing.
+std::optional<Field> element_of(std::string spelt) {
+  if (!spelt.ends_with("[]")) return std::nullopt;
+  spelt.resize(spelt.size() - 2);
+  std::string modifiers;
+  if (const std::size_t open = spelt.find('('); open != std::string::npos) {
+    modifiers = spelt.substr(open + 1, spelt.find(')') - open - 1);
+    spelt.erase(open, modifiers.size() + 2);
+  }
+  const auto* known = std::ranges::find(kListElements, spelt, &ListElement::source_type);
+  if (known == kListElements.end()) return std::nullopt;
+  Field element{.name = "element", .kind = known->kind};
+  if (element.kind != kDecimal) return element;
+  const std::vector<std::string_view> digits = split_unquoted(modifiers, ',');
+  element.precision = parse_number<int>(digits.front()).value_or(0);
+  element.scale = parse_number<int>(digits.back()).value_or(0);
+  return fits_decimal(element.precision, element.scale) ? std::optional(element) : std::nullopt;
+}
 
 Field::Kind kind_for(const Column& column, const JobDefinition& job) {
   const ColumnType& type = column.type;
   switch (type.kind) {
     case TypeKind::kBoolean: return kBoolean;
     case TypeKind::kInteger: return type.precision > 0 && type.precision <= 32 ? kInt : kLong;
-    case TypeKind::kDecimal:
-      return type.precision > 0 && type.precision <= kLakeDecimalDigits && type.scale >= 0 &&
-                     type.scale <= type.precision
-                 ? kDecimal
-                 : kString;
+    case TypeKind::kDecimal: return fits_decimal(type.precision, type.scale) ? kDecimal : kString;
     case TypeKind::kFloat: return kFloat;
     case TypeKind::kDouble: return kDouble;
     case TypeKind::kDate: return kDate;
@@ -58,13 +95,10 @@ Field field_for(const Column& column, const JobDefinition& job) {
     field.precision = column.type.precision;
     field.scale = column.type.scale;
   }
-  const std::string& spelt = column.source_type;
-  const auto* element = std::ranges::find(kListElements, spelt.substr(0, spelt.find_first_of("([")),
-                                          &ListElement::source_type);
-  if (column.type.kind == TypeKind::kJson && spelt.ends_with("[]") &&
-      element != kListElements.end()) {
+  if (column.type.kind != TypeKind::kJson) return field;
+  if (std::optional<Field> element = element_of(column.source_type)) {
     field.kind = kList;
-    field.children = {{.name = "element", .kind = element->kind}};
+    field.children = {*std::move(element)};
   }
   return field;
 }
@@ -87,7 +121,8 @@ bool can_identify(const Field& field) {
 }
 
 bool can_hold(const Field& existing, const Field& wanted) {
-  return lake::can_promote(wanted, existing) || (wanted.kind == kUuid && existing.kind == kString);
+  return lake::can_promote(wanted, existing) ||
+         ((wanted.kind == kUuid || wanted.kind == kList) && existing.kind == kString);
 }
 
 }  // namespace

@@ -8,10 +8,10 @@
 #include "connectors/iceberg/expiry.h"
 #include "connectors/lake/impatience.h"
 #include "connectors/lake/paths.h"
-#include "connectors/lake/random_ids.h"
 #include "core/encoding.h"
 #include "platform/failpoint.h"
 #include "platform/log.h"
+#include "platform/random.h"
 
 namespace millrace::iceberg::destination {
 namespace {
@@ -32,7 +32,7 @@ void pause_after_race(int attempt, const TableName& name, const Patience& patien
                 name.qualified(), attempt);
   }
   lake::pause_within(patience,
-                     std::chrono::microseconds(lake::random_id() % (1000 << std::min(attempt, 9))));
+                     std::chrono::microseconds(random_id() % (1000 << std::min(attempt, 9))));
 }
 
 Properties marks_of(const JobSpec& job) {
@@ -127,8 +127,8 @@ LoadedTable Publisher::prepare(const TableName& name) {
   const bool is_dirty = target.is_dirty;
   if (is_dirty) {
     SheetRows(turn, target, target.rows).flush();
-    target.intended = {lake::random_id(), table->last_sequence + 1};
-    if (target.attempt.empty()) target.attempt = lake::random_uuid();
+    target.intended = {random_id(), table->last_sequence + 1};
+    if (target.attempt.empty()) target.attempt = random_uuid();
   }
   turn.commit();
   return is_dirty ? table : nullptr;

@@ -8,16 +8,13 @@
 
 #include "connectors/lake/cell.h"
 #include "core/byte_reader.h"
+#include "core/byte_writer.h"
 #include "core/text.h"
 
 namespace millrace::iceberg::destination {
 namespace {
 
 constexpr std::size_t kDigestBytes = 16;
-
-void append_number(std::string& out, std::uint64_t number, std::size_t size) {
-  for (; size > 0; --size, number >>= 8U) out += static_cast<char>(number);
-}
 
 }  // namespace
 
@@ -26,7 +23,7 @@ bool RowCodec::set_identity(RowView row, std::string& identity) const {
   identity.clear();
   for (const std::size_t column : by_id_) {
     if (row[column].is_null()) continue;
-    append_number(identity, fields()[column].id, 4);
+    append_little_endian(identity, fields()[column].id, 4);
     if (!lake::append_identity(identity, fields()[column], row[column])) return false;
   }
   return true;
@@ -92,10 +89,11 @@ const std::string& RowCodec::encode(RowView row) {
   for (std::size_t column = 0; column < fields().size(); ++column) {
     const ValueView value = row[column];
     if (value.is_null()) continue;
-    append_number(scratch_, fields()[column].id, 4);
+    append_little_endian(scratch_, fields()[column].id, 4);
     scratch_ += static_cast<char>(value.kind());
-    append_number(scratch_, value.is_string() ? value.as_string().size() : value.as_integer(),
-                  value.is_string() ? 4 : 8);
+    append_little_endian(scratch_,
+                         value.is_string() ? value.as_string().size() : value.as_integer(),
+                         value.is_string() ? 4 : 8);
     scratch_ += value.as_string();
   }
   return scratch_;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 
 #include "connectors/iceberg/scan.h"
 
@@ -231,8 +230,7 @@ void SheetRows::add_in_bulk(
     maker.reset();
   };
   produce([&](const RowBatch& rows) {
-    std::vector<std::uint32_t> all(rows.size());
-    std::iota(all.begin(), all.end(), 0);
+    const std::vector<std::uint32_t> all = rows.indexes();
     if (!can_have_files(target_, sheet_)) return upsert({rows, all});
     if (!maker) maker.emplace(turn_.site(), target_.name, sheet_);
     maker->append(rows, all);

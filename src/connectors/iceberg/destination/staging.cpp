@@ -23,12 +23,6 @@ constexpr std::string_view kStagingTables = R"(
     CREATE TABLE IF NOT EXISTS doomed (sheet, prefix, first, last, file, position, PRIMARY KEY (sheet, file, position)) WITHOUT ROWID;
     CREATE TABLE IF NOT EXISTS dead (file, first, last, PRIMARY KEY (file, first)) WITHOUT ROWID;)";
 
-[[noreturn]] void throw_superseded() {
-  throw Error(
-      Reason::kDestinationConflict,
-      "another writer has taken the job's place in the destination. Stop it, then resume the job.");
-}
-
 }  // namespace
 
 bool Staging::exists() const { return std::filesystem::exists(folder_ / kStagingFile); }
@@ -39,12 +33,8 @@ void Staging::open() {
   std::filesystem::permissions(folder_, std::filesystem::perms::owner_all);
   sqlite::Connection& file =
       connection_.emplace(folder_ / kStagingFile, sqlite::Connection::Mode::kCreate);
-  if (const std::int64_t format = file.query_integer("PRAGMA user_version");
-      format > kStagingFormat) {
-    throw Error(Reason::kDamaged,
-                "{} has format {}, and this program reads up to {}. Run a newer Millrace.",
-                (folder_ / kStagingFile).string(), format, kStagingFormat);
-  }
+  require_known_format((folder_ / kStagingFile).string(), file.query_integer("PRAGMA user_version"),
+                       kStagingFormat);
   file.execute(
       R"(PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = FAST;
                   PRAGMA cache_size = -32768; PRAGMA journal_size_limit = 67108864)");
@@ -94,10 +84,10 @@ Turn::Turn(Staging& staging, std::function<void()> working)
   // By the calendar's clock, since ThreadSanitizer does not see a lock that is taken by the other.
   while (!lock_.try_lock_until(std::chrono::system_clock::now() + std::chrono::milliseconds(200)))
     still_working();
-  if (!staging_.connection_) throw_superseded();
+  if (!staging_.connection_) throw_displaced();
   sql("BEGIN IMMEDIATE").run();
   try {
-    if (number("SELECT epoch FROM job") != staging_.epoch_) throw_superseded();
+    if (number("SELECT epoch FROM job") != staging_.epoch_) throw_displaced();
   } catch (...) {
     roll_back();
     throw;

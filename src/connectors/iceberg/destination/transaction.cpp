@@ -204,7 +204,7 @@ void Transaction::store_table(const FollowedTable& table) {
   turn().sql("INSERT OR REPLACE INTO followed VALUES (?, ?)", table.id, encode(table)).run();
   Target* target = turn().find_target(table.id);
   if (target == nullptr) return;
-  target->is_followed = takes_changes(table.state) || table.state == TableState::kWaiting;
+  target->is_followed = is_followed(table.state);
   if (table.state == TableState::kWaiting || table.state == TableState::kCopying)
     target->is_loading = true;
   // Whoever sees that it is LIVE expects to find its rows.

@@ -7,6 +7,7 @@
 
 #include "connectors/mysql/binlog/compression.h"
 #include "core/byte_reader.h"
+#include "core/byte_writer.h"
 #include "core/text.h"
 
 namespace millrace::mysql_source {
@@ -176,10 +177,6 @@ XaPrepare parse_xa_prepare(std::string_view body) {
   const std::size_t branch_size = in.little_endian(4);
   const std::string global = to_hex(in.take(global_size));
   return {one_phase, fmt::format("x'{}',x'{}',{}", global, to_hex(in.take(branch_size)), format)};
-}
-
-void append_little_endian(std::string& out, std::uint64_t number, std::size_t size) {
-  for (std::size_t i = 0; i < size; ++i) out += static_cast<char>(number >> (8 * i));
 }
 
 // A set with tags has the format's number, 1, in the first and the last byte of its count.

@@ -112,6 +112,4 @@ XaPrepare parse_xa_prepare(std::string_view body);
 GtidSet decode_gtids(std::string_view bytes);
 std::string encode_gtids(const GtidSet& gtids);
 
-void append_little_endian(std::string& out, std::uint64_t number, std::size_t size);
-
 }  // namespace millrace::mysql_source

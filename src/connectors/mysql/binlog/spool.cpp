@@ -6,11 +6,12 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <random>
 
 #include "core/byte_reader.h"
+#include "core/byte_writer.h"
 #include "platform/failpoint.h"
 #include "platform/files.h"
+#include "platform/random.h"
 
 namespace millrace::mysql_source {
 namespace {
@@ -22,11 +23,6 @@ constexpr std::size_t kEntryHeaderBytes = 9;                           // type, 
 
 std::uint64_t entry_checksum(std::string_view body) {
   return crc32_z(0, reinterpret_cast<const Bytef*>(body.data()), body.size());
-}
-
-std::string fresh_name(std::string_view prefix) {
-  std::random_device random;
-  return fmt::format("{}-{:08x}{:08x}", prefix, random(), random());
 }
 
 }  // namespace
@@ -50,7 +46,7 @@ void Spool::append(EventType type, std::string_view body) {
 void Spool::spill() {
   if (!file_) {
     make_folder(folder_);
-    const std::filesystem::path path = folder_ / fresh_name("open");
+    const std::filesystem::path path = folder_ / ("open-" + random_uid());
     file_ = Descriptor(
         ::open(path.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, S_IRUSR | S_IWUSR));
     if (!file_) throw_file_error("create", path);
@@ -71,7 +67,7 @@ void Spool::truncate(std::uint64_t size) {
 }
 
 std::string Spool::keep() {
-  std::string name = fresh_name("xa");
+  std::string name = "xa-" + random_uid();
   const auto kept = open_folder(folder_)->create(name);
   kept->append(kSpoolHeading);
   if (file_) spill();

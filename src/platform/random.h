@@ -6,7 +6,7 @@
 
 #include "core/text.h"
 
-namespace millrace::lake {
+namespace millrace {
 
 inline std::string random_bytes(std::size_t count) {
   std::random_device random;
@@ -14,6 +14,9 @@ inline std::string random_bytes(std::size_t count) {
   while (bytes.size() < count) bytes += static_cast<char>(random());
   return bytes;
 }
+
+// Sixteen hexadecimal digits.
+inline std::string random_uid() { return to_hex(random_bytes(8)); }
 
 inline std::string random_uuid() {
   std::string bytes = random_bytes(16);
@@ -29,4 +32,4 @@ inline std::int64_t random_id() {
   return std::uniform_int_distribution<std::int64_t>(1)(random);
 }
 
-}  // namespace millrace::lake
+}  // namespace millrace

@@ -75,7 +75,7 @@ class DestinationTransaction {
   virtual void upsert(const FollowedTable& table, const RowSelection& rows) = 0;
   virtual void remove(const FollowedTable& table, const RowSelection& rows) = 0;
   // Sets the values that `after` has, key included, in the row with the key of `before`.
-  // Does nothing if there is no such row.
+  // Does nothing if there is no such row. Not for a bag.
   virtual void update(const FollowedTable& table, RowView before, RowView after) = 0;
   // The same for rows that keep their keys. No key comes twice.
   virtual void patch(const FollowedTable& table, const RowSelection& rows) {

@@ -31,7 +31,7 @@ constexpr auto kSslModes = std::to_array<std::pair<std::string_view, SslMode>>({
 // A URL's parameter with one of these in its name may ask for a protection.
 constexpr auto kTlsWords = std::to_array<std::string_view>(
     {"ssl", "tls", "certificate", "keystore", "truststore", "cipher", "channel_binding",
-     "channelbinding", "gssencmode", "require_auth", "requireauth"});
+     "channelbinding", "gssencmode", "require_auth", "requireauth", "requirepeer"});
 
 // These ask for none, with this value or, if it is empty, with any.
 constexpr auto kLaxTlsParameters = std::to_array<std::pair<std::string_view, std::string_view>>({
@@ -44,9 +44,11 @@ constexpr auto kLaxTlsParameters = std::to_array<std::pair<std::string_view, std
     {"sslfactory", "org.postgresql.ssl.NonValidatingFactory"},
     {"trustservercertificate", "true"},
     {"disablesslhostnameverification", "true"},
+    {"gsslib", ""},
     {"sslcompression", ""},
     {"sslnegotiation", ""},
     {"sslpassword", ""},
+    {"sslresponsetimeout", ""},
     {"sslsni", ""},
 });
 
@@ -217,6 +219,8 @@ Properties url_parameters(std::string_view query) {
     query.remove_prefix(std::min(query.size(), pair.size() + 1));
     if (const std::size_t equals = pair.find('='); equals != kNowhere) {
       parameters[to_lower(pair.substr(0, equals))] = percent_decoded(pair.substr(equals + 1));
+    } else if (equals_ignoring_case(pair, "ssl")) {
+      parameters["ssl"] = "true";  // as pgJDBC takes it
     }
   }
   return parameters;
@@ -261,7 +265,7 @@ std::string mask_url(std::string_view url) {
   char separator = '?';
   for (const std::string_view pair : split_unquoted(parts->query, '&')) {
     const std::string_view name = pair.substr(0, pair.find('='));
-    if (name.size() == pair.size()) continue;
+    if (name.size() == pair.size() && !equals_ignoring_case(name, "ssl")) continue;
     const bool secret = to_lower(pair).find("password=") != std::string::npos;
     masked += std::exchange(separator, '&');
     masked += secret ? fmt::format("{}={}", name, kMaskedSecret) : std::string(pair);

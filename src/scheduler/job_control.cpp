@@ -135,6 +135,7 @@ void JobControl::fail(Job& job, const Failure& failure, std::int64_t failed_task
 }
 
 void JobControl::on_stall(Job& job) {
+  job.owes_publication = false;
   // The network may only be too slow for chunks of this size.
   for (const auto& [id, task] : job.session.tasks) {
     if (const auto* chunk = std::get_if<CopyChunk>(&task.work))

@@ -55,12 +55,14 @@ TEST(Endpoint, HonoursOrRefusesWhatAsksForProtection) {
     return Properties{{"url", "mysql://me@db/shop?" + query}};
   };
   EXPECT_EQ(endpoint_of(with("useSSL=yes")).ssl_mode, SslMode::kRequire);
+  EXPECT_EQ(endpoint_of(with("ssl&gsslib=auto")).ssl_mode, SslMode::kRequire);
   EXPECT_EQ(endpoint_of(with("ssl-ca=ca.pem")).ssl_mode, SslMode::kVerifyCa);
   EXPECT_EQ(endpoint_of(with("ssl-ca=ca.pem&ssl-mode=REQUIRED")).ssl_mode, SslMode::kRequire);
   EXPECT_EQ(endpoint_of(with("channel_binding=prefer&sslsni=0&useUnicode=true")).ssl_mode,
             SslMode::kPrefer);
-  for (const std::string name : {"sslcrl", "ssl_min_protocol_version", "ssl",
-                                 "trustcertificatekeystoreurl", "tlsciphersuites", "gssencmode"}) {
+  for (const std::string name :
+       {"sslcrl", "ssl_min_protocol_version", "ssl", "trustcertificatekeystoreurl",
+        "tlsciphersuites", "gssencmode", "requirepeer"}) {
     Findings findings;
     parse_endpoint(with(name + "=require"), findings);
     EXPECT_THAT(findings.problems(), ElementsAre(HasSubstr(name)));

@@ -105,8 +105,17 @@ class Files(WritingCase):
             self.assertEqual(
                 self.sql(f"SELECT {column} FROM lake.d.notes ORDER BY id").replace("\\\\", "\\"),
                 self.source.sql(f"SET TimeZone = UTC; SELECT to_json({column}) FROM notes "
-                                "ORDER BY id").replace("\\\\", "\\").replace("\n", "; "))
+                                "ORDER BY id").replace("\n", "; "))
         self.assertIn("|OK|2|", self.sql("VERIFY JOB j"))
+
+    def test_an_array_in_a_string_column_stays_there_through_a_new_copy(self):
+        self.follow("""CREATE TABLE notes (id int PRIMARY KEY, days text);
+                       INSERT INTO notes VALUES (1, '{infinity}')""")
+        self.change("ALTER TABLE notes ALTER days TYPE date[] USING days::date[]")
+        self.sql("RESYNC JOB j")
+        self.wait()
+        self.assertEqual(self.notes().schema().find_field("days").field_id, 2)
+        self.assertEqual(rows_of(self.notes()), '1|["infinity"]')
 
     def test_a_value_that_does_not_fit_stops_the_job(self):
         self.follow("CREATE TABLE notes (id int PRIMARY KEY, due date)")

@@ -243,8 +243,7 @@ TEST_F(BagStreams, KeepAKeyWhileAnyRowGivesIt) {
   };
   const std::string from = " FROM " + table_.target + " WHERE a > 0";
   for (int round = 0; round < 150; ++round) {
-    upsert({row(), row()});
-    update({row(), row()});
+    upsert({row(), row(), row()});
     remove({row(), row(), row(), row(), row(), row()});
     ASSERT_EQ(values("SELECT k FROM t ORDER BY k"),
               values("SELECT DISTINCT id" + from + " ORDER BY id"));

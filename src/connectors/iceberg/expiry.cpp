@@ -56,6 +56,10 @@ std::optional<UnixMillis> next_cutoff(const Table& table, UnixMillis cutoff) {
   return next;
 }
 
+Json removal_of(const std::vector<std::int64_t>& snapshots) {
+  return {{"action", "remove-snapshots"}, {"snapshot-ids", snapshots}};
+}
+
 void remove_orphans(const Table& table, std::set<std::string, std::less<>> kept,
                     const Patience& patience, const std::function<void()>& working) {
   if (!may_collect(table)) return;

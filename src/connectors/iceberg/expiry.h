@@ -13,6 +13,8 @@ namespace millrace::iceberg {
 std::vector<std::int64_t> expired_snapshots(const Table& table, UnixMillis cutoff);
 // The earliest later cutoff that would give more. Nothing if none would.
 std::optional<UnixMillis> next_cutoff(const Table& table, UnixMillis cutoff);
+// The update that expires them.
+Json removal_of(const std::vector<std::int64_t>& snapshots);
 
 // Removes the files that we wrote and that no snapshot has, but for those named in `kept`.
 //

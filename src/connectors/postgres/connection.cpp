@@ -139,7 +139,7 @@ std::string Server::connection_string(bool replication) const {
          keyword("sslmode", to_string(endpoint_.ssl_mode)) +
          keyword("sslrootcert", endpoint_.ssl_rootcert) + keyword("sslcert", endpoint_.ssl_cert) +
          keyword("sslkey", endpoint_.ssl_key) +
-         keyword("channel_binding", endpoint_.requires_channel_binding ? "require" : "prefer");
+         keyword("channel_binding", endpoint_.requires_channel_binding ? "require" : "");
 }
 
 void Server::set_up(Connection& connection) {

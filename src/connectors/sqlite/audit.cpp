@@ -126,6 +126,17 @@ void KeyedAudit::begin() {
   make_empty_table(turn_.connection(), side_.expected, schema);
 }
 
+// A table that was made beforehand may have the key's columns in another order.
+bool KeyedAudit::is_indexed_in_key_order() {
+  if (table_.schema.key.size() == 1) return true;
+  auto key =
+      turn_.connection().prepare("SELECT name FROM pragma_table_info(?) WHERE pk > 0 ORDER BY pk");
+  key.with(table_.target);
+  return std::ranges::all_of(table_.schema.key, [&](std::size_t i) {
+    return key.step() && equals_ignoring_case(key.text(0), table_.schema.columns[i].name);
+  });
+}
+
 // Most rows are in the table as they are, and in the same order. One scan is much faster than a
 // search for each.
 KeyedAudit::Indexes KeyedAudit::skip_equal(const RowBatch& rows, Indexes indexes) {
@@ -169,7 +180,8 @@ std::set<std::size_t> KeyedAudit::compare(const RowSelection& selection) {
     }
   };
   Indexes rest = selection.indexes;
-  if (!with_expected && !rest.empty()) rest = skip_equal(selection.rows, rest);
+  if (!with_expected && !rest.empty() && is_indexed_in_key_order())
+    rest = skip_equal(selection.rows, rest);
   in_groups(turn_, rest, columns.size(), sql, run);
   RowWriter expected(turn_, table_, side_.expected);
   if (!settled.empty()) expected.remove({selection.rows, settled});

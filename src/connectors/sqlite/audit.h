@@ -39,6 +39,7 @@ class KeyedAudit {
   using Indexes = std::span<const std::uint32_t>;
 
   void see(const RowBatch& rows, Indexes indexes);
+  bool is_indexed_in_key_order();
   // Gives those from the first row that it cannot vouch for.
   Indexes skip_equal(const RowBatch& rows, Indexes indexes);
   void unsee(RowView row);

@@ -35,7 +35,8 @@ void refuse_reserved_name(std::string_view name) {
 
 bool has_table(sqlite::Connection& connection, const std::string& table) {
   return connection
-      .prepare("SELECT 1 FROM sqlite_schema WHERE type = 'table' AND name = ? COLLATE NOCASE")
+      .prepare(
+          "SELECT 1 FROM sqlite_schema WHERE type IN ('table', 'view') AND name = ? COLLATE NOCASE")
       .with(table)
       .step();
 }

@@ -49,6 +49,7 @@ struct Index {
 // Throws kInvalid for a name that is Millrace's or SQLite's own.
 void refuse_reserved_name(std::string_view name);
 
+// Or a view.
 bool has_table(sqlite::Connection& connection, const std::string& table);
 bool holds_rows(sqlite::Connection& connection, const std::string& table);
 std::int64_t count_rows(sqlite::Connection& connection, const std::string& table);

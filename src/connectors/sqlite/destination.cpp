@@ -35,6 +35,8 @@ class EmbeddedDestination final : public Destination {
     std::optional<sqlite::Connection> connection;
     if (const auto path = store_->find(claim_.database)) {
       connection.emplace(*path, sqlite::Connection::Mode::kReadOnly);
+      // One view of the file, whose progress tables may go with another job.
+      connection->execute("BEGIN");
     }
     for (const FollowedTable& table : tables) {
       if (table.state == TableState::kSkipped) continue;

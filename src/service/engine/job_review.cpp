@@ -3,7 +3,6 @@
 #include "replication/table_plan.h"
 #include "service/engine/connectors.h"
 #include "service/engine/job_target.h"
-#include "service/engine/killable.h"
 
 namespace millrace {
 namespace {
@@ -37,9 +36,8 @@ bool JobReview::attempt(const std::function<void()>& check) {
 
 bool JobReview::check_source() {
   return may_connect(*spec_) && attempt([this] {
-           const Killable source(connectors_.make_source(*spec_), stop_);
-           source->check(findings_);
-           tables_ = check_tables(spec_->options, *source, findings_);
+           source_.emplace(connectors_.make_source(*spec_), stop_)->check(findings_);
+           tables_ = check_tables(spec_->options, source(), findings_);
          });
 }
 

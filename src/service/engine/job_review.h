@@ -11,6 +11,7 @@
 #include "core/connector.h"
 #include "metadata/catalog_registry.h"
 #include "scheduler/scheduler_thread.h"
+#include "service/engine/killable.h"
 
 namespace millrace {
 
@@ -27,6 +28,7 @@ class JobReview {
            SchedulerThread& scheduler);
 
   const JobSpec& spec() const { return *spec_; }
+  Source& source() const { return *source_.value(); }
   std::vector<FollowedTable>& tables() { return tables_; }
 
  private:
@@ -39,6 +41,8 @@ class JobReview {
   std::stop_token stop_;
   Findings& findings_;
   std::shared_ptr<const JobSpec> spec_;
+  // It stays connected, by which a destination can tell that it is the same database.
+  std::optional<Killable<Source>> source_;
   std::vector<FollowedTable> tables_;
   std::optional<Reason> thrown_;
 };

@@ -70,9 +70,8 @@ JobPreview JobStatements::explain(JobDefinition definition, const std::stop_toke
   if (scheduler_.call([&](Scheduler& s) { return s.find(name) != nullptr; }))
     findings.problem("a job named {} already exists.", name);
   preview.tables = std::move(review.tables());
-  const Killable source(connectors_.make_source(spec), stop);
-  estimate_sizes(preview.tables, *source);
-  source->warn_of_retention(findings);
+  estimate_sizes(preview.tables, review.source());
+  review.source().warn_of_retention(findings);
   for (FollowedTable& table : preview.tables) table.target = shown_target(spec, table.target);
   return preview;
 }

@@ -12,13 +12,16 @@ constexpr std::string_view kFormerRows = "_millrace_former_rows";
 // Each former row stands for one present row, so it is struck off when it is matched.
 void put_unmatched(sqlite::Connection& connection, const std::vector<std::size_t>& shared,
                    Target& target) {
-  const auto name = [](std::size_t i) { return fmt::format("c{}", i); };
-  const auto same = [&](std::size_t i) { return name(i) + " IS ?"; };
-  connection.execute(
-      fmt::format("CREATE INDEX {0}_all ON {0} ({1})", kFormerRows, join_each(shared, ", ", name)));
+  std::string names = "any_row";
+  std::string same = "any_row = 1";
+  for (const std::size_t i : shared) {
+    names += fmt::format(", c{}", i);
+    same += fmt::format(" AND c{} IS ?", i);
+  }
+  connection.execute(fmt::format("CREATE INDEX {0}_all ON {0} ({1})", kFormerRows, names));
   sqlite::Statement strike = connection.prepare(
       fmt::format("DELETE FROM {0} WHERE rowid = (SELECT rowid FROM {0} WHERE {1} LIMIT 1)",
-                  kFormerRows, join_each(shared, " AND ", same)));
+                  kFormerRows, same));
   target.put_all([&](Target::Row row) {
     for (int i = 0; i < std::ssize(shared); ++i) strike.bind(i + 1, row[shared[i]]);
     strike.run();
@@ -30,20 +33,22 @@ void put_unmatched(sqlite::Connection& connection, const std::vector<std::size_t
 
 void put_new_rows(sqlite::Connection& connection, const FollowedTable& mirror, Target& target,
                   const std::function<bool()>& change) {
-  const std::vector<Column>& columns = mirror.schema.columns;
+  const std::vector<std::size_t> telling = target.telling_columns();
   std::vector<std::size_t> shared;
-  for (std::size_t i = 0; i < columns.size(); ++i) {
-    if (embedded::declared_type_of(connection, mirror.target, columns[i].name)) shared.push_back(i);
+  // With no telling column, rows are only counted.
+  std::string list = "1 AS any_row";
+  for (const std::size_t i : telling) {
+    const std::string& name = mirror.schema.columns[i].name;
+    if (!embedded::declared_type_of(connection, mirror.target, name)) continue;
+    shared.push_back(i);
+    list += fmt::format(", {} AS c{}", quote(name), i);
   }
-  if (shared.empty()) {
+  if (shared.empty() && !telling.empty()) {
     if (change()) target.put_all();
     return;
   }
-  const auto renamed = [&](std::size_t i) {
-    return fmt::format("{} AS c{}", quote(columns[i].name), i);
-  };
-  connection.execute(fmt::format("CREATE TABLE {} AS SELECT {} FROM {}", kFormerRows,
-                                 join_each(shared, ", ", renamed), quote(mirror.target)));
+  connection.execute(
+      fmt::format("CREATE TABLE {} AS SELECT {} FROM {}", kFormerRows, list, quote(mirror.target)));
   if (change()) put_unmatched(connection, shared, target);
   connection.execute(fmt::format("DROP TABLE {}", kFormerRows));
 }

@@ -3,6 +3,7 @@
 #include <sqlite3.h>
 
 #include <algorithm>
+#include <set>
 
 #include "connectors/sqlite/catalog.h"
 #include "core/text.h"
@@ -38,8 +39,6 @@ std::string matching(const Names& names) {
   return join_each(names, " AND ", [](const std::string& name) { return name + " IS ?"; });
 }
 
-std::string marks(std::size_t count) { return join(Names(count, "?")); }
-
 }  // namespace
 
 std::string keys_name(const std::string& uid) { return "_millrace_keys_" + uid; }
@@ -66,7 +65,7 @@ Target::Target(embedded::Database::Turn& turn, const JobSpec& job, const Followe
 
   const Names columns = quoted_names(plan.columns());
   write_sql_ = fmt::format("INSERT INTO {} AS stored ({}) VALUES ({})", table_, join(columns),
-                           marks(columns.size()));
+                           embedded::placeholders(columns.size()));
   if (!is_keyed()) return;
   const auto key = picked<Names>(columns, plan.key());
   Names others = columns;
@@ -79,8 +78,8 @@ Target::Target(embedded::Database::Turn& turn, const JobSpec& job, const Followe
 
   const Names from_key = numbered("s", source_key_width());
   const Names to_key = numbered("t", key.size());
-  add_key_sql_ =
-      fmt::format("INSERT INTO {} VALUES ({})", keys_, marks(from_key.size() + to_key.size()));
+  add_key_sql_ = fmt::format("INSERT INTO {} VALUES ({})", keys_,
+                             embedded::placeholders(from_key.size() + to_key.size()));
   take_key_sql_ = fmt::format(
       "DELETE FROM {0} WHERE rowid = (SELECT rowid FROM {0} WHERE {1} ORDER BY rowid LIMIT 1) "
       "RETURNING {2}",
@@ -101,6 +100,12 @@ Key Target::source_key(Row row) const {
   return key;
 }
 
+std::vector<std::size_t> Target::telling_columns() const {
+  std::set<std::size_t> columns(plan_.sources().begin(), plan_.sources().end());
+  columns.insert(mirror_.schema.key.begin(), mirror_.schema.key.end());
+  return {columns.begin(), columns.end()};
+}
+
 void Target::create_if_missing() {
   std::string elements = join_each(plan_.columns(), ", ", [](const Plan::TargetColumn& column) {
     return quote(column.name) + ' ' + column.declared_type;
@@ -110,7 +115,7 @@ void Target::create_if_missing() {
         ", PRIMARY KEY (" + join(picked<Names>(quoted_names(plan_.columns()), plan_.key())) + ')';
   }
   turn_.connection().execute(fmt::format("CREATE TABLE IF NOT EXISTS {} ({})", table_, elements));
-  if (turn_.connection().query_integer(fmt::format("SELECT 1 FROM {} LIMIT 1", table_)) == 0) {
+  if (!embedded::holds_rows(turn_.connection(), name_)) {
     turn_.observer().note(name_, TableEvent::kEmptied);
   }
 }

@@ -40,23 +40,25 @@ Key stored_key(const TableSchema& schema, RowView row) {
   return key;
 }
 
-std::uint64_t key_hash(const TableSchema& schema, RowView row) {
-  constexpr std::uint64_t kMultiplier = 1'000'003;
-  std::uint64_t hash = 0;
-  for (const std::size_t i : schema.key) hash = hash * kMultiplier + row[i].hash();
-  return hash;
+// An expression may give something else for the same value in another type.
+bool retypes_input(const FollowedTable& before, const FollowedTable& after,
+                   const std::vector<ColumnOrigin>& origins, const Plan& plan) {
+  return std::ranges::any_of(plan.sources(), [&](std::size_t i) {
+    const auto was = before.schema.find_column(origins[i].was);
+    return was && sqlite::declared_type(before.schema.columns[*was].type) !=
+                      sqlite::declared_type(after.schema.columns[i].type);
+  });
 }
 
-bool retypes(const FollowedTable& before, const FollowedTable& after,
-             const std::vector<ColumnOrigin>& origins) {
-  for (std::size_t i = 0; i < origins.size(); ++i) {
-    const auto was = before.schema.find_column(origins[i].was);
-    if (was && sqlite::declared_type(before.schema.columns[*was].type) !=
-                   sqlite::declared_type(after.schema.columns[i].type)) {
-      return true;
-    }
-  }
-  return false;
+// If the job can go on, that column has left its name to another.
+bool drops_input(const FollowedTable& before, const std::vector<ColumnOrigin>& origins,
+                 const std::vector<std::string>& inputs) {
+  return std::ranges::any_of(
+      embedded::dropped_columns(before.schema, origins), [&](const std::string& name) {
+        const auto known = before.known_as.find(name);
+        return std::ranges::count(inputs, name) != 0 ||
+               (known != before.known_as.end() && std::ranges::count(inputs, known->second) != 0);
+      });
 }
 
 // While the table is shadowed the target is left alone; it catches up at the swap.
@@ -104,10 +106,9 @@ class DerivingTransaction final : public DestinationTransaction {
     plan_for(after);
     if (!mirror_->alter_table(before, after, origins)) return false;
     if (after.shadowed) return true;
-    const bool retyped = follow_types(after, /*keep_rows=*/true) || retypes(before, after, origins);
-    // An expression may give something else for the same value in another type, and a column that
-    // has gone may have left its name to another.
-    if (retyped || !embedded::dropped_columns(before.schema, origins).empty()) {
+    if (follow_types(after, /*keep_rows=*/true) ||
+        retypes_input(before, after, origins, plan_for(after)) ||
+        drops_input(before, origins, stored_inputs(connection(), job_))) {
       if (Target target = target_of(after); target.is_keyed()) target.rebuild(after.whole);
     }
     return true;
@@ -146,7 +147,7 @@ class DerivingTransaction final : public DestinationTransaction {
     std::vector<std::uint32_t> run;
     std::unordered_set<std::uint64_t> keys;
     for (const std::uint32_t index : rows.indexes) {
-      const std::uint64_t key = key_hash(table.schema, rows.rows[index]);
+      const std::uint64_t key = rows.rows[index].hash(table.schema.key);
       if (!keys.insert(key).second) {
         upsert_distinct(table, {rows.rows, run}, target);
         run.clear();
@@ -169,7 +170,6 @@ class DerivingTransaction final : public DestinationTransaction {
 
   void update(const FollowedTable& table, RowView before, RowView after) override {
     if (table.shadowed) return mirror_->update(table, before, after);
-    if (table.is_bag()) return update_in_bag(table, before, after);
     Target target = target_of(table);
     const Key old_key = stored_key(table.schema, before);
     const Key new_key = stored_key(table.schema, after);
@@ -269,15 +269,6 @@ class DerivingTransaction final : public DestinationTransaction {
     }
   }
 
-  void update_in_bag(const FollowedTable& table, RowView before, RowView after) {
-    if (!mirror_->contains(table, before)) return;
-    RowBatch both(before.width());
-    both.append_row(before);
-    both.append_patched(before, after);
-    upsert(table, {both, {1}});
-    remove(table, {both, {0}});
-  }
-
   // Follows a change to any of the mirror's rows. `change` says whether there was one.
   void rewrite(const FollowedTable& table, const std::function<bool()>& change) {
     Target target = target_of(table);
@@ -305,7 +296,7 @@ void check_target(sqlite::Connection* connection, const JobSpec& job, const Foll
                 writer, table);
   }
   if (existing == ExistingTables::kRefuse && embedded::has_table(*connection, table) &&
-      connection->query_integer(fmt::format("SELECT 1 FROM {} LIMIT 1", quote(table))) != 0) {
+      embedded::holds_rows(*connection, table)) {
     throw Error(Reason::kInvalid,
                 R"(the table {} already holds rows. Give cdc_stream "existing_tables" = "replace" )"
                 R"(or "merge".)",

@@ -45,6 +45,12 @@ DELETE FROM t WHERE k = 1;
 --! sql WAIT FOR JOB j TIMEOUT 60
 --! replica SELECT k, v FROM keyed => 2\|c
 
+-- A column that the statement does not read makes no row new.
+ALTER TABLE t ALTER big TYPE text USING big || 'x';
+--! sql WAIT FOR JOB j TIMEOUT 60 ;; WAIT FOR JOB f TIMEOUT 60
+--! replica SELECT k, v FROM feed WHERE rowid > 7 => 1\|a
+--! replica SELECT size FROM keyed => 5001
+
 TRUNCATE t;
 INSERT INTO t VALUES (4, 'd', 'x', NULL);
 --! sql WAIT FOR JOB j TIMEOUT 60 ;; WAIT FOR JOB f TIMEOUT 60

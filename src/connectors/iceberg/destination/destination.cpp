@@ -14,7 +14,8 @@ class IcebergDestination final : public Destination {
                      const JobSurroundings& surroundings)
       : site_(std::move(directory), job),
         staging_(site_, surroundings.folder),
-        publisher_(staging_, site_, surroundings.table_changed) {}
+        upkeep_(staging_, site_, surroundings.table_changed),
+        publisher_(staging_, site_, upkeep_, surroundings.table_changed) {}
 
   void interrupt() override { site_.interrupt(); }
 
@@ -52,8 +53,8 @@ class IcebergDestination final : public Destination {
       publisher_.publish(/*every_table=*/is_fresh_, /*minds_losses=*/!is_fresh_, working);
       is_fresh_ = false;
     }
-    if (!at_once) publisher_.expire_if_due(working);
-    return std::min(staging_.due(), publisher_.next_expiry());
+    if (!at_once) upkeep_.expire_if_due(working);
+    return std::min(staging_.due(), upkeep_.next_expiry());
   }
 
   void check_claim() override {
@@ -83,7 +84,7 @@ class IcebergDestination final : public Destination {
     std::string first;
     for (const TableName& name : Turn(staging_, [] {}).target_names(/*only_dirty=*/false)) {
       const LoadedTable table = site_.load(name);
-      if (table) publisher_.plan_expiry(*table);
+      if (table) upkeep_.plan_expiry(*table);
       Turn turn(staging_, [] {});
       Target& target = *turn.find_target(name);
       check_staged_files(turn, target, table.get());
@@ -98,6 +99,7 @@ class IcebergDestination final : public Destination {
 
   Site site_;
   Staging staging_;
+  Upkeep upkeep_;
   Publisher publisher_;
   std::atomic<bool> is_fresh_ = false;  // it has not published since its claim
 };

@@ -40,6 +40,7 @@ constexpr auto kListElements = std::to_array<ListElement>({
     {"inet", kString},
     {"cidr", kString},
     {"macaddr", kString},
+    {"macaddr8", kString},
     {"bit", kString},
     {"bit varying", kString},
 });
@@ -133,7 +134,10 @@ Sheet lay_out(const TableSchema& source, const JobDefinition& job, Target& targe
   for (const Column& column : source.columns) {
     Field& field = fields.emplace_back(field_for(column, job));
     const Field* old = lake::find_field(target.rows.schema.fields, column.name);
-    if (old != nullptr && lake::can_promote(*old, field)) inherit_ids(field, *old);
+    if (old == nullptr) continue;
+    // Readers have come to expect the JSON, and it may hold what a list cannot.
+    if (field.kind == kList && old->kind == kString) field = {.name = column.name, .kind = kString};
+    if (lake::can_promote(*old, field)) inherit_ids(field, *old);
   }
   give_ids(fields, target.last_column_id);
   for (const std::size_t column : source.key) {

@@ -7,21 +7,14 @@
 #include "connectors/iceberg/destination/sheet_rows.h"
 #include "connectors/iceberg/expiry.h"
 #include "connectors/lake/impatience.h"
-#include "connectors/lake/paths.h"
 #include "core/encoding.h"
 #include "platform/failpoint.h"
-#include "platform/log.h"
 #include "platform/random.h"
 
 namespace millrace::iceberg::destination {
 namespace {
 
-using namespace std::chrono_literals;
-
 constexpr int kCommitAttempts = 12;
-constexpr std::chrono::seconds kTidyingIntervalMax = 10min;
-// However long the retention, so that no sum of times overflows.
-constexpr std::chrono::milliseconds kExpiryWaitMax = 24h;
 // A file of at least this weight is written anew once a quarter of its rows are dead.
 constexpr std::int64_t kWeightWorthPurging = std::int64_t{384} << 10U;
 
@@ -51,14 +44,6 @@ std::vector<DataFile> files_to_compact(const std::vector<DataFile>& files) {
   return chosen;
 }
 
-Instant after_at_most_a_day(std::int64_t millis) {
-  return system_clock().now() + std::clamp(std::chrono::milliseconds(millis), 0ms, kExpiryWaitMax);
-}
-
-Json removal_of(const std::vector<std::int64_t>& snapshots) {
-  return {{"action", "remove-snapshots"}, {"snapshot-ids", snapshots}};
-}
-
 // Gives the id that the schema will have.
 int add_schema_updates(const Target& target, const Table& table, Json& updates) {
   const Schema& schema = target.rows.schema;
@@ -83,11 +68,7 @@ void Publisher::publish(bool every_table, bool minds_losses, const std::function
   for (const TableName& name : Turn(staging_, working_).target_names(!every_table)) {
     const bool has_committed = publish_table(name) == Outcome::kCommitted;
     if (has_committed && stage_compaction(name)) publish_table(name);
-    if (has_committed) {
-      tidy(name, /*at_once=*/false);
-      expiries_.try_emplace(
-          name, after_at_most_a_day(site_.job().options.snapshot_retention_seconds * 1000) + 1ms);
-    }
+    if (has_committed) upkeep_.after_commit(name, working_);
     let_go(name);
   }
   Turn turn(staging_, working_);
@@ -193,7 +174,7 @@ Json Publisher::updates_for(Turn& turn, Target& target, const Table& table) {
   marks[std::string(kAttemptProperty)] = target.attempt;
   updates.push_back({{"action", "set-properties"}, {"updates", marks}});
   // Only with a snapshot: the expiry of its parent will remove the files, if nothing does before.
-  const std::vector<std::int64_t> expired = expired_snapshots(table, cutoff());
+  const std::vector<std::int64_t> expired = expired_snapshots(table, upkeep_.cutoff());
   if (!snapshot.is_null() && !expired.empty()) updates.push_back(removal_of(expired));
   return updates;
 }
@@ -242,101 +223,11 @@ bool Publisher::stage_compaction(const TableName& name) {
   return !chosen.empty();
 }
 
-UnixMillis Publisher::cutoff() const {
-  return system_clock().calendar_time() - site_.job().options.snapshot_retention_seconds * 1000;
-}
-
-Duration Publisher::tidying_interval() const {
-  return std::clamp<std::chrono::seconds>(
-      std::chrono::seconds(site_.job().options.snapshot_retention_seconds), 1s,
-      kTidyingIntervalMax);
-}
-
-void Publisher::plan_expiry(const Table& table) {
-  if (const std::optional<UnixMillis> first = next_cutoff(table, 0))
-    expiries_[table.home.name] = after_at_most_a_day(*first - cutoff());
-}
-
-Instant Publisher::next_expiry() const {
-  Instant next = Instant::max();
-  for (const auto& [name, due] : expiries_) next = std::min(next, due);
-  return next;
-}
-
-void Publisher::expire_if_due(const std::function<void()>& working) {
-  const Instant now = system_clock().now();
-  const auto due =
-      std::ranges::find_if(expiries_, [&](const auto& entry) { return entry.second <= now; });
-  if (due == expiries_.end()) return;
-  working_ = working;
-  // This stands if the table is busy, or the attempt fails.
-  due->second = now + tidying_interval();
-  const TableName name = due->first;
-  try {
-    expire(name);
-  } catch (const Error& error) {
-    if (error.reason() == Reason::kCanceled) throw;
-    log::warning("old snapshots of {} did not expire: {}", name.qualified(), error.what());
-  }
-}
-
-// It is not counted as a publication, so its outcome may stay unknown, like another engine's.
-void Publisher::expire(const TableName& name) {
-  const LoadedTable table = site_.load(name);
-  Turn turn(staging_, working_);
-  Target* target = turn.find_target(name);
-  if (target == nullptr || !table || table->property(kOwnerProperty) != site_.job().uid ||
-      target->is_frozen || !why_lost(*target, table.get(), site_.job()).empty()) {
-    expiries_.erase(name);
-    return;
-  }
-  if (target->is_dirty) return;
-  // The index may name files that another engine has replaced, and that are about to go.
-  if (head_of(*table) != target->head) {
-    reconcile(turn, *target, table);
-    turn.commit();
-    return;
-  }
-  const UnixMillis before = cutoff();
-  const std::vector<std::int64_t> expired = expired_snapshots(*table, before);
-  if (!expired.empty()) {
-    if (!site_.directory().commit(*table, Json::array({removal_of(expired)}), site_.patience()))
-      return;
-    turn.commit();
-    changed_(name);
-    tidy(name, /*at_once=*/true);
-  }
-  if (const std::optional<UnixMillis> next = next_cutoff(*table, before)) {
-    expiries_[name] = std::max(next_tidying_[name], after_at_most_a_day(*next - before));
-  } else {
-    expiries_.erase(name);
-  }
-}
-
-// A failure here costs only space, until the next time.
-void Publisher::tidy(const TableName& name, bool at_once) try {
-  const Instant now = system_clock().now();
-  if (!at_once && now < next_tidying_[name]) return;
-  next_tidying_[name] = now + tidying_interval();
-  const LoadedTable table = site_.load(name);
-  Turn turn(staging_, working_);
-  std::set<std::string, std::less<>> staged;
-  for (sqlite::Statement& files = turn.sql("SELECT path FROM files WHERE unpublished IS NOT NULL");
-       files.step();) {
-    staged.emplace(lake::file_name(files.column(0).as_string()));
-  }
-  if (table)
-    remove_orphans(*table, std::move(staged), site_.patience(), [&] { turn.still_working(); });
-} catch (const Error& error) {
-  if (error.reason() == Reason::kCanceled) throw;
-  log::warning("unused files of {} were not removed: {}", name.qualified(), error.what());
-}
-
 void Publisher::let_go(const TableName& name) {
   if (Turn(staging_, working_).find_target(name)->table) return;
   // While the table is still ours: afterwards its files may be another job's.
   const LoadedTable table = site_.load(name);
-  if (table && table->property(kOwnerProperty) == site_.job().uid) tidy(name, /*at_once=*/true);
+  if (table && table->property(kOwnerProperty) == site_.job().uid) upkeep_.tidy(name, working_);
   disown(site_, name);
   failpoint("iceberg.disowned");
   Turn turn(staging_, working_);

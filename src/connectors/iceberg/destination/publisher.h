@@ -1,9 +1,9 @@
 #pragma once
 
 #include <functional>
-#include <map>
 
 #include "connectors/iceberg/destination/staging.h"
+#include "connectors/iceberg/destination/upkeep.h"
 
 namespace millrace::iceberg::destination {
 
@@ -16,21 +16,12 @@ namespace millrace::iceberg::destination {
 // publishing.
 class Publisher {
  public:
-  using Changed = std::function<void(const TableName&)>;
-
-  Publisher(Staging& staging, Site& site, Changed changed)
-      : staging_(staging), site_(site), changed_(std::move(changed)) {}
+  Publisher(Staging& staging, Site& site, Upkeep& upkeep, TableChanged changed)
+      : staging_(staging), site_(site), upkeep_(upkeep), changed_(std::move(changed)) {}
 
   // With `every_table`, it also looks at those that have nothing staged. It passes over tables that
   // are lost unless `minds_losses`.
   void publish(bool every_table, bool minds_losses, const std::function<void()>& working);
-
-  // A table that does not change has no commit to expire its snapshots with, and gets one for that
-  // alone. It is looked at only when one of them is due.
-  void plan_expiry(const Table& table);
-  Instant next_expiry() const;
-  // Serves one table at most, so that the log does not wait for many.
-  void expire_if_due(const std::function<void()>& working);
 
  private:
   enum class Outcome : std::uint8_t { kNothingToDo, kCommitted, kOvertaken };
@@ -42,19 +33,14 @@ class Publisher {
   Json updates_for(Turn& turn, Target& target, const Table& table);
   Json snapshot_for(Turn& turn, Target& target, const Table& table, int schema_id);
   bool stage_compaction(const TableName& name);
-  UnixMillis cutoff() const;
-  Duration tidying_interval() const;
-  void expire(const TableName& name);
-  void tidy(const TableName& name, bool at_once);
   void let_go(const TableName& name);
 
   Staging& staging_;
   Site& site_;
-  Changed changed_;
+  Upkeep& upkeep_;
+  TableChanged changed_;
   std::function<void()> working_;
   bool minds_losses_ = true;
-  std::map<TableName, Instant> next_tidying_;
-  std::map<TableName, Instant> expiries_;
 };
 
 // Removes the job's marks from the table, if it has them.

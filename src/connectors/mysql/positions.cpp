@@ -16,19 +16,6 @@ GtidSet gtids_variable(QueryConnection& connection, std::string_view name) {
   return gtids_in(connection.query_row(fmt::format("SELECT @@global.{}", name)).text(0));
 }
 
-// MariaDB can tell which transactions precede any event.
-LogPosition with_mariadb_gtids(Link& link, LogPosition position) {
-  const TextRow row = link.query(fmt::format("SELECT BINLOG_GTID_POS({}, {})",
-                                             literal(position.file), position.offset))
-                          .at(0);
-  if (row.is_null(0)) {
-    throw Error(Reason::kInvalid, "offset names {} of {}, where no event of the binlog starts.",
-                position.offset, position.file);
-  }
-  position.gtids = gtids_in(row.text(0));
-  return position;
-}
-
 LogPosition given_position(Link& link, const ServerFacts& facts) {
   LogPosition position = link.log.position;
   if (position.gtids) {
@@ -40,7 +27,7 @@ LogPosition given_position(Link& link, const ServerFacts& facts) {
   }
   position.server = facts.identity;
   check_retention(link, position);
-  return facts.mariadb ? with_mariadb_gtids(link, position) : position;
+  return facts.mariadb ? with_mariadb_gtids(*link.catalog.take(), facts, position) : position;
 }
 
 [[noreturn]] void throw_diverged(std::string_view what) {
@@ -112,6 +99,22 @@ LogPosition visible_position(QueryConnection& connection, const ServerFacts& fac
   return position;
 }
 
+LogPosition with_mariadb_gtids(QueryConnection& connection, const ServerFacts& facts,
+                               LogPosition position) {
+  // If the binlog still ends there after this, the server need not search it.
+  position.gtids = gtids_variable(connection, "gtid_binlog_pos");
+  const LogPosition end = log_end(connection, facts);
+  if (end.file == position.file && end.offset == position.offset) return position;
+  const TextRow row = connection.query_row(
+      fmt::format("SELECT BINLOG_GTID_POS({}, {})", literal(position.file), position.offset));
+  if (row.is_null(0)) {
+    throw Error(Reason::kInvalid, "offset names {} of {}, where no event of the binlog starts.",
+                position.offset, position.file);
+  }
+  position.gtids = gtids_in(row.text(0));
+  return position;
+}
+
 LogPosition start_position(Link& link) {
   const ServerFacts facts = link.facts();
   LogPosition position;
@@ -131,7 +134,7 @@ LogPosition start_position(Link& link) {
   } else {
     position = (facts.has_gtids ? visible_position : log_end)(*link.catalog.take(), facts);
   }
-  return facts.mariadb ? with_mariadb_gtids(link, position) : position;
+  return facts.mariadb ? with_mariadb_gtids(*link.catalog.take(), facts, position) : position;
 }
 
 void check_history(Link& link, const LogPosition& position) {

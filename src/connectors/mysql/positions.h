@@ -22,6 +22,9 @@ TextRow binlog_status(QueryConnection& connection, const ServerFacts& facts);
 LogPosition log_end(QueryConnection& connection, const ServerFacts& facts);
 // With GTIDs or on MariaDB: a position before which every transaction is visible.
 LogPosition visible_position(QueryConnection& connection, const ServerFacts& facts);
+// Adds the transactions that precede the position, which MariaDB can tell for any event.
+LogPosition with_mariadb_gtids(QueryConnection& connection, const ServerFacts& facts,
+                               LogPosition position);
 LogPosition start_position(Link& link);
 
 void check_history(Link& link, const LogPosition& position);

@@ -174,13 +174,7 @@ LogPosition TableReader::begin_snapshot(WireConnection& connection) {
     link_.barrier.pass(connection, schema_.name);
     connection.query(start);
     hold_definition(connection);
-    LogPosition position = visible_position(connection, facts);
-    position.gtids =
-        GtidSet::parse(connection
-                           .query_row(fmt::format("SELECT BINLOG_GTID_POS({}, {})",
-                                                  literal(position.file), position.offset))
-                           .text(0));
-    return position;
+    return with_mariadb_gtids(connection, facts, visible_position(connection, facts));
   }
   // While the lock is held, no transaction that writes the table is under way.
   const auto locker = link_.copying.take();

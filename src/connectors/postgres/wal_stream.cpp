@@ -19,9 +19,11 @@ constexpr const char* kSenderSettingsSql =
 constexpr Duration kSilenceMax = std::chrono::seconds(90);
 constexpr std::size_t kMessagesPerLook = 64;  // at the clock
 constexpr std::size_t kHandOverBytes = std::size_t{64} << 10U;
-// So many bytes within twice the time for gathering are a flood.
+// So many bytes within this time, or from one gathering, are a flood.
 constexpr std::size_t kFloodBytes = std::size_t{128} << 10U;
-constexpr Duration kGatheringTime = std::chrono::milliseconds(8);
+constexpr Duration kFloodTime = std::chrono::milliseconds(16);
+// Long enough to fill the connection's window, before which the sender joins nothing.
+constexpr Duration kGatheringTime = std::chrono::milliseconds(24);
 
 void append_big_endian(std::string& out, std::uint64_t number) {
   for (int shift = 56; shift >= 0; shift -= 8) out += static_cast<char>(number >> shift);
@@ -97,7 +99,7 @@ void WalStream::receive() {
   // If a flood is left unread for a while, its kernel joins them.
   const Instant now = system_clock().now();
   const bool is_flood = recent_bytes_ >= kFloodBytes;
-  if (is_flood || now - recent_since_ > 2 * kGatheringTime) {
+  if (is_flood || now - recent_since_ > kFloodTime) {
     recent_bytes_ = 0;
     recent_since_ = now;
   }

@@ -13,12 +13,6 @@ constexpr int kFractionDigits = 6;
 constexpr std::int64_t kEraYears = 400;
 constexpr std::int64_t kEraDays = 146'097;
 
-bool skip(std::string_view& text, std::string_view prefix) {
-  if (!text.starts_with(prefix)) return false;
-  text.remove_prefix(prefix.size());
-  return true;
-}
-
 // Takes the digits at the front; -1 if there are none.
 std::int64_t take_number(std::string_view& text) {
   constexpr std::size_t kDigitsMax = 9;
@@ -33,8 +27,8 @@ std::int64_t take_number(std::string_view& text) {
 // Takes "2024-03-09" from the front. What follows may end in " BC".
 std::optional<std::int64_t> take_date(std::string_view& text) {
   std::int64_t year = take_number(text);
-  const std::int64_t month = skip(text, "-") ? take_number(text) : -1;
-  const std::int64_t day = skip(text, "-") ? take_number(text) : -1;
+  const std::int64_t month = skip_prefix(text, "-") ? take_number(text) : -1;
+  const std::int64_t day = skip_prefix(text, "-") ? take_number(text) : -1;
   if (year < 1 || month < 1 || month > 12 || day < 1 || day > 31) return std::nullopt;
   if (text.ends_with(" BC")) {
     text.remove_suffix(3);
@@ -92,7 +86,7 @@ std::optional<std::int64_t> parse_date(std::string_view text) {
 
 [[gnu::flatten]] std::optional<Moment> parse_moment(std::string_view text) {
   const auto days = take_date(text);
-  if (!days || !skip(text, " ")) return std::nullopt;
+  if (!days || !skip_prefix(text, " ")) return std::nullopt;
   if (text.ends_with("+00")) text.remove_suffix(3);
   const auto micros = parse_time(text);
   if (!micros) return std::nullopt;
@@ -100,12 +94,12 @@ std::optional<std::int64_t> parse_date(std::string_view text) {
 }
 
 std::optional<std::int64_t> parse_time(std::string_view text) {
-  const bool negative = skip(text, "-");
+  const bool negative = skip_prefix(text, "-");
   const std::int64_t hours = take_number(text);
-  const std::int64_t minutes = skip(text, ":") ? take_number(text) : -1;
-  const std::int64_t seconds = skip(text, ":") ? take_number(text) : -1;
+  const std::int64_t minutes = skip_prefix(text, ":") ? take_number(text) : -1;
+  const std::int64_t seconds = skip_prefix(text, ":") ? take_number(text) : -1;
   std::int64_t fraction = 0;
-  if (skip(text, ".")) {
+  if (skip_prefix(text, ".")) {
     if (text.size() > kFractionDigits) return std::nullopt;
     const std::size_t digits = text.size();
     fraction = take_number(text);

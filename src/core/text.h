@@ -16,6 +16,13 @@ bool equals_ignoring_case(std::string_view a, std::string_view b);
 std::string_view trim(std::string_view text);
 std::string join(const std::vector<std::string>& parts, std::string_view separator = ", ");
 
+// Takes it off the front of `text`, if it is there.
+inline bool skip_prefix(std::string_view& text, std::string_view prefix) {
+  if (!text.starts_with(prefix)) return false;
+  text.remove_prefix(prefix.size());
+  return true;
+}
+
 // Splits at each separator outside double quotes, and trims the parts. Quotes are kept.
 std::vector<std::string_view> split_unquoted(std::string_view text, char separator);
 

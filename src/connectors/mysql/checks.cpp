@@ -55,8 +55,12 @@ void check_right_to_dump(Link& link, Findings& findings) {
 
 void check_start(Link& link, Findings& findings) {
   try {
-    const LogPosition position = start_position(link);
-    if (link.log.start == StartMode::kPosition) check_history(link, position);
+    LogPosition position = start_position(link);
+    if (link.log.start == StartMode::kPosition) {
+      check_history(link, position);
+    } else if (link.facts().mariadb) {
+      position.gtids.reset();  // or the server would read a whole file to find the offset again
+    }
     probe_binlog(link, position);
   } catch (const Error& error) {
     if (error.reason() == Reason::kSourceUnreachable || error.reason() == Reason::kCanceled) throw;

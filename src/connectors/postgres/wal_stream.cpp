@@ -4,6 +4,7 @@
 
 #include "connectors/postgres/slot.h"
 #include "core/byte_reader.h"
+#include "core/byte_writer.h"
 #include "core/text.h"
 #include "platform/clock.h"
 
@@ -24,10 +25,6 @@ constexpr std::size_t kFloodBytes = std::size_t{128} << 10U;
 constexpr Duration kFloodTime = std::chrono::milliseconds(16);
 // Long enough to fill the connection's window, before which the sender joins nothing.
 constexpr Duration kGatheringTime = std::chrono::milliseconds(24);
-
-void append_big_endian(std::string& out, std::uint64_t number) {
-  for (int shift = 56; shift >= 0; shift -= 8) out += static_cast<char>(number >> shift);
-}
 
 }  // namespace
 
@@ -176,10 +173,10 @@ void WalStream::report(bool ask_for_reply) {
   // A server that is shutting down waits until the flush position, or without one the write
   // position, is all that it has sent.
   std::string status = "r";
-  append_big_endian(status, withholds_flush_ ? last_sent_ : acknowledged_);
-  append_big_endian(status, withholds_flush_ ? 0 : acknowledged_);
-  append_big_endian(status, withholds_flush_ ? 0 : acknowledged_);
-  append_big_endian(status, 0);  // our clock, which the server only displays
+  append_big_endian<std::uint64_t>(status, withholds_flush_ ? last_sent_ : acknowledged_);
+  append_big_endian<std::uint64_t>(status, withholds_flush_ ? 0 : acknowledged_);
+  append_big_endian<std::uint64_t>(status, withholds_flush_ ? 0 : acknowledged_);
+  append_big_endian<std::uint64_t>(status, 0);  // our clock, which the server only displays
   status += ask_for_reply ? '\1' : '\0';
   const std::lock_guard lock(connection_mutex_);
   connection_->send_message(status);

@@ -1,20 +1,16 @@
 #include "connectors/postgres/destination/binary_forms.h"
 
 #include <algorithm>
+#include <array>
 #include <limits>
 
 #include "connectors/postgres/binary_rows.h"
+#include "core/byte_writer.h"
 #include "core/calendar.h"
 #include "core/text.h"
 
 namespace millrace::postgres::destination {
 namespace {
-
-bool skip(std::string_view& text, std::string_view prefix) {
-  if (!text.starts_with(prefix)) return false;
-  text.remove_prefix(prefix.size());
-  return true;
-}
 
 template <typename Integer>
 std::optional<Integer> infinity_in(std::string_view text) {
@@ -82,13 +78,13 @@ bool append_numeric(std::string& out, std::string_view text, int modifier) {
     append_numeric_header(out, 0, 0, sign, 0);
     return true;
   }
-  const bool negative = skip(text, "-");
+  const bool negative = skip_prefix(text, "-");
   const std::size_t point = std::min(text.find('.'), text.size());
   Digits digits{text.substr(0, point), text.substr(std::min(point + 1, text.size()))};
   if (text.empty() || !std::ranges::all_of(digits.whole, is_digit) ||
       !std::ranges::all_of(digits.fraction, is_digit))
     return false;
-  while (skip(digits.whole, "0")) {
+  while (skip_prefix(digits.whole, "0")) {
   }
   if (!digits.fits(modifier)) return false;
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -9,16 +8,6 @@
 // From the text in which values travel to PostgreSQL's binary forms. Each gives nothing, or false,
 // for text that is no value of the type.
 namespace millrace::postgres::destination {
-
-template <typename Integer>
-void append_big_endian(std::string& out, Integer number) {
-  std::array<char, sizeof(Integer)> bytes{};
-  for (std::size_t i = 0; i < bytes.size(); ++i) {
-    bytes[i] =
-        static_cast<char>(static_cast<std::uint64_t>(number) >> (8 * (bytes.size() - 1 - i)));
-  }
-  out.append(bytes.data(), bytes.size());
-}
 
 // Days since 2000-01-01.
 std::optional<std::int32_t> date_days(std::string_view text);

@@ -7,6 +7,7 @@
 
 #include "connectors/postgres/connection.h"
 #include "connectors/postgres/destination/binary_forms.h"
+#include "core/byte_writer.h"
 #include "core/calendar.h"
 #include "core/text.h"
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "connectors/postgres/destination/binary_forms.h"
+#include "core/byte_writer.h"
 
 namespace millrace::postgres::destination {
 namespace {

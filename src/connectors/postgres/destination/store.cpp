@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "connectors/postgres/destination/binary_forms.h"
+#include "core/byte_writer.h"
 #include "core/text.h"
 
 namespace millrace::postgres::destination {

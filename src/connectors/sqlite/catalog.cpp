@@ -33,12 +33,9 @@ void refuse_reserved_name(std::string_view name) {
   throw Error(Reason::kInvalid, "the name {} is reserved. Use one that starts otherwise.", name);
 }
 
+// A search of sqlite_schema would read all of it.
 bool has_table(sqlite::Connection& connection, const std::string& table) {
-  return connection
-      .prepare(
-          "SELECT 1 FROM sqlite_schema WHERE type IN ('table', 'view') AND name = ? COLLATE NOCASE")
-      .with(table)
-      .step();
+  return connection.prepare("SELECT 1 FROM pragma_table_xinfo(?)").with(table).step();
 }
 
 bool holds_rows(sqlite::Connection& connection, const std::string& table) {

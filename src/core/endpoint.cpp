@@ -76,9 +76,11 @@ std::optional<UrlParts> split_url(std::string_view url) {
   if (slashes == kNowhere) return std::nullopt;
   UrlParts parts{.scheme = url.substr(0, slashes)};
   url.remove_prefix(slashes + 3);
-  // People leave @, / and ? unescaped in passwords. Parameters start at the first ?name=.
+  // People leave @, / and ? unescaped in passwords. Parameters start at the first ?name=, or are a
+  // lone ?ssl.
   const std::size_t query = url.rfind('?', url.find('=', url.find('?')));
-  const bool has_query = query != kNowhere && url.find('=', query) != kNowhere;
+  const bool has_query = query != kNowhere && (url.find('=', query) != kNowhere ||
+                                               equals_ignoring_case(url.substr(query), "?ssl"));
   if (has_query) {
     parts.query = url.substr(query + 1);
     url = url.substr(0, query);

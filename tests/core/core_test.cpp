@@ -55,6 +55,7 @@ TEST(Endpoint, HonoursOrRefusesWhatAsksForProtection) {
     return Properties{{"url", "mysql://me@db/shop?" + query}};
   };
   EXPECT_EQ(endpoint_of(with("useSSL=yes")).ssl_mode, SslMode::kRequire);
+  EXPECT_EQ(endpoint_of(with("ssl")).ssl_mode, SslMode::kRequire);
   EXPECT_EQ(endpoint_of(with("ssl&gsslib=auto")).ssl_mode, SslMode::kRequire);
   EXPECT_EQ(endpoint_of(with("ssl-ca=ca.pem")).ssl_mode, SslMode::kVerifyCa);
   EXPECT_EQ(endpoint_of(with("ssl-ca=ca.pem&ssl-mode=REQUIRED")).ssl_mode, SslMode::kRequire);

@@ -27,7 +27,8 @@ LogPosition given_position(Link& link, const ServerFacts& facts) {
   }
   position.server = facts.identity;
   check_retention(link, position);
-  return facts.mariadb ? with_mariadb_gtids(*link.catalog.take(), facts, position) : position;
+  if (!facts.mariadb) return position;
+  return with_mariadb_gtids(*link.catalog.take(), facts, position, Reason::kInvalid);
 }
 
 [[noreturn]] void throw_diverged(std::string_view what) {
@@ -100,7 +101,7 @@ LogPosition visible_position(QueryConnection& connection, const ServerFacts& fac
 }
 
 LogPosition with_mariadb_gtids(QueryConnection& connection, const ServerFacts& facts,
-                               LogPosition position) {
+                               LogPosition position, Reason if_unknown) {
   // If the binlog still ends there after this, the server need not search it.
   position.gtids = gtids_variable(connection, "gtid_binlog_pos");
   const LogPosition end = log_end(connection, facts);
@@ -108,8 +109,8 @@ LogPosition with_mariadb_gtids(QueryConnection& connection, const ServerFacts& f
   const TextRow row = connection.query_row(
       fmt::format("SELECT BINLOG_GTID_POS({}, {})", literal(position.file), position.offset));
   if (row.is_null(0)) {
-    throw Error(Reason::kInvalid, "offset names {} of {}, where no event of the binlog starts.",
-                position.offset, position.file);
+    throw Error(if_unknown, "no event of the binlog starts at offset {} of {}.", position.offset,
+                position.file);
   }
   position.gtids = gtids_in(row.text(0));
   return position;

@@ -22,9 +22,10 @@ TextRow binlog_status(QueryConnection& connection, const ServerFacts& facts);
 LogPosition log_end(QueryConnection& connection, const ServerFacts& facts);
 // With GTIDs or on MariaDB: a position before which every transaction is visible.
 LogPosition visible_position(QueryConnection& connection, const ServerFacts& facts);
-// Adds the transactions that precede the position, which MariaDB can tell for any event.
+// Adds the transactions that precede the position, which MariaDB can tell for any event. A
+// position that the server gave is unknown only if its file was just purged, and the next will do.
 LogPosition with_mariadb_gtids(QueryConnection& connection, const ServerFacts& facts,
-                               LogPosition position);
+                               LogPosition position, Reason if_unknown = Reason::kSourceError);
 LogPosition start_position(Link& link);
 
 void check_history(Link& link, const LogPosition& position);

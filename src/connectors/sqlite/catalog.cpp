@@ -33,9 +33,13 @@ void refuse_reserved_name(std::string_view name) {
   throw Error(Reason::kInvalid, "the name {} is reserved. Use one that starts otherwise.", name);
 }
 
-// A search of sqlite_schema would read all of it.
+// The pragma says no without a scan of the schema, but says yes to built-in tables such as dbstat.
 bool has_table(sqlite::Connection& connection, const std::string& table) {
-  return connection.prepare("SELECT 1 FROM pragma_table_xinfo(?)").with(table).step();
+  const auto finds = [&](const char* sql) { return connection.prepare(sql).with(table).step(); };
+  return finds("SELECT 1 FROM pragma_table_xinfo(?)") &&
+         finds(
+             "SELECT 1 FROM sqlite_schema WHERE type IN ('table', 'view') "
+             "AND name = ? COLLATE NOCASE");
 }
 
 bool holds_rows(sqlite::Connection& connection, const std::string& table) {

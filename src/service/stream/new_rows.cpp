@@ -9,6 +9,18 @@ namespace {
 // It lasts for part of one transaction.
 constexpr std::string_view kFormerRows = "_millrace_former_rows";
 
+// The rows that a new copy replaces have missed the renames that came with it.
+std::optional<std::string> former_name(sqlite::Connection& connection, const FollowedTable& mirror,
+                                       std::size_t column) {
+  std::vector<std::string> names{mirror.schema.columns[column].name};
+  if (const auto known = mirror.known_as.find(names[0]); known != mirror.known_as.end())
+    names.push_back(known->second);
+  for (const std::string& name : names) {
+    if (embedded::declared_type_of(connection, mirror.target, name)) return name;
+  }
+  return std::nullopt;
+}
+
 // Each former row stands for one present row, so it is struck off when it is matched.
 void put_unmatched(sqlite::Connection& connection, const std::vector<std::size_t>& shared,
                    Target& target) {
@@ -38,10 +50,10 @@ void put_new_rows(sqlite::Connection& connection, const FollowedTable& mirror, T
   // With no telling column, rows are only counted.
   std::string list = "1 AS any_row";
   for (const std::size_t i : telling) {
-    const std::string& name = mirror.schema.columns[i].name;
-    if (!embedded::declared_type_of(connection, mirror.target, name)) continue;
+    const std::optional<std::string> name = former_name(connection, mirror, i);
+    if (!name) continue;
     shared.push_back(i);
-    list += fmt::format(", {} AS c{}", quote(name), i);
+    list += fmt::format(", {} AS c{}", quote(*name), i);
   }
   if (shared.empty() && !telling.empty()) {
     if (change()) target.put_all();

@@ -20,7 +20,7 @@ class Upkeep {
   // Snapshots that were superseded before it may go.
   UnixMillis cutoff() const;
   void after_commit(const TableName& name, const Working& working);
-  // Removes unused files. Only for straight after a commit of our own.
+  // Removes unused files. Only once no commit of our own may still land.
   void tidy(const TableName& name, const Working& working);
 
   // A table that does not change has no commit to expire its snapshots with, and gets one for that

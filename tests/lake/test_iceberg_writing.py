@@ -97,7 +97,8 @@ class Files(WritingCase):
         self.assertEqual(list(row.values()), [
             1, [decimal.Decimal("1234567890123456789012345.67"), None, decimal.Decimal("-0.50")],
             [datetime.date(1969, 12, 31)], [datetime.time(1, 2, 3, 400000)],
-            [datetime.datetime(2025, 1, 1, 1)], [datetime.datetime(2025, 1, 1, tzinfo=datetime.UTC)],
+            [datetime.datetime(2025, 1, 1, 1)],
+            [datetime.datetime(2025, 1, 1, tzinfo=datetime.UTC)],
             [b"\0\xff", b""], ["10.0.0.1/8"], "[1.10]"])
         self.change("""INSERT INTO notes VALUES (2, '{}', '{0044-03-15 BC,12345-01-01}', '{NULL}',
             '{0044-03-15 12:00 BC}', '{0044-03-15 12:00:00.25+00 BC}', '{}', '{}', '{}')""")

@@ -16,6 +16,8 @@ namespace {
 constexpr std::size_t kTouchesMax = 256;
 // Smaller batches are left to a survey, which makes one chunk of many.
 constexpr std::size_t kBatchRowsMin = 1'000;
+// Enough to keep the summarizer in a tight loop, and few enough to be in the processor's cache.
+constexpr std::size_t kRowsPerCatchUp = 128;
 
 void join_in_pairs(std::vector<Touch>& touches) {
   std::ranges::sort(touches, {}, [](const Touch& touch) { return touch.range.first; });
@@ -126,6 +128,7 @@ class Recorder final : public WriteObserver {
     if (change == nullptr) return;
     guarded([&] {
       change->added_rows += std::ssize(new_rowids_);
+      if (batch_) batch_->catch_up(new_rowids_);
       // If a row was there already, the chunk is done twice, or the log has been ahead of it.
       if (batch_ && batch_->is_complete())
         return change->chunks.push_back(std::move(*batch_).finish());
@@ -158,8 +161,9 @@ class Recorder final : public WriteObserver {
   void row_changed(int operation, const char* table, std::int64_t rowid) {
     // Within a chunk no other table is written, so its rows are spared the comparison of names.
     if (chunk_change_ != nullptr && operation == SQLITE_INSERT) {
-      if (batch_) batch_->add(rowid);
-      return new_rowids_.push_back(rowid);
+      new_rowids_.push_back(rowid);
+      if (new_rowids_.size() % kRowsPerCatchUp == 0 && batch_) batch_->catch_up(new_rowids_);
+      return;
     }
     if (std::strcmp(table, last_name_.c_str()) != 0) {
       last_change_ = change_of(table);

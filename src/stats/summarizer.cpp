@@ -4,6 +4,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cstring>
 #include <utility>
 
@@ -20,17 +22,14 @@ std::uint64_t scramble(std::uint64_t bits) {
   return bits ^ (bits >> 31U);
 }
 
-// As `a < b`, eight bytes at a time. For texts as short as times, calling memcmp costs far more.
-bool is_earlier(std::string_view a, std::string_view b) {
-  constexpr std::size_t kWord = sizeof(std::uint64_t);
-  if (a.size() < kWord || a.size() != b.size()) return a < b;
-  for (std::size_t at = 0;; at = std::min(at + kWord, a.size() - kWord)) {
-    std::uint64_t first = 0;
-    std::uint64_t second = 0;
-    std::memcpy(&first, a.data() + at, kWord);
-    std::memcpy(&second, b.data() + at, kWord);
-    if (first != second || at + kWord == a.size()) return be64toh(first) < be64toh(second);
+TextStart start_of(std::string_view text) {
+  std::array<std::uint64_t, 2> words{};
+  if (text.size() >= sizeof words) {
+    std::memcpy(words.data(), text.data(), sizeof words);
+  } else {
+    text.copy(std::bit_cast<char*>(words.data()), text.size());
   }
+  return {be64toh(words[0]), be64toh(words[1])};
 }
 
 }  // namespace
@@ -39,12 +38,17 @@ template <typename Text>
 void TimeBounds<Text>::add(ValueView value) {
   if (value.kind() != ValueKind::kText) return;
   const std::string_view time = value.as_string();
-  if (rows++ == 0) {
-    min = max = time;
-  } else if (is_earlier(max, time)) {
-    max = time;
-  } else if (is_earlier(time, min)) {
-    min = time;
+  const TextStart start = start_of(time);
+  const bool is_first = rows_++ == 0;
+  // That settles most rows, and costs far less than calling memcmp.
+  if (min_start_ < start && start < max_start_) return;
+  if (is_first || time > max_) {
+    max_ = time;
+    max_start_ = start;
+  }
+  if (is_first || time < min_) {
+    min_ = time;
+    min_start_ = start;
   }
 }
 
@@ -104,11 +108,20 @@ BatchSummarizer::BatchSummarizer(const RowBatch& rows, std::vector<Place> places
       time_column_(time_column),
       summarizer_(places_.size(), kSampleStride) {}
 
-[[gnu::flatten]] void BatchSummarizer::add(std::int64_t rowid) {
-  const std::size_t row = added_++;
-  if (row >= size_) return;
-  if (time_column_) times_.add(rows_->at(row, places_[*time_column_].column));
-  if (!summarizer_.add_row(rowid)) return;
+[[gnu::flatten]] void BatchSummarizer::catch_up(std::span<const std::int64_t> rowids) {
+  const std::size_t first = std::exchange(added_, rowids.size());
+  const std::size_t end = std::min(added_, size_);
+  if (time_column_) {
+    const std::size_t column = places_[*time_column_].column;
+    // Times tend to rise. Taken backwards, they then move the upper bound only once.
+    for (std::size_t row = end; row > first; --row) times_.add(rows_->at(row - 1, column));
+  }
+  for (std::size_t row = first; row < end; ++row) {
+    if (summarizer_.add_row(rowids[row])) add_values(row);
+  }
+}
+
+[[gnu::flatten, gnu::noinline]] void BatchSummarizer::add_values(std::size_t row) {
   for (std::size_t i = 0; i < places_.size(); ++i) {
     summarizer_.add_value(i,
                           sqlite::stored_value(places_[i].kind, rows_->at(row, places_[i].column)));

@@ -2,7 +2,9 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "core/row_batch.h"
@@ -28,26 +30,33 @@ class Summarizer {
   std::uint64_t checksum_ = 0;  // a sum, so the order of the rows does not matter
 };
 
+// A text's first 16 bytes, filled up with zeros. Where two differ, their order is the texts'.
+using TextStart = std::pair<std::uint64_t, std::uint64_t>;
+
 // Every row's time is looked at. `Text` is a view where the rows stay in memory.
 template <typename Text>
-struct TimeBounds {
-  Text min;
-  Text max;
-  std::int64_t rows = 0;
-
+class TimeBounds {
+ public:
   void add(ValueView value);
-  TimeSpan span() const { return {std::string(min), std::string(max), rows}; }
+  TimeSpan span() const { return {std::string(min_), std::string(max_), rows_}; }
+
+ private:
+  Text min_;
+  Text max_;
+  TextStart min_start_;
+  TextStart max_start_;
+  std::int64_t rows_ = 0;
 };
 
-// Takes each row of a batch just after SQLite has, while it is still in the processor's cache.
+// Takes the rows of a batch soon after SQLite has, while they are still in the processor's cache.
 class BatchSummarizer {
  public:
   // Nothing if the rows lack one of the columns. They must outlive it.
   static std::optional<BatchSummarizer> of(const Layout& layout, const TableSchema& schema,
                                            const RowBatch& rows);
 
-  // The batch's next row has been given this id.
-  void add(std::int64_t rowid);
+  // `rowids` are those of the batch's first rows. Each call has at least those of the last.
+  void catch_up(std::span<const std::int64_t> rowids);
   bool is_complete() const { return added_ == size_; }
   ChunkSummary finish() && { return std::move(summarizer_).finish(times_.span()); }
 
@@ -58,6 +67,7 @@ class BatchSummarizer {
   };
   BatchSummarizer(const RowBatch& rows, std::vector<Place> places,
                   std::optional<std::size_t> time_column);
+  void add_values(std::size_t row);
 
   const RowBatch* rows_;
   std::size_t size_;

@@ -8,6 +8,7 @@
 #include "stats/estimates.h"
 #include "stats/keeper.h"
 #include "stats/sketch.h"
+#include "stats/summarizer.h"
 #include "support/machine.h"
 
 namespace millrace::stats {
@@ -74,6 +75,33 @@ TEST(Sketch, MergesToWhatOneWouldHaveSeen) {
   halves[0].merge(DistinctSketch::decode(halves[1].encode()));
   EXPECT_EQ(halves[0], all);
   EXPECT_NEAR(all.estimate(1), 5000, 2500);
+}
+
+TEST(BatchSummarizer, TimeBoundsFollowTheOrderOfBytesAtEveryLength) {
+  const TableSchema schema{.columns = {{"at", {TypeKind::kTimestamp}}}};
+  const Layout layout{.columns = schema.columns, .time_column = 0};
+  std::mt19937 random(std::random_device{}());
+  for (int round = 0; round < 20'000; ++round) {
+    RowBatch rows(1);
+    std::vector<std::string> texts;
+    for (int row = 0; row < 4; ++row) {
+      // They first differ at any place, or only in length.
+      std::string& text = texts.emplace_back(1 + random() % 24, '5');
+      text[random() % text.size()] = static_cast<char>('4' + random() % 3);
+      rows.append(ValueView::text(text));
+    }
+    rows.append({});
+    std::optional<BatchSummarizer> batch = BatchSummarizer::of(layout, schema, rows);
+    if (!batch) FAIL() << "the column was not found";
+    batch->catch_up(std::array<std::int64_t, 2>{1, 2});
+    ASSERT_FALSE(batch->is_complete());
+    batch->catch_up(std::array<std::int64_t, 5>{1, 2, 3, 4, 5});
+    ASSERT_TRUE(batch->is_complete());
+    const TimeSpan times = std::move(*batch).finish().times;
+    ASSERT_EQ(times.min, std::ranges::min(texts));
+    ASSERT_EQ(times.max, std::ranges::max(texts));
+    ASSERT_EQ(times.rows, 4);
+  }
 }
 
 class SteppedClock final : public Clock {

@@ -9,14 +9,23 @@ namespace {
 // It lasts for part of one transaction.
 constexpr std::string_view kFormerRows = "_millrace_former_rows";
 
-// The rows that a new copy replaces have missed the renames that came with it.
+// Columns are matched by the name that they first had.
 std::optional<std::string> former_name(sqlite::Connection& connection, const FollowedTable& mirror,
-                                       std::size_t column) {
-  std::vector<std::string> names{mirror.schema.columns[column].name};
-  if (const auto known = mirror.known_as.find(names[0]); known != mirror.known_as.end())
-    names.push_back(known->second);
-  for (const std::string& name : names) {
-    if (embedded::declared_type_of(connection, mirror.target, name)) return name;
+                                       const Renames& former, std::size_t column) {
+  const std::string& name = mirror.schema.columns[column].name;
+  const bool is_renamed = mirror.known_as.contains(name);
+  const std::string& first_name = is_renamed ? mirror.known_as.at(name) : name;
+  std::vector<std::string> candidates;
+  for (const auto& [then, known_as] : former) {
+    if (known_as == first_name) candidates.push_back(then);
+  }
+  // A new column may have taken the first name of one that was renamed.
+  if (!former.contains(first_name))
+    candidates.insert(is_renamed ? candidates.end() : candidates.begin(), first_name);
+  // Older state has no record of renames.
+  if (!former.contains(name)) candidates.push_back(name);
+  for (const std::string& candidate : candidates) {
+    if (embedded::declared_type_of(connection, mirror.target, candidate)) return candidate;
   }
   return std::nullopt;
 }
@@ -43,14 +52,14 @@ void put_unmatched(sqlite::Connection& connection, const std::vector<std::size_t
 
 }  // namespace
 
-void put_new_rows(sqlite::Connection& connection, const FollowedTable& mirror, Target& target,
-                  const std::function<bool()>& change) {
+void put_new_rows(sqlite::Connection& connection, const FollowedTable& mirror,
+                  const Renames& former, Target& target, const std::function<bool()>& change) {
   const std::vector<std::size_t> telling = target.telling_columns();
   std::vector<std::size_t> shared;
   // With no telling column, rows are only counted.
   std::string list = "1 AS any_row";
   for (const std::size_t i : telling) {
-    const std::optional<std::string> name = former_name(connection, mirror, i);
+    const std::optional<std::string> name = former_name(connection, mirror, former, i);
     if (!name) continue;
     shared.push_back(i);
     list += fmt::format(", {} AS c{}", quote(*name), i);

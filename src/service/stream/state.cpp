@@ -59,6 +59,13 @@ void store_exact_columns(sqlite::Connection& connection, const JobSpec& job,
   for (const std::string& name : names) add.with(name).run();
 }
 
+void store_renames(sqlite::Connection& connection, const JobSpec& job, const Renames& renames) {
+  connection.execute(fmt::format("DELETE FROM {} WHERE kind = 'renamed'", state_name(job)));
+  auto add = connection.prepare(
+      fmt::format("INSERT INTO {} VALUES ('renamed', json_array(?, ?))", state_name(job)));
+  for (const auto& [name, first_name] : renames) add.with(name, first_name).run();
+}
+
 void drop_state(sqlite::Connection& connection, const JobSpec& job) {
   for (const std::string& table : {mirror_name(job.uid), keys_name(job.uid), state_name(job)}) {
     connection.execute("DROP TABLE IF EXISTS " + table);
@@ -76,6 +83,14 @@ std::vector<std::string> stored_inputs(sqlite::Connection& connection, const Job
 
 std::vector<std::string> stored_exact_columns(sqlite::Connection& connection, const JobSpec& job) {
   return stored_values(connection, job, "exact");
+}
+
+Renames stored_renames(sqlite::Connection& connection, const JobSpec& job) {
+  Renames renames;
+  auto rows = connection.prepare(fmt::format(
+      "SELECT value ->> 0, value ->> 1 FROM {} WHERE kind = 'renamed'", state_name(job)));
+  while (rows.step()) renames[rows.text(0)] = rows.text(1);
+  return renames;
 }
 
 bool is_stored_statement(sqlite::Connection& connection, const JobSpec& job) {

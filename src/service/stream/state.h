@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -24,5 +25,11 @@ bool is_stored_statement(sqlite::Connection& connection, const JobSpec& job);
 void store_exact_columns(sqlite::Connection& connection, const JobSpec& job,
                          const std::vector<std::string>& names);
 std::vector<std::string> stored_exact_columns(sqlite::Connection& connection, const JobSpec& job);
+
+// As FollowedTable::known_as, but of the mirror's columns as they are stored. During a new copy
+// those miss the source's renames.
+using Renames = std::map<std::string, std::string>;
+void store_renames(sqlite::Connection& connection, const JobSpec& job, const Renames& renames);
+Renames stored_renames(sqlite::Connection& connection, const JobSpec& job);
 
 }  // namespace millrace::stream

@@ -80,6 +80,7 @@ class DerivingTransaction final : public DestinationTransaction {
     }
     mirror_->create_table(table, ExistingTables::kReplace);
     store_state(connection(), job_, Plan::find_inputs(job_.definition, table));
+    store_renames(connection(), job_, table.known_as);
     plan_.reset();
     Target target = target_of(table);
     target.create_if_missing();
@@ -95,16 +96,18 @@ class DerivingTransaction final : public DestinationTransaction {
 
   void swap_in_shadow(const FollowedTable& table) override {
     follow_types(table, /*keep_rows=*/plan_for(table).key().empty());
-    rewrite(table, [&] {
+    rewrite(table, stored_renames(connection(), job_), [&] {
       mirror_->swap_in_shadow(table);
       return true;
     });
+    store_renames(connection(), job_, table.known_as);
   }
 
   bool alter_table(const FollowedTable& before, const FollowedTable& after,
                    const std::vector<ColumnOrigin>& origins) override {
     plan_for(after);
     if (!mirror_->alter_table(before, after, origins)) return false;
+    if (!before.shadowed) store_renames(connection(), job_, after.known_as);
     if (after.shadowed) return true;
     if (follow_types(after, /*keep_rows=*/true) ||
         retypes_input(before, after, origins, plan_for(after)) ||
@@ -187,7 +190,7 @@ class DerivingTransaction final : public DestinationTransaction {
   Verdict finish_audit(const FollowedTable& table) override {
     if (!table.audit || !table.audit->repair) return mirror_->finish_audit(table);
     Verdict verdict;
-    rewrite(table, [&] {
+    rewrite(table, table.known_as, [&] {
       verdict = mirror_->finish_audit(table);
       return verdict.missing + verdict.extra + verdict.different > 0;
     });
@@ -270,9 +273,10 @@ class DerivingTransaction final : public DestinationTransaction {
   }
 
   // Follows a change to any of the mirror's rows. `change` says whether there was one.
-  void rewrite(const FollowedTable& table, const std::function<bool()>& change) {
+  void rewrite(const FollowedTable& table, const Renames& former,
+               const std::function<bool()>& change) {
     Target target = target_of(table);
-    if (!target.is_keyed()) return put_new_rows(connection(), table, target, change);
+    if (!target.is_keyed()) return put_new_rows(connection(), table, former, target, change);
     if (change()) target.rebuild(/*clear=*/true);
   }
 

@@ -76,13 +76,14 @@ std::optional<UrlParts> split_url(std::string_view url) {
   if (slashes == kNowhere) return std::nullopt;
   UrlParts parts{.scheme = url.substr(0, slashes)};
   url.remove_prefix(slashes + 3);
-  // People leave @, / and ? unescaped in passwords. Parameters start at the first ?name=, or are a
-  // lone ?ssl.
+  // People leave @, / and ? unescaped in passwords. Parameters start at the first ?name=, or
+  // have no values and include ssl.
   const std::size_t query = url.rfind('?', url.find('=', url.find('?')));
-  const bool has_query = query != kNowhere && (url.find('=', query) != kNowhere ||
-                                               equals_ignoring_case(url.substr(query), "?ssl"));
+  const std::string_view tail = query == kNowhere ? "" : url.substr(query + 1);
+  const bool has_query = tail.find('=') != kNowhere ||
+                         (tail.find('@') == kNowhere && url_parameters(tail).contains("ssl"));
   if (has_query) {
-    parts.query = url.substr(query + 1);
+    parts.query = tail;
     url = url.substr(0, query);
   }
   if (const std::size_t at = url.rfind('@'); at != kNowhere) {

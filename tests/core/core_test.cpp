@@ -56,6 +56,7 @@ TEST(Endpoint, HonoursOrRefusesWhatAsksForProtection) {
   };
   EXPECT_EQ(endpoint_of(with("useSSL=yes")).ssl_mode, SslMode::kRequire);
   EXPECT_EQ(endpoint_of(with("ssl")).ssl_mode, SslMode::kRequire);
+  EXPECT_EQ(endpoint_of(with("tcpKeepAlive&ssl&")).ssl_mode, SslMode::kRequire);
   EXPECT_EQ(endpoint_of(with("ssl&gsslib=auto")).ssl_mode, SslMode::kRequire);
   EXPECT_EQ(endpoint_of(with("ssl-ca=ca.pem")).ssl_mode, SslMode::kVerifyCa);
   EXPECT_EQ(endpoint_of(with("ssl-ca=ca.pem&ssl-mode=REQUIRED")).ssl_mode, SslMode::kRequire);

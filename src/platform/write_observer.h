@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <string_view>
 
@@ -42,6 +43,11 @@ class WriteObserver {
   virtual void before_chunk(std::string_view /*table*/, const TableSchema& /*schema*/,
                             const RowBatch& /*rows*/) noexcept {}
   virtual void after_chunk() noexcept {}
+  // Runs `insert`, which throws or adds `count` rows with ids that count up from `first_rowid`.
+  virtual void append(std::int64_t /*first_rowid*/, std::size_t /*count*/,
+                      const std::function<void()>& insert) {
+    insert();
+  }
 };
 
 // Watches a folder of SQLite files. Threads may share it.

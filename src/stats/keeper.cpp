@@ -21,6 +21,8 @@ using std::chrono::milliseconds;
 constexpr Duration kSurveySlice = milliseconds(50);
 constexpr Duration kPauseMin = milliseconds(100);
 constexpr Duration kPauseMinWhileWritten = milliseconds(250);
+// Each round merges a growing table's sketches anew, and that takes processor time from its copy.
+constexpr Duration kPauseMinWhileLoading = std::chrono::seconds(1);
 constexpr Duration kPauseMax = std::chrono::seconds(5);
 // While jobs write, the thread pauses so many times as long as it worked.
 constexpr int kPauseWhileWritten = 30;
@@ -34,6 +36,13 @@ bool needs_tending(const Tally::State& state) {
            return !table.layout->rowid.empty() &&
                   (!table.balanced || !table.ledger.is_settled(table.rows.value_or(0)));
          });
+}
+
+bool is_loading_much(const Tally::State& state, Instant now) {
+  return std::ranges::any_of(state.tables, [&](const auto& named) {
+    const TableTally& table = named.second;
+    return table.loading && table.rows > kChunkRowsMax && !table.at_rest(now);
+  });
 }
 
 class ThreadedKeeper final : public Keeper {
@@ -98,6 +107,7 @@ class ThreadedKeeper final : public Keeper {
     bool unfinished = false;
     bool surveyed = false;
     bool written = false;  // some database is not at rest
+    bool loading = false;  // a large table is being copied
     Duration work{};       // without counting, which plans wait for and so is not held back
   };
   struct Retry {
@@ -161,7 +171,8 @@ class ThreadedKeeper final : public Keeper {
       lock.lock();
       has_work_ |= round.unfinished;
       Duration pause =
-          std::clamp(round.work * kPauseWhileWritten, kPauseMinWhileWritten, kPauseMax);
+          std::clamp(round.work * kPauseWhileWritten,
+                     round.loading ? kPauseMinWhileLoading : kPauseMinWhileWritten, kPauseMax);
       if (!round.written) pause = round.surveyed ? std::min(round.work, kPauseMin) : kPauseMin;
       work_arrived_.wait_for(lock, stop, pause, [] { return false; });
     }
@@ -182,6 +193,7 @@ class ThreadedKeeper final : public Keeper {
       tally->with_state([&](const Tally::State& state) {
         round.unfinished |= needs_tending(state);
         round.written |= state.written > began - kRestTime;
+        round.loading |= is_loading_much(state, began);
       });
     }
     if (archive_.take_loss()) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 #include <utility>
 
 #include "core/text.h"
@@ -54,12 +55,7 @@ class Recorder final : public WriteObserver {
 
   void opened(sqlite::Connection& connection) noexcept override {
     connection_ = &connection;
-    const auto hook = [](void* self, int operation, const char*, const char* table,
-                         sqlite3_int64 rowid) {
-      auto& recorder = *static_cast<Recorder*>(self);
-      recorder.guarded([&] { recorder.row_changed(operation, table, rowid); });
-    };
-    sqlite3_update_hook(connection.handle(), hook, this);
+    set_hook(on_row_change);
     guarded([&] { data_version_ = read_data_version(); });
   }
 
@@ -83,7 +79,8 @@ class Recorder final : public WriteObserver {
     std::optional<TableChanges> changes = std::exchange(changes_, {});
     if (!committed) changes->clear();
     const bool unknown_outcome = std::exchange(tried_commit_, false) && !committed;
-    if (std::exchange(lost_track_, false) || unknown_outcome) changes.reset();
+    const bool kept_unseen_rows = std::exchange(missed_rows_, false) && committed;
+    if (std::exchange(lost_track_, false) || unknown_outcome || kept_unseen_rows) changes.reset();
     last_name_.clear();
     last_change_ = chunk_change_ = nullptr;
     guarded([&] { tally_->transaction_ended(std::move(changes)); });
@@ -136,7 +133,37 @@ class Recorder final : public WriteObserver {
     });
   }
 
+  // A call of the hook for each row would cost a copy about 1%.
+  void append(std::int64_t first_rowid, std::size_t count,
+              const std::function<void()>& insert) override {
+    if (chunk_change_ == nullptr) return insert();
+    set_hook(nullptr);
+    try {
+      insert();
+    } catch (...) {
+      set_hook(on_row_change);
+      missed_rows_ = true;
+      throw;
+    }
+    set_hook(on_row_change);
+    guarded([&] {
+      new_rowids_.resize(new_rowids_.size() + count);
+      std::iota(new_rowids_.end() - static_cast<std::ptrdiff_t>(count), new_rowids_.end(),
+                first_rowid);
+      if (batch_) batch_->catch_up(new_rowids_);
+    });
+  }
+
  private:
+  static void on_row_change(void* self, int operation, const char* /*database*/, const char* table,
+                            sqlite3_int64 rowid) {
+    auto& recorder = *static_cast<Recorder*>(self);
+    recorder.guarded([&] { recorder.row_changed(operation, table, rowid); });
+  }
+  void set_hook(decltype(&on_row_change) hook) {
+    sqlite3_update_hook(connection_->handle(), hook, this);
+  }
+
   template <typename Work>
   void guarded(const Work& work) noexcept {
     try {
@@ -182,6 +209,7 @@ class Recorder final : public WriteObserver {
   TableChanges changes_;
   bool tried_commit_ = false;
   bool lost_track_ = false;
+  bool missed_rows_ = false;  // an append failed, perhaps after some of its rows
   // Rows come in long runs of one table.
   std::string last_name_;
   TableChange* last_change_ = nullptr;

@@ -3,24 +3,35 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <numeric>
 
 #include "core/error.h"
 
 namespace millrace::stats {
 
-void DistinctSketch::add(std::uint32_t hash) {
-  if (entries_.size() == kEntriesMax && hash > entries_.back().hash) return;
-  // Evenly spread hashes lie about where their size says, and a binary search would mispredict.
-  const std::uint64_t limit = entries_.size() == kEntriesMax ? entries_.back().hash : UINT32_MAX;
-  auto place = entries_.begin() + static_cast<std::ptrdiff_t>(hash * entries_.size() / (limit + 1));
-  while (place != entries_.begin() && std::prev(place)->hash >= hash) --place;
-  while (place != entries_.end() && place->hash < hash) ++place;
-  if (place != entries_.end() && place->hash == hash) {
-    ++place->count;
-    return;
+// The hashes are grouped by their highest byte, and only the lowest groups need sorting.
+void DistinctSketch::add(std::span<const std::uint32_t> hashes) {
+  constexpr unsigned kShift = 24;
+  std::vector<std::uint32_t> places((UINT32_MAX >> kShift) + 1);
+  for (const std::uint32_t hash : hashes) ++places[hash >> kShift];
+  std::exclusive_scan(places.begin(), places.end(), places.begin(), 0U);
+  std::vector<std::uint32_t> grouped(hashes.size());
+  for (const std::uint32_t hash : hashes) grouped[places[hash >> kShift]++] = hash;
+
+  DistinctSketch added;
+  std::vector<Entry>& entries = added.entries_;
+  std::uint32_t begin = 0;
+  for (const std::uint32_t end : places) {
+    if (entries.size() >= kEntriesMax) break;
+    const std::span group = std::span(grouped).subspan(begin, end - begin);
+    std::ranges::sort(group);
+    for (const std::uint32_t hash : group) {
+      if (entries.empty() || entries.back().hash != hash) entries.push_back({hash, 0});
+      ++entries.back().count;
+    }
+    begin = end;
   }
-  entries_.insert(place, {hash, 1});
-  if (entries_.size() > kEntriesMax) entries_.pop_back();
+  merge(added);
 }
 
 void DistinctSketch::merge(const DistinctSketch& other) {

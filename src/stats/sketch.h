@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,8 +15,8 @@ class DistinctSketch {
  public:
   static constexpr std::size_t kEntriesMax = 256;  // for an error of about 6%
 
-  // `hash` must be evenly spread.
-  void add(std::uint32_t hash);
+  // They must be evenly spread. Many at once cost far less than each alone.
+  void add(std::span<const std::uint32_t> hashes);
   // Gives what one sketch of both inputs would have been.
   void merge(const DistinctSketch& other);
   // The distinct values among all rows, if a random `sampled_share` of them was added.

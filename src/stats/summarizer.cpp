@@ -15,6 +15,8 @@
 namespace millrace::stats {
 namespace {
 
+constexpr std::size_t kUnsketchedMax = kChunkRowsMax / kSampleStride;
+
 // SplitMix64's finaliser. A mere product would sample at even steps, and so miss runs of a value.
 std::uint64_t scramble(std::uint64_t bits) {
   bits = (bits ^ (bits >> 30U)) * 0xbf58476d1ce4e5b9;
@@ -53,7 +55,7 @@ void TimeBounds<Text>::add(ValueView value) {
 }
 
 Summarizer::Summarizer(std::size_t columns, std::int64_t stride)
-    : chunk_{.range = {INT64_MAX, INT64_MIN}, .stride = stride} {
+    : chunk_{.range = {INT64_MAX, INT64_MIN}, .stride = stride}, unsketched_(columns) {
   chunk_.columns.resize(columns);
 }
 
@@ -73,13 +75,20 @@ void Summarizer::add_value(std::size_t index, ValueView stored) {
   }
   ++column.values;
   const std::uint64_t hash = scramble(stored.hash());
-  column.sketch.add(static_cast<std::uint32_t>(hash));
+  unsketched_[index].push_back(static_cast<std::uint32_t>(hash));
+  if (unsketched_[index].size() == kUnsketchedMax) sketch(index);
   checksum_ += scramble(hash ^ (row_hash_ + index));
   chunk_.bytes += stored.is_string() ? std::ssize(stored.as_string()) : 8;
   column.widen_bounds(stored);
 }
 
+void Summarizer::sketch(std::size_t index) {
+  chunk_.columns[index].sketch.add(unsketched_[index]);
+  unsketched_[index].clear();
+}
+
 ChunkSummary Summarizer::finish(TimeSpan times) && {
+  for (std::size_t i = 0; i < unsketched_.size(); ++i) sketch(i);
   checksum_ += scramble(ValueView::text(times.min).hash() + static_cast<std::uint64_t>(times.rows));
   chunk_.checksum = static_cast<std::int64_t>(checksum_ ^ ValueView::text(times.max).hash());
   chunk_.times = std::move(times);

@@ -25,7 +25,10 @@ class Summarizer {
   ChunkSummary finish(TimeSpan times) &&;
 
  private:
+  void sketch(std::size_t index);
+
   ChunkSummary chunk_;
+  std::vector<std::vector<std::uint32_t>> unsketched_;  // hashes, by column
   std::uint64_t row_hash_ = 0;
   std::uint64_t checksum_ = 0;  // a sum, so the order of the rows does not matter
 };

@@ -63,15 +63,17 @@ TEST(Estimates, NoFilterCountsTwice) {
 
 TEST(Sketch, MergesToWhatOneWouldHaveSeen) {
   std::mt19937 random(std::random_device{}());
-  DistinctSketch all;
+  std::vector<std::uint32_t> hashes;
   std::array<DistinctSketch, 2> halves;
   for (std::size_t i = 0; i < 5000; ++i) {
     const auto hash = static_cast<std::uint32_t>(random());
     for (std::size_t copy = 0; copy <= i % 3; ++copy) {
-      all.add(hash);
-      halves.at(random() % 2).add(hash);
+      hashes.push_back(hash);
+      halves.at(random() % 2).add(std::array{hash});
     }
   }
+  DistinctSketch all;
+  all.add(hashes);
   halves[0].merge(DistinctSketch::decode(halves[1].encode()));
   EXPECT_EQ(halves[0], all);
   EXPECT_NEAR(all.estimate(1), 5000, 2500);
@@ -224,6 +226,15 @@ TEST_F(Kept, RepeatsAndRollbacksAddNothing) {
   settle();
   EXPECT_EQ(count(), "9000 EXACT");
   EXPECT_EQ(chunks_redone(), 0);
+}
+
+TEST_F(Kept, WritesAreStillSeenAfterAnAppendHasFailed) {
+  outsider().execute("CREATE UNIQUE INDEX one_note ON t (note)");
+  EXPECT_THROW(put(rows(1, 2000)), Error);
+  work_.reset();
+  settle();
+  write(rows(1, 2));
+  EXPECT_EQ(count(), "2 ESTIMATED");
 }
 
 TEST_F(Kept, RandomWritesLeaveCountsAndChunksTrue) {

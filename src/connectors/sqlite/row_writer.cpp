@@ -131,7 +131,8 @@ void RowWriter::run_append(sqlite::Statement& statement, const RowSelection& sel
       if (column != key) bind(statement, parameter++, row, column);
     }
   }
-  statement.run();
+  const std::int64_t first_key = selection.rows.at(selection.indexes[first], key).as_integer();
+  turn_.observer().append(first_key, count, [&] { statement.run(); });
   if (ValueView::integer(sqlite3_last_insert_rowid(turn_.connection().handle())) !=
       selection.rows.at(selection.indexes[first + count - 1], key)) {
     throw Error(Reason::kInternal, "SQLite gave a row of {} an unexpected key.", table_.target);

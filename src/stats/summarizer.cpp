@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cstring>
 #include <utility>
 
@@ -28,8 +27,8 @@ TextStart start_of(std::string_view text) {
   std::array<std::uint64_t, 2> words{};
   if (text.size() >= sizeof words) {
     std::memcpy(words.data(), text.data(), sizeof words);
-  } else {
-    text.copy(std::bit_cast<char*>(words.data()), text.size());
+  } else if (!text.empty()) {
+    std::memcpy(words.data(), text.data(), text.size());
   }
   return {be64toh(words[0]), be64toh(words[1])};
 }

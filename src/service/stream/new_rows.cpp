@@ -1,5 +1,7 @@
 #include "service/stream/new_rows.h"
 
+#include <algorithm>
+
 #include "connectors/sqlite/catalog.h"
 #include "core/text.h"
 
@@ -13,17 +15,19 @@ constexpr std::string_view kFormerRows = "_millrace_former_rows";
 std::optional<std::string> former_name(sqlite::Connection& connection, const FollowedTable& mirror,
                                        const Renames& former, std::size_t column) {
   const std::string& name = mirror.schema.columns[column].name;
-  const bool is_renamed = mirror.known_as.contains(name);
-  const std::string& first_name = is_renamed ? mirror.known_as.at(name) : name;
+  const auto known = mirror.known_as.find(name);
+  const bool is_renamed = known != mirror.known_as.end();
+  const std::string& first_name = is_renamed ? known->second : name;
+  const auto shares_first_name = [&](const auto& rename) { return rename.second == first_name; };
   std::vector<std::string> candidates;
-  for (const auto& [then, known_as] : former) {
-    if (known_as == first_name) candidates.push_back(then);
+  // Otherwise it is a later column, which took the name that a rename had freed.
+  if (is_renamed || std::ranges::none_of(mirror.known_as, shares_first_name)) {
+    for (const auto& rename : former) {
+      if (!shares_first_name(rename)) continue;
+      candidates.insert(rename.first == name ? candidates.begin() : candidates.end(), rename.first);
+    }
   }
-  // A new column may have taken the first name of one that was renamed.
-  if (!former.contains(first_name))
-    candidates.insert(is_renamed ? candidates.end() : candidates.begin(), first_name);
-  // Older state has no record of renames.
-  if (!former.contains(name)) candidates.push_back(name);
+  if (!former.contains(first_name)) candidates.push_back(first_name);
   for (const std::string& candidate : candidates) {
     if (embedded::declared_type_of(connection, mirror.target, candidate)) return candidate;
   }

@@ -18,11 +18,12 @@ bool has_delete_sign(const JobDefinition& job) {
              std::string::npos;
 }
 
-// A renamed column comes before a new one that has taken its name.
+// A renamed column comes before a new one that has taken its name. If that one is renamed too, the
+// table's order decides, as columns are added at the end.
 std::size_t find_source(const FollowedTable& mirror, const std::string& input) {
-  for (const auto& [name, known_as] : mirror.known_as) {
-    const auto column = mirror.schema.find_column(name);
-    if (column && known_as == input) return *column;
+  for (std::size_t column = 0; column < mirror.schema.columns.size(); ++column) {
+    const auto known = mirror.known_as.find(mirror.schema.columns[column].name);
+    if (known != mirror.known_as.end() && known->second == input) return column;
   }
   if (const auto column = mirror.schema.find_column(input)) return *column;
   throw Error(Reason::kSchemaChanged,

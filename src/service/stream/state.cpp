@@ -2,6 +2,7 @@
 
 #include "connectors/sqlite/catalog.h"
 #include "connectors/sqlite/progress_tables.h"
+#include "core/json.h"
 #include "core/text.h"
 #include "service/stream/options.h"
 #include "service/stream/target.h"
@@ -61,9 +62,9 @@ void store_exact_columns(sqlite::Connection& connection, const JobSpec& job,
 
 void store_renames(sqlite::Connection& connection, const JobSpec& job, const Renames& renames) {
   connection.execute(fmt::format("DELETE FROM {} WHERE kind = 'renamed'", state_name(job)));
-  auto add = connection.prepare(
-      fmt::format("INSERT INTO {} VALUES ('renamed', json_array(?, ?))", state_name(job)));
-  for (const auto& [name, first_name] : renames) add.with(name, first_name).run();
+  connection.prepare(fmt::format("INSERT INTO {} VALUES ('renamed', ?)", state_name(job)))
+      .with(Json(renames).dump())
+      .run();
 }
 
 void drop_state(sqlite::Connection& connection, const JobSpec& job) {
@@ -85,12 +86,10 @@ std::vector<std::string> stored_exact_columns(sqlite::Connection& connection, co
   return stored_values(connection, job, "exact");
 }
 
-Renames stored_renames(sqlite::Connection& connection, const JobSpec& job) {
-  Renames renames;
-  auto rows = connection.prepare(fmt::format(
-      "SELECT value ->> 0, value ->> 1 FROM {} WHERE kind = 'renamed'", state_name(job)));
-  while (rows.step()) renames[rows.text(0)] = rows.text(1);
-  return renames;
+std::optional<Renames> stored_renames(sqlite::Connection& connection, const JobSpec& job) {
+  const std::vector<std::string> stored = stored_values(connection, job, "renamed");
+  if (stored.empty()) return std::nullopt;
+  return Json::parse(stored.front()).get<Renames>();
 }
 
 bool is_stored_statement(sqlite::Connection& connection, const JobSpec& job) {

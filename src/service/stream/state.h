@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -30,6 +31,7 @@ std::vector<std::string> stored_exact_columns(sqlite::Connection& connection, co
 // those miss the source's renames.
 using Renames = std::map<std::string, std::string>;
 void store_renames(sqlite::Connection& connection, const JobSpec& job, const Renames& renames);
-Renames stored_renames(sqlite::Connection& connection, const JobSpec& job);
+// Nothing if an earlier release stored the state, and the mirror has kept its shape since.
+std::optional<Renames> stored_renames(sqlite::Connection& connection, const JobSpec& job);
 
 }  // namespace millrace::stream

@@ -96,7 +96,7 @@ class DerivingTransaction final : public DestinationTransaction {
 
   void swap_in_shadow(const FollowedTable& table) override {
     follow_types(table, /*keep_rows=*/plan_for(table).key().empty());
-    rewrite(table, stored_renames(connection(), job_), [&] {
+    rewrite(table, stored_renames(connection(), job_).value_or(table.known_as), [&] {
       mirror_->swap_in_shadow(table);
       return true;
     });

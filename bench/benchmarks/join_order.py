@@ -100,7 +100,8 @@ def measure(lab: Lab, service: Service, join: Join) -> Iterator[Figure]:
     for label, order in ("written", join.tables), ("chosen", chosen), ("best", best_order):
         print(f"  {label}: {', '.join(order)}", flush=True)
     reordered, best = [], []
-    for _ in range(lab.runs):
+    # The margin is narrower than the difference between two runs, so it takes many.
+    for _ in range(3 * lab.runs):
         reordered.append(timer.seconds(join.text()))
         best.append(timer.seconds(timer.hinted(best_order)))
     # Once only: they can take as long as all the rest.
@@ -113,8 +114,9 @@ def measure(lab: Lab, service: Service, join: Join) -> Iterator[Figure]:
     yield Figure("best of all orders", best, "s")
     yield Figure("plain SQLite", [plain], "s")
     yield Figure("times as fast as written", [written / ours], "x", at_least=join.speedup_target)
-    # The margin is narrow, and a disturbance only ever adds time.
-    yield Figure("times the best order's time", [min(reordered) / min(best)], "x", at_most=1.1)
+    # The two runs of a turn share the machine's drift.
+    ratios = [one / other for one, other in zip(reordered, best)]
+    yield Figure("times the best order's time", ratios, "x", at_most=1.1)
 
 
 def run(lab: Lab) -> Iterator[Figure]:

@@ -17,6 +17,11 @@ std::string_view to_string(TableState state) {
   return "DROPPED";
 }
 
+ColumnIdentity FollowedTable::identity_of(const std::string& column) const {
+  return {known_as.contains(column) ? known_as.at(column) : column,
+          added_in.contains(column) ? added_in.at(column) : 0};
+}
+
 const Copy* FollowedTable::find_copy(std::int64_t generation) const {
   const auto found = std::ranges::find(copies, generation, &Copy::generation);
   return found == copies.end() ? nullptr : &*found;

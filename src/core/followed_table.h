@@ -93,6 +93,13 @@ struct Transition {
   bool operator==(const Transition&) const = default;
 };
 
+// Tells a column from the others that have had its name, however it is renamed or moved.
+struct ColumnIdentity {
+  std::string first_name;
+  std::int64_t added_in = 0;  // the table's revision; 0 if the job began with it
+  bool operator==(const ColumnIdentity&) const = default;
+};
+
 // A table of a job, as the destination keeps it beside the rows and in the same commits.
 struct FollowedTable {
   TableId id = 0;
@@ -122,6 +129,8 @@ struct FollowedTable {
   std::int64_t revision = 0;  // counts the schema changes followed
   // For a renamed column, the name by which the job's properties know it.
   std::map<std::string, std::string> known_as;
+  // For a column that the job did not begin with, the revision that brought it.
+  std::map<std::string, std::int64_t> added_in;
   std::vector<std::string> ignored_columns;  // new ones, under schema_change_behavior = ignore
   std::string history_note;                  // why it was last copied again
   std::int64_t resync_request = 0;           // the last that was taken up
@@ -133,6 +142,7 @@ struct FollowedTable {
   bool is_bag() const { return schema.key.empty(); }
   // Whether it is being read from the source, or waits for the log to catch up with such a read.
   bool is_being_read() const { return is_loading(state) || audit; }
+  ColumnIdentity identity_of(const std::string& column) const;
   const Copy* find_copy(std::int64_t generation) const;
   bool awaits_admission() const;
   // The schema without the partitions that are not admitted. Their changes are dropped, as a

@@ -127,6 +127,7 @@ TableSchema TableChanges::project(const FollowedTable& table, const TableSchema&
 FollowedTable TableChanges::redefined(const FollowedTable& stored, const SchemaChange& change,
                                       Findings& findings) const {
   FollowedTable table = stored;
+  table.added_in.clear();
   if (!change.origins.empty()) {
     table.known_as.clear();
     table.ignored_columns.clear();
@@ -140,9 +141,10 @@ FollowedTable TableChanges::redefined(const FollowedTable& stored, const SchemaC
       if (std::ranges::count(table.ignored_columns, name) == 0)
         table.ignored_columns.push_back(name);
     }
-    const auto alias = stored.known_as.find(was);
-    const std::string& first_name = alias != stored.known_as.end() ? alias->second : was;
-    if (!is_new && first_name != name) table.known_as[name] = first_name;
+    const ColumnIdentity identity =
+        is_new ? ColumnIdentity{name, stored.revision + 1} : stored.identity_of(was);
+    if (identity.first_name != name) table.known_as[name] = identity.first_name;
+    if (identity.added_in != 0) table.added_in[name] = identity.added_in;
   }
   table.schema = project(table, change.schema, findings);
   return table;

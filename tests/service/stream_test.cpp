@@ -188,6 +188,18 @@ TEST_F(Streams, FollowARenameAndStopAtALoss) {
   EXPECT_THAT(drop, sql::is_refused(Reason::kSchemaChanged, "column a"));
 }
 
+TEST_F(Streams, FollowARenameThroughANewCopyWithNoStoredLineage) {
+  define<sql::CreateTable>("CREATE TABLE t (k int, v int)");
+  start("SELECT id, a");
+  upsert({{1, 1, 0}, {2, 2, 0}});
+  sqlite::Connection(store_->find("d").value(), sqlite::Connection::Mode::kReadWrite)
+      .execute("DELETE FROM _millrace_stream_0a WHERE kind = 'lineage'");
+  table_.schema.columns[1].name = "z";
+  table_.known_as = {{"z", "a"}};
+  copy_again({{1, 1, 0}, {2, 3, 0}});
+  EXPECT_EQ(pairs(), "1:1 2:2 2:3");
+}
+
 TEST_F(Streams, OwnTheirTargetUntilDropped) {
   using testing::HasSubstr;
   EXPECT_THAT(problems("0b", "(k) SELECT id, a"), HasSubstr("2 values for 1 columns"));

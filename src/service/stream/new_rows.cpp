@@ -1,8 +1,5 @@
 #include "service/stream/new_rows.h"
 
-#include <algorithm>
-
-#include "connectors/sqlite/catalog.h"
 #include "core/text.h"
 
 namespace millrace::stream {
@@ -10,29 +7,6 @@ namespace {
 
 // It lasts for part of one transaction.
 constexpr std::string_view kFormerRows = "_millrace_former_rows";
-
-// Columns are matched by the name that they first had.
-std::optional<std::string> former_name(sqlite::Connection& connection, const FollowedTable& mirror,
-                                       const Renames& former, std::size_t column) {
-  const std::string& name = mirror.schema.columns[column].name;
-  const auto known = mirror.known_as.find(name);
-  const bool is_renamed = known != mirror.known_as.end();
-  const std::string& first_name = is_renamed ? known->second : name;
-  const auto shares_first_name = [&](const auto& rename) { return rename.second == first_name; };
-  std::vector<std::string> candidates;
-  // Otherwise it is a later column, which took the name that a rename had freed.
-  if (is_renamed || std::ranges::none_of(mirror.known_as, shares_first_name)) {
-    for (const auto& rename : former) {
-      if (!shares_first_name(rename)) continue;
-      candidates.insert(rename.first == name ? candidates.begin() : candidates.end(), rename.first);
-    }
-  }
-  if (!former.contains(first_name)) candidates.push_back(first_name);
-  for (const std::string& candidate : candidates) {
-    if (embedded::declared_type_of(connection, mirror.target, candidate)) return candidate;
-  }
-  return std::nullopt;
-}
 
 // Each former row stands for one present row, so it is struck off when it is matched.
 void put_unmatched(sqlite::Connection& connection, const std::vector<std::size_t>& shared,
@@ -56,14 +30,13 @@ void put_unmatched(sqlite::Connection& connection, const std::vector<std::size_t
 
 }  // namespace
 
-void put_new_rows(sqlite::Connection& connection, const FollowedTable& mirror,
-                  const Renames& former, Target& target, const std::function<bool()>& change) {
-  const std::vector<std::size_t> telling = target.telling_columns();
+void put_new_rows(sqlite::Connection& connection, const FollowedTable& mirror, const Plan& plan,
+                  const Lineage& former, Target& target, const std::function<bool()>& change) {
+  const auto telling = plan.telling_columns(former);
   std::vector<std::size_t> shared;
   // With no telling column, rows are only counted.
   std::string list = "1 AS any_row";
-  for (const std::size_t i : telling) {
-    const std::optional<std::string> name = former_name(connection, mirror, former, i);
+  for (const auto& [i, name] : telling) {
     if (!name) continue;
     shared.push_back(i);
     list += fmt::format(", {} AS c{}", quote(*name), i);

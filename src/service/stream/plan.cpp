@@ -18,35 +18,29 @@ bool has_delete_sign(const JobDefinition& job) {
              std::string::npos;
 }
 
-// A renamed column comes before a new one that has taken its name. If that one is renamed too, the
-// table's order decides, as columns are added at the end.
-std::size_t find_source(const FollowedTable& mirror, const std::string& input) {
-  for (std::size_t column = 0; column < mirror.schema.columns.size(); ++column) {
-    const auto known = mirror.known_as.find(mirror.schema.columns[column].name);
-    if (known != mirror.known_as.end() && known->second == input) return column;
-  }
-  if (const auto column = mirror.schema.find_column(input)) return *column;
+std::size_t find_source(const TableSchema& mirror, const Lineage& lineage,
+                        const std::string& input) {
+  if (const auto name = column_read_as(lineage, input)) return mirror.find_column(*name).value();
   throw Error(Reason::kSchemaChanged,
               "the job's SELECT uses the column {}, which {} no longer has. Drop the job and "
               "create it anew.",
-              input, mirror.schema.name.qualified());
+              input, mirror.name.qualified());
 }
 
-std::vector<std::size_t> find_sources(const FollowedTable& mirror,
+std::vector<std::size_t> find_sources(const TableSchema& mirror, const Lineage& lineage,
                                       const std::vector<std::string>& inputs) {
   std::vector<std::size_t> sources;
   sources.reserve(inputs.size());
-  for (const std::string& input : inputs) sources.push_back(find_source(mirror, input));
+  for (const std::string& input : inputs) sources.push_back(find_source(mirror, lineage, input));
   return sources;
 }
 
-std::vector<Column> input_columns(const FollowedTable& mirror,
-                                  const std::vector<std::string>& inputs) {
+std::vector<Column> input_columns(const TableSchema& mirror, const std::vector<std::string>& inputs,
+                                  const std::vector<std::size_t>& sources) {
   std::vector<Column> columns;
   columns.reserve(inputs.size());
-  for (const std::string& input : inputs) {
-    columns.push_back({input, mirror.schema.columns[find_source(mirror, input)].type});
-  }
+  for (std::size_t i = 0; i < inputs.size(); ++i)
+    columns.push_back({inputs[i], mirror.columns[sources[i]].type});
   return columns;
 }
 
@@ -60,9 +54,10 @@ std::vector<Column> input_columns(const FollowedTable& mirror,
 Plan::Plan(const JobDefinition& job, const FollowedTable& mirror,
            const std::vector<std::string>& inputs, sqlite::Connection* connection)
     : schema_(mirror.schema),
-      known_as_(mirror.known_as),
-      sources_(find_sources(mirror, inputs)),
-      query_(job.stream.value(), input_columns(mirror, inputs), has_delete_sign(job)),
+      lineage_(lineage_of(mirror)),
+      inputs_(inputs),
+      sources_(find_sources(schema_, lineage_, inputs)),
+      query_(job.stream.value(), input_columns(schema_, inputs, sources_), has_delete_sign(job)),
       input_row_(inputs.size()) {
   StreamInsert stream = job.stream.value();
   embedded::refuse_reserved_name(stream.table);
@@ -83,10 +78,7 @@ Plan::Plan(const JobDefinition& job, const FollowedTable& mirror,
 
 std::vector<std::string> Plan::find_inputs(const JobDefinition& job, const FollowedTable& mirror) {
   std::vector<Column> columns = mirror.schema.columns;
-  for (Column& column : columns) {
-    const auto known = mirror.known_as.find(column.name);
-    if (known != mirror.known_as.end()) column.name = known->second;
-  }
+  for (Column& column : columns) column.name = mirror.identity_of(column.name).first_name;
   const sql::RowQuery query(job.stream.value(), columns, has_delete_sign(job));
   std::vector<std::string> inputs;
   for (std::size_t i = 0; i < columns.size(); ++i) {
@@ -178,7 +170,17 @@ bool Plan::compute_keeps_key() const {
 
 bool Plan::is_for(const FollowedTable& mirror) const {
   return schema_.columns == mirror.schema.columns && schema_.key == mirror.schema.key &&
-         known_as_ == mirror.known_as;
+         lineage_ == lineage_of(mirror);
+}
+
+std::map<std::size_t, std::optional<std::string>> Plan::telling_columns(
+    const Lineage& former) const {
+  std::map<std::size_t, std::optional<std::string>> columns;
+  for (std::size_t i = 0; i < inputs_.size(); ++i)
+    columns.emplace(sources_[i], column_read_as(former, inputs_[i]));
+  for (const std::size_t part : schema_.key)
+    columns.emplace(part, column_for(former, lineage_.at(schema_.columns[part].name)));
+  return columns;
 }
 
 std::span<const ValueView> Plan::derive(std::span<const ValueView> row) {

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "core/job_options.h"
 #include "platform/sqlite.h"
+#include "service/stream/lineage.h"
 #include "sql/row_query.h"
 
 namespace millrace::stream {
@@ -33,6 +35,9 @@ class Plan {
   bool is_for(const FollowedTable& mirror) const;
   // The mirror's columns that the statement reads, in an order that no schema change alters.
   const std::vector<std::size_t>& sources() const { return sources_; }
+  // Those and the key, which tell versions of rows apart. With each comes the column that stood for
+  // it in an earlier shape of the mirror, if one did.
+  std::map<std::size_t, std::optional<std::string>> telling_columns(const Lineage& former) const;
   const std::vector<TargetColumn>& columns() const { return columns_; }
   // Indexes into `columns`; empty if the target is append-only.
   const std::vector<std::size_t>& key() const { return key_; }
@@ -50,7 +55,8 @@ class Plan {
   bool compute_keeps_key() const;
 
   TableSchema schema_;
-  std::map<std::string, std::string> known_as_;
+  Lineage lineage_;
+  std::vector<std::string> inputs_;
   std::vector<std::size_t> sources_;  // for each input, the mirror's column
   sql::RowQuery query_;
   std::vector<TargetColumn> columns_;

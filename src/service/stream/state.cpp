@@ -60,10 +60,11 @@ void store_exact_columns(sqlite::Connection& connection, const JobSpec& job,
   for (const std::string& name : names) add.with(name).run();
 }
 
-void store_renames(sqlite::Connection& connection, const JobSpec& job, const Renames& renames) {
-  connection.execute(fmt::format("DELETE FROM {} WHERE kind = 'renamed'", state_name(job)));
-  connection.prepare(fmt::format("INSERT INTO {} VALUES ('renamed', ?)", state_name(job)))
-      .with(Json(renames).dump())
+void store_lineage(sqlite::Connection& connection, const JobSpec& job,
+                   const FollowedTable& mirror) {
+  connection.execute(fmt::format("DELETE FROM {} WHERE kind = 'lineage'", state_name(job)));
+  connection.prepare(fmt::format("INSERT INTO {} VALUES ('lineage', ?)", state_name(job)))
+      .with(dump_json(lineage_of(mirror)))
       .run();
 }
 
@@ -86,10 +87,17 @@ std::vector<std::string> stored_exact_columns(sqlite::Connection& connection, co
   return stored_values(connection, job, "exact");
 }
 
-std::optional<Renames> stored_renames(sqlite::Connection& connection, const JobSpec& job) {
-  const std::vector<std::string> stored = stored_values(connection, job, "renamed");
-  if (stored.empty()) return std::nullopt;
-  return Json::parse(stored.front()).get<Renames>();
+Lineage stored_lineage(sqlite::Connection& connection, const JobSpec& job,
+                       const FollowedTable& mirror) {
+  const std::vector<std::string> records = stored_values(connection, job, "lineage");
+  const Lineage recorded = records.empty() ? Lineage() : parse_stored<Lineage>(records.front());
+  Lineage lineage;
+  auto columns = connection.prepare("SELECT name FROM pragma_table_info(?)");
+  for (columns.with(mirror.target); columns.step();) {
+    const std::string name = columns.text(0);
+    lineage.emplace(name, recorded.contains(name) ? recorded.at(name) : mirror.identity_of(name));
+  }
+  return lineage;
 }
 
 bool is_stored_statement(sqlite::Connection& connection, const JobSpec& job) {

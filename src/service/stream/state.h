@@ -1,12 +1,11 @@
 #pragma once
 
-#include <map>
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "core/job_options.h"
 #include "platform/sqlite.h"
+#include "service/stream/lineage.h"
 
 // What a cdc_stream job keeps in its database, besides the mirror and the target.
 namespace millrace::stream {
@@ -27,11 +26,10 @@ void store_exact_columns(sqlite::Connection& connection, const JobSpec& job,
                          const std::vector<std::string>& names);
 std::vector<std::string> stored_exact_columns(sqlite::Connection& connection, const JobSpec& job);
 
-// As FollowedTable::known_as, but of the mirror's columns as they are stored. During a new copy
-// those miss the source's renames.
-using Renames = std::map<std::string, std::string>;
-void store_renames(sqlite::Connection& connection, const JobSpec& job, const Renames& renames);
-// Nothing if an earlier release stored the state, and the mirror has kept its shape since.
-std::optional<Renames> stored_renames(sqlite::Connection& connection, const JobSpec& job);
+// Of the mirror's columns as they are stored. During a new copy those miss the source's changes.
+void store_lineage(sqlite::Connection& connection, const JobSpec& job, const FollowedTable& mirror);
+// Where none was stored, the columns are taken to be those that `mirror` has by their names.
+Lineage stored_lineage(sqlite::Connection& connection, const JobSpec& job,
+                       const FollowedTable& mirror);
 
 }  // namespace millrace::stream

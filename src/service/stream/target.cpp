@@ -3,7 +3,6 @@
 #include <sqlite3.h>
 
 #include <algorithm>
-#include <set>
 
 #include "connectors/sqlite/catalog.h"
 #include "core/text.h"
@@ -98,12 +97,6 @@ Key Target::source_key(Row row) const {
   Key key = picked<Key>(row, mirror_.is_bag() ? plan_.sources() : mirror_.schema.key);
   key.resize(source_key_width());
   return key;
-}
-
-std::vector<std::size_t> Target::telling_columns() const {
-  std::set<std::size_t> columns(plan_.sources().begin(), plan_.sources().end());
-  columns.insert(mirror_.schema.key.begin(), mirror_.schema.key.end());
-  return {columns.begin(), columns.end()};
 }
 
 void Target::create_if_missing() {

@@ -32,8 +32,6 @@ class Target {
   void clear();
 
   Key source_key(Row row) const;
-  // The mirror's columns that tell versions of rows apart: the key and what the statement reads.
-  std::vector<std::size_t> telling_columns() const;
   // For a keyed target, the mirror must have the row already.
   void put(Row row);
   // For a keyed target, once the mirror has lost the row. A bag must have had it.

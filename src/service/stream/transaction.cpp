@@ -4,7 +4,6 @@
 #include <unordered_set>
 #include <utility>
 
-#include "connectors/sqlite/alteration.h"
 #include "connectors/sqlite/catalog.h"
 #include "connectors/sqlite/progress_tables.h"
 #include "connectors/sqlite/transaction.h"
@@ -50,15 +49,12 @@ bool retypes_input(const FollowedTable& before, const FollowedTable& after,
   });
 }
 
-// If the job can go on, that column has left its name to another.
-bool drops_input(const FollowedTable& before, const std::vector<ColumnOrigin>& origins,
-                 const std::vector<std::string>& inputs) {
-  return std::ranges::any_of(
-      embedded::dropped_columns(before.schema, origins), [&](const std::string& name) {
-        const auto known = before.known_as.find(name);
-        return std::ranges::count(inputs, name) != 0 ||
-               (known != before.known_as.end() && std::ranges::count(inputs, known->second) != 0);
-      });
+// It does if a column that it read has gone, and left its name to another.
+bool reads_other_column(const FollowedTable& before, const std::vector<ColumnOrigin>& origins,
+                        const Plan& plan) {
+  const auto former = plan.telling_columns(lineage_of(before));
+  return std::ranges::any_of(plan.sources(),
+                             [&](std::size_t i) { return former.at(i) != origins[i].was; });
 }
 
 // While the table is shadowed the target is left alone; it catches up at the swap.
@@ -80,7 +76,7 @@ class DerivingTransaction final : public DestinationTransaction {
     }
     mirror_->create_table(table, ExistingTables::kReplace);
     store_state(connection(), job_, Plan::find_inputs(job_.definition, table));
-    store_renames(connection(), job_, table.known_as);
+    store_lineage(connection(), job_, table);
     plan_.reset();
     Target target = target_of(table);
     target.create_if_missing();
@@ -96,22 +92,22 @@ class DerivingTransaction final : public DestinationTransaction {
 
   void swap_in_shadow(const FollowedTable& table) override {
     follow_types(table, /*keep_rows=*/plan_for(table).key().empty());
-    rewrite(table, stored_renames(connection(), job_).value_or(table.known_as), [&] {
+    rewrite(table, [&] {
       mirror_->swap_in_shadow(table);
       return true;
     });
-    store_renames(connection(), job_, table.known_as);
+    store_lineage(connection(), job_, table);
   }
 
   bool alter_table(const FollowedTable& before, const FollowedTable& after,
                    const std::vector<ColumnOrigin>& origins) override {
     plan_for(after);
     if (!mirror_->alter_table(before, after, origins)) return false;
-    if (!before.shadowed) store_renames(connection(), job_, after.known_as);
+    if (!before.shadowed) store_lineage(connection(), job_, after);
     if (after.shadowed) return true;
     if (follow_types(after, /*keep_rows=*/true) ||
         retypes_input(before, after, origins, plan_for(after)) ||
-        drops_input(before, origins, stored_inputs(connection(), job_))) {
+        reads_other_column(before, origins, plan_for(after))) {
       if (Target target = target_of(after); target.is_keyed()) target.rebuild(after.whole);
     }
     return true;
@@ -190,7 +186,7 @@ class DerivingTransaction final : public DestinationTransaction {
   Verdict finish_audit(const FollowedTable& table) override {
     if (!table.audit || !table.audit->repair) return mirror_->finish_audit(table);
     Verdict verdict;
-    rewrite(table, table.known_as, [&] {
+    rewrite(table, [&] {
       verdict = mirror_->finish_audit(table);
       return verdict.missing + verdict.extra + verdict.different > 0;
     });
@@ -273,11 +269,14 @@ class DerivingTransaction final : public DestinationTransaction {
   }
 
   // Follows a change to any of the mirror's rows. `change` says whether there was one.
-  void rewrite(const FollowedTable& table, const Renames& former,
-               const std::function<bool()>& change) {
+  void rewrite(const FollowedTable& table, const std::function<bool()>& change) {
     Target target = target_of(table);
-    if (!target.is_keyed()) return put_new_rows(connection(), table, former, target, change);
-    if (change()) target.rebuild(/*clear=*/true);
+    if (!target.is_keyed()) {
+      put_new_rows(connection(), table, plan_for(table), stored_lineage(connection(), job_, table),
+                   target, change);
+    } else if (change()) {
+      target.rebuild(/*clear=*/true);
+    }
   }
 
   std::unique_ptr<DestinationTransaction> mirror_;

@@ -47,7 +47,7 @@ ColumnEncoder::ColumnEncoder(const StoredColumn& stored, TypeKind kind)
       wire_(stored.wire == Wire::kInterval && kind != TypeKind::kTime ? Wire::kOther
                                                                       : stored.wire) {}
 
-bool ColumnEncoder::append_binary(std::string& out, ValueView value) const {
+[[gnu::flatten]] bool ColumnEncoder::append_binary(std::string& out, ValueView value) const {
   append_big_endian(out, kNullLength);
   if (value.is_null()) return !stored_->not_null;
   const std::size_t start = out.size();

@@ -198,6 +198,12 @@ class Transaction final : public DestinationTransaction {
     return commits;
   }
 
+  // The server has all the rows by now.
+  std::int64_t commit_chunk(const std::function<void()>& written) override {
+    written();
+    return commit();
+  }
+
  private:
   // The tables that the rows are written to.
   std::vector<TableName> names_of(const FollowedTable& table) const {

@@ -118,7 +118,7 @@ class DestinationTransaction {
   // Durable when it returns; gives the new count of commits. After a failure the outcome is
   // unknown: claim the destination again to learn it.
   virtual std::int64_t commit() = 0;
-  // The same. It may call `written` when all that is left is to wait for the disk.
+  // The same. It may call `written` when all that is left is to commit and sync.
   virtual std::int64_t commit_chunk(const std::function<void()>& /*written*/) { return commit(); }
 };
 

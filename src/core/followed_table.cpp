@@ -19,7 +19,7 @@ std::string_view to_string(TableState state) {
 
 ColumnIdentity FollowedTable::identity_of(const std::string& column) const {
   return {known_as.contains(column) ? known_as.at(column) : column,
-          added_in.contains(column) ? added_in.at(column) : 0};
+          arrivals.contains(column) ? arrivals.at(column) : 0};
 }
 
 const Copy* FollowedTable::find_copy(std::int64_t generation) const {

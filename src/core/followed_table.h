@@ -96,7 +96,7 @@ struct Transition {
 // Tells a column from the others that have had its name, however it is renamed or moved.
 struct ColumnIdentity {
   std::string first_name;
-  std::int64_t added_in = 0;  // the table's revision; 0 if the job began with it
+  std::int64_t arrival = 0;  // 0 if the job began with it, else above that of each older column
   bool operator==(const ColumnIdentity&) const = default;
 };
 
@@ -129,13 +129,12 @@ struct FollowedTable {
   std::int64_t revision = 0;  // counts the schema changes followed
   // For a renamed column, the name by which the job's properties know it.
   std::map<std::string, std::string> known_as;
-  // For a column that the job did not begin with, the revision that brought it.
-  std::map<std::string, std::int64_t> added_in;
-  std::vector<std::string> ignored_columns;  // new ones, under schema_change_behavior = ignore
-  std::string history_note;                  // why it was last copied again
-  std::int64_t resync_request = 0;           // the last that was taken up
-  std::optional<Audit> audit;                // under way
-  std::int64_t verdict_request = 0;          // the audit that `verdict` is of
+  std::map<std::string, std::int64_t> arrivals;  // of the columns that the job did not begin with
+  std::vector<std::string> ignored_columns;      // new ones, under schema_change_behavior = ignore
+  std::string history_note;                      // why it was last copied again
+  std::int64_t resync_request = 0;               // the last that was taken up
+  std::optional<Audit> audit;                    // under way
+  std::int64_t verdict_request = 0;              // the audit that `verdict` is of
   Verdict verdict;
 
   bool operator==(const FollowedTable&) const = default;

@@ -127,7 +127,10 @@ TableSchema TableChanges::project(const FollowedTable& table, const TableSchema&
 FollowedTable TableChanges::redefined(const FollowedTable& stored, const SchemaChange& change,
                                       Findings& findings) const {
   FollowedTable table = stored;
-  table.added_in.clear();
+  table.arrivals.clear();
+  std::int64_t last_arrival = 0;
+  for (const auto& [name, arrival] : stored.arrivals)
+    last_arrival = std::max(last_arrival, arrival);
   if (!change.origins.empty()) {
     table.known_as.clear();
     table.ignored_columns.clear();
@@ -142,9 +145,9 @@ FollowedTable TableChanges::redefined(const FollowedTable& stored, const SchemaC
         table.ignored_columns.push_back(name);
     }
     const ColumnIdentity identity =
-        is_new ? ColumnIdentity{name, stored.revision + 1} : stored.identity_of(was);
+        is_new ? ColumnIdentity{name, last_arrival + 1} : stored.identity_of(was);
     if (identity.first_name != name) table.known_as[name] = identity.first_name;
-    if (identity.added_in != 0) table.added_in[name] = identity.added_in;
+    if (identity.arrival != 0) table.arrivals[name] = identity.arrival;
   }
   table.schema = project(table, change.schema, findings);
   return table;

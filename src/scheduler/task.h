@@ -67,7 +67,7 @@ struct SplitsOutcome {
 
 struct Done {};
 
-// News ahead of a chunk's result: it only waits for the disk now, so another may take its place.
+// News ahead of a chunk's result: only its commit is left, so another may take its place.
 struct ChunkWritten {};
 
 struct TaskResult {

@@ -188,16 +188,28 @@ TEST_F(Streams, FollowARenameAndStopAtALoss) {
   EXPECT_THAT(drop, sql::is_refused(Reason::kSchemaChanged, "column a"));
 }
 
-TEST_F(Streams, FollowARenameThroughANewCopyWithNoStoredLineage) {
+TEST_F(Streams, FollowRenamesFromStateThatLacksTheirRecords) {
+  const auto rename_and_copy = [&](const std::string& missing, const std::string& name, int a) {
+    sqlite::Connection(store_->find("d").value(), sqlite::Connection::Mode::kReadWrite)
+        .execute("DELETE FROM _millrace_stream_0a WHERE kind IN (" + missing + ')');
+    table_.schema.columns[1].name = name;
+    table_.known_as = {{name, "a"}};
+    copy_again({{1, 1, 0}, {2, a, 0}});
+  };
   define<sql::CreateTable>("CREATE TABLE t (k int, v int)");
   start("SELECT id, a");
   upsert({{1, 1, 0}, {2, 2, 0}});
-  sqlite::Connection(store_->find("d").value(), sqlite::Connection::Mode::kReadWrite)
-      .execute("DELETE FROM _millrace_stream_0a WHERE kind = 'lineage'");
+  rename_and_copy("'renamed', 'arrivals'", "y", 3);
+  rename_and_copy("'arrivals'", "z", 4);
+  EXPECT_EQ(pairs(), "1:1 2:2 2:3 2:4");
+}
+
+TEST_F(Streams, ReadTheFirstOfTwoNamesakesThatHaveNoArrivals) {
+  start("(k, v) SELECT id, a");
   table_.schema.columns[1].name = "z";
-  table_.known_as = {{"z", "a"}};
-  copy_again({{1, 1, 0}, {2, 3, 0}});
-  EXPECT_EQ(pairs(), "1:1 2:2 2:3");
+  table_.known_as = {{"z", "a"}, {"b", "a"}};
+  copy_again({{1, 2, 3}});
+  EXPECT_EQ(pairs(), "1:2");
 }
 
 TEST_F(Streams, OwnTheirTargetUntilDropped) {

@@ -1,15 +1,21 @@
 #pragma once
 
-#include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "core/followed_table.h"
 
 namespace millrace::stream {
 
-// Which column of the source each of a mirror's is, by its name in the mirror.
-using Lineage = std::map<std::string, ColumnIdentity>;
+struct MirrorColumn {
+  std::string name;
+  ColumnIdentity identity;
+  bool operator==(const MirrorColumn&) const = default;
+};
+
+// Which column of the source each of a mirror's is, in the mirror's order.
+using Lineage = std::vector<MirrorColumn>;
 
 Lineage lineage_of(const FollowedTable& mirror);
 
@@ -17,7 +23,7 @@ Lineage lineage_of(const FollowedTable& mirror);
 // has it now.
 std::optional<std::string> column_read_as(const Lineage& lineage, const std::string& name);
 
-// That very column, or else one that had its first name before it.
-std::optional<std::string> column_for(const Lineage& lineage, const ColumnIdentity& identity);
+// What the same column is called in another shape of its mirror.
+std::optional<std::string> name_in(const Lineage& lineage, const MirrorColumn& column);
 
 }  // namespace millrace::stream

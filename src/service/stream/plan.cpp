@@ -178,8 +178,7 @@ std::map<std::size_t, std::optional<std::string>> Plan::telling_columns(
   std::map<std::size_t, std::optional<std::string>> columns;
   for (std::size_t i = 0; i < inputs_.size(); ++i)
     columns.emplace(sources_[i], column_read_as(former, inputs_[i]));
-  for (const std::size_t part : schema_.key)
-    columns.emplace(part, column_for(former, lineage_.at(schema_.columns[part].name)));
+  for (const std::size_t part : schema_.key) columns.emplace(part, name_in(former, lineage_[part]));
   return columns;
 }
 

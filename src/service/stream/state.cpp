@@ -62,9 +62,12 @@ void store_exact_columns(sqlite::Connection& connection, const JobSpec& job,
 
 void store_lineage(sqlite::Connection& connection, const JobSpec& job,
                    const FollowedTable& mirror) {
-  connection.execute(fmt::format("DELETE FROM {} WHERE kind = 'lineage'", state_name(job)));
-  connection.prepare(fmt::format("INSERT INTO {} VALUES ('lineage', ?)", state_name(job)))
-      .with(dump_json(lineage_of(mirror)))
+  connection.execute(
+      fmt::format("DELETE FROM {} WHERE kind IN ('renamed', 'arrivals')", state_name(job)));
+  connection
+      .prepare(
+          fmt::format("INSERT INTO {} VALUES ('renamed', ?), ('arrivals', ?)", state_name(job)))
+      .with(dump_json(mirror.known_as), dump_json(mirror.arrivals))
       .run();
 }
 
@@ -89,15 +92,15 @@ std::vector<std::string> stored_exact_columns(sqlite::Connection& connection, co
 
 Lineage stored_lineage(sqlite::Connection& connection, const JobSpec& job,
                        const FollowedTable& mirror) {
-  const std::vector<std::string> records = stored_values(connection, job, "lineage");
-  const Lineage recorded = records.empty() ? Lineage() : parse_stored<Lineage>(records.front());
-  Lineage lineage;
+  FollowedTable stored{.known_as = mirror.known_as};
+  for (const std::string& record : stored_values(connection, job, "renamed"))
+    stored.known_as = parse_stored<decltype(stored.known_as)>(record);
+  for (const std::string& record : stored_values(connection, job, "arrivals"))
+    stored.arrivals = parse_stored<decltype(stored.arrivals)>(record);
   auto columns = connection.prepare("SELECT name FROM pragma_table_info(?)");
-  for (columns.with(mirror.target); columns.step();) {
-    const std::string name = columns.text(0);
-    lineage.emplace(name, recorded.contains(name) ? recorded.at(name) : mirror.identity_of(name));
-  }
-  return lineage;
+  for (columns.with(mirror.target); columns.step();)
+    stored.schema.columns.push_back({columns.text(0)});
+  return lineage_of(stored);
 }
 
 bool is_stored_statement(sqlite::Connection& connection, const JobSpec& job) {

@@ -28,7 +28,7 @@ std::vector<std::string> stored_exact_columns(sqlite::Connection& connection, co
 
 // Of the mirror's columns as they are stored. During a new copy those miss the source's changes.
 void store_lineage(sqlite::Connection& connection, const JobSpec& job, const FollowedTable& mirror);
-// Where none was stored, the columns are taken to be those that `mirror` has by their names.
+// If none was stored, the renames are taken to be those of `mirror`.
 Lineage stored_lineage(sqlite::Connection& connection, const JobSpec& job,
                        const FollowedTable& mirror);
 

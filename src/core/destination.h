@@ -139,7 +139,7 @@ class Destination {
   // Raises the job's epoch, so that no earlier claimant can commit again, and reads its progress.
   virtual StoredProgress claim() = 0;
   // Needs a claim. May wait for other transactions, so a thread must hold only one. While it waits
-  // for another job's, it calls `while_waiting` now and then.
+  // for another job's, or for a long statement of its own, it calls `while_waiting` now and then.
   virtual std::unique_ptr<DestinationTransaction> begin(
       const std::function<void()>& while_waiting) = 0;
   // The same for a chunk, whose rows readers may see a moment before they are durable.

@@ -3,6 +3,7 @@
 #include <sqlite3.h>
 
 #include <cerrno>
+#include <utility>
 
 #include "core/error.h"
 
@@ -157,6 +158,19 @@ void Connection::roll_back() noexcept {
   if (sqlite3_get_autocommit(handle()) == 0) {
     sqlite3_exec(handle(), "ROLLBACK", nullptr, nullptr, nullptr);
   }
+}
+
+void Connection::set_while_working(std::function<void()> working) noexcept {
+  constexpr int kStepsBetweenCalls = 100'000;
+  const auto call = [](void* function) {
+    try {
+      (*static_cast<std::function<void()>*>(function))();
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): a lasting cause shows again
+    }
+    return 0;
+  };
+  *working_ = std::move(working);
+  sqlite3_progress_handler(handle(), *working_ ? kStepsBetweenCalls : 0, call, working_.get());
 }
 
 }  // namespace millrace::sqlite

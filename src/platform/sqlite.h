@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -66,6 +67,9 @@ class Connection {
   void copy_to(const std::filesystem::path& path);
   // Ends the open transaction, if any, without its changes.
   void roll_back() noexcept;
+  // Has statements call `working` every few milliseconds, or no longer if it is empty. It may not
+  // use the connection, and what it throws is ignored.
+  void set_while_working(std::function<void()> working) noexcept;
 
   sqlite3* handle() const { return connection_.get(); }
 
@@ -73,6 +77,8 @@ class Connection {
   struct Closer {
     void operator()(sqlite3* connection) const;
   };
+  // Stays in its place when the connection is moved.
+  std::unique_ptr<std::function<void()>> working_ = std::make_unique<std::function<void()>>();
   std::unique_ptr<sqlite3, Closer> connection_;
 };
 

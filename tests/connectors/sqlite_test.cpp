@@ -69,6 +69,22 @@ TEST_F(EmbeddedStorageTest, ColumnsTradeNamesAndNewOnesGetExactValues) {
   for (int i = 0; i < 5; ++i) EXPECT_EQ(Value(row.column(i)), fills[i]) << i;
 }
 
+TEST_F(EmbeddedStorageTest, ALongStatementGivesSignsOfLifeToItsOwnTransaction) {
+  const std::string count =
+      "WITH n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 100000) SELECT count(*) FROM n";
+  int signs = 0;
+  work_ = destination_->begin([&] {
+    ++signs;
+    throw Error(Reason::kCanceled, "this must not end the statement");
+  });
+  EXPECT_EQ(ask(count), "100000");
+  EXPECT_GT(signs, 1);
+  commit();
+  signs = 0;
+  EXPECT_EQ(ask(count), "100000");
+  EXPECT_EQ(signs, 0);
+}
+
 TEST_F(EmbeddedStorageTest, ADroppedColumnLeavesNoTraceEvenBehindAShadow) {
   make({{"a"}, {"b"}}, {{whole(1), words("classified"), words("kept")}});
   connection().execute(

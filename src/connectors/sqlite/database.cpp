@@ -90,7 +90,9 @@ Database::Turn::Turn(Database& database, const std::atomic<bool>& interrupted,
                                                     : "PRAGMA synchronous = FULL");
       database_.sync_ = sync;
     }
+    std::function<void()> while_working = while_waiting;
     cached("BEGIN IMMEDIATE").run();
+    connection().set_while_working(std::move(while_working));
   } catch (...) {
     leave();
     throw;
@@ -103,6 +105,7 @@ Database::Turn::~Turn() {
 }
 
 void Database::Turn::end() {
+  connection().set_while_working({});
   connection().roll_back();
   observer().ended(committed_);
   leave();

@@ -32,6 +32,7 @@ class Database {
   class Turn {
    public:
     // Throws kCanceled if `interrupted` is set while it waits; set it before `wake_waiters`.
+    // Long statements call `while_waiting` too.
     Turn(
         Database& database, const std::atomic<bool>& interrupted,
         const std::function<void()>& while_waiting = [] {}, Sync sync = Sync::kBeforeVisible);

@@ -88,6 +88,7 @@ Turn::Turn(Staging& staging, std::function<void()> working)
   sql("BEGIN IMMEDIATE").run();
   try {
     if (number("SELECT epoch FROM job") != staging_.epoch_) throw_displaced();
+    staging_.connection_->set_while_working(working_);
   } catch (...) {
     roll_back();
     throw;
@@ -100,7 +101,9 @@ Turn::~Turn() {
 
 void Turn::roll_back() {
   for (auto& [text, statement] : staging_.statements_) statement.reset();
-  if (staging_.connection_) staging_.connection_->roll_back();
+  if (!staging_.connection_) return;
+  staging_.connection_->set_while_working({});
+  staging_.connection_->roll_back();
 }
 
 void Turn::still_working() {
@@ -184,6 +187,7 @@ void Turn::commit() {
   }
   for (auto& [text, statement] : staging_.statements_) statement.reset();
   sql("COMMIT").run();
+  staging_.connection_->set_while_working({});
   staging_.set_due(due);
   lock_.unlock();
 }

@@ -12,6 +12,7 @@
 #include "platform/sqlite_types.h"
 #include "sql/functions.h"
 #include "sql/lexer.h"
+#include "sql/stream_parser.h"
 
 namespace millrace::sql {
 namespace {
@@ -105,10 +106,12 @@ RowQuery::RowQuery(const StreamInsert& stream, std::vector<Column> inputs, bool 
 }
 
 void RowQuery::prepare_select(const StreamInsert& stream, const std::string& table) {
+  std::vector<std::string> select_list(stream.select_list.size());
+  std::ranges::transform(stream.select_list, select_list.begin(), with_sqlite_functions);
   const std::string query =
-      fmt::format("SELECT {} FROM {} AS {} WHERE ({})", join(stream.select_list), table,
+      fmt::format("SELECT {} FROM {} AS {} WHERE ({})", join(select_list), table,
                   stream.alias.empty() ? table : quote(stream.alias),
-                  stream.where.empty() ? "1" : stream.where);
+                  stream.where.empty() ? "1" : with_sqlite_functions(stream.where));
   Usage usage;
   sqlite3_stmt* handle = nullptr;
   sqlite3_set_authorizer(connection_.handle(), record_usage, &usage);
@@ -131,8 +134,11 @@ void RowQuery::prepare_select(const StreamInsert& stream, const std::string& tab
     }
   }
   for (int i = 0; i < sqlite3_column_count(handle); ++i) {
-    outputs_.push_back(
-        {sqlite3_column_name(handle, i), find_input(sqlite3_column_origin_name(handle, i))});
+    // An expression with no alias is named as it was written.
+    std::string name = sqlite3_column_name(handle, i);
+    if (const auto item = std::ranges::find(select_list, name); item != select_list.end())
+      name = stream.select_list[item - select_list.begin()];
+    outputs_.push_back({std::move(name), find_input(sqlite3_column_origin_name(handle, i))});
   }
 }
 

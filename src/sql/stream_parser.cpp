@@ -7,6 +7,7 @@
 #include "core/error.h"
 #include "core/text.h"
 #include "sql/job_parser.h"
+#include "sql/mysql_spellings.h"
 #include "sql/statement_limits.h"
 #include "sql/table_references.h"
 
@@ -143,6 +144,19 @@ void parse_stream_insert(TokenCursor& in, JobDefinition& job) {
   stream.alias = parse_stream_alias(in);
   if (in.accept("WHERE")) stream.where = parse_row_expression(in);
   job.stream = std::move(stream);
+}
+
+std::string with_sqlite_functions(std::string_view expression) {
+  const std::string written = in_own_dialect(expression);
+  const std::vector<Token> tokens = tokenize(written);
+  Respellings respelt;
+  respell_functions(tokens, respelt);
+  std::string text;
+  for (std::size_t i = 0; tokens[i].kind != TokenKind::kEnd; ++i) {
+    if (i > 0 && tokens[i - 1].end() != tokens[i].offset) text += ' ';
+    text += respelt.contains(i) ? respelt.at(i) : in_sqlite_dialect(tokens[i]);
+  }
+  return text;
 }
 
 std::string stream_insert_sql(const JobDefinition& job, std::string_view arguments) {

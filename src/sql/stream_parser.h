@@ -18,6 +18,9 @@ void parse_stream_insert(TokenCursor& in, JobDefinition& job);
 // The text that parses back to the job's stream, from the word INSERT.
 std::string stream_insert_sql(const JobDefinition& job, std::string_view arguments);
 
+// An expression of a StreamInsert, with MySQL's functions and casts as a query would have them.
+std::string with_sqlite_functions(std::string_view expression);
+
 // A query whose calls of cdc_stream have become table functions with no argument.
 struct StreamQuery {
   struct Call {

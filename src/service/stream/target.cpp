@@ -238,14 +238,20 @@ void Target::settle(const Key& target_key) {
   if (const std::vector<Value> row = read_mirror(heir); !row.empty()) derive(views_of(row));
 }
 
-void Target::put_all(const std::function<bool(Row)>& wanted) {
+void Target::scan_mirror(const std::function<void(Row)>& take) {
   sqlite::Statement rows = turn_.connection().prepare(fmt::format(
       "SELECT {} FROM {}", embedded::column_list(mirror_.schema), quote(mirror_.target)));
   std::vector<ValueView> row(mirror_.schema.columns.size());
   while (rows.step()) {
     for (int i = 0; i < std::ssize(row); ++i) row[i] = rows.column(i);
-    if (!wanted || wanted(row)) put(row);
+    take(row);
   }
+}
+
+void Target::put_all(const std::function<bool(Row)>& wanted) {
+  scan_mirror([&](Row row) {
+    if (!wanted || wanted(row)) put(row);
+  });
 }
 
 void Target::rebuild(bool clear) {

@@ -36,6 +36,7 @@ class Target {
   void put(Row row);
   // For a keyed target, once the mirror has lost the row. A bag must have had it.
   void retract(const Key& source_key);
+  void scan_mirror(const std::function<void(Row)>& take);
   // Puts the mirror's rows: all, or those that are `wanted`.
   void put_all(const std::function<bool(Row)>& wanted = {});
   // Derives a keyed target afresh. Without `clear`, the rows that it had stay.

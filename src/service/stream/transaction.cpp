@@ -13,6 +13,7 @@
 #include "service/stream/retype.h"
 #include "service/stream/state.h"
 #include "service/stream/target.h"
+#include "service/stream/target_audit.h"
 
 namespace millrace::stream {
 namespace {
@@ -55,6 +56,16 @@ bool reads_other_column(const FollowedTable& before, const std::vector<ColumnOri
   const auto former = plan.telling_columns(lineage_of(before));
   return std::ranges::any_of(plan.sources(),
                              [&](std::size_t i) { return former.at(i) != origins[i].was; });
+}
+
+Verdict with_faults_of(const Verdict& other, Verdict verdict) {
+  verdict.missing += other.missing;
+  verdict.extra += other.extra;
+  verdict.different += other.different;
+  for (const std::string& key : other.sample_keys) {
+    if (verdict.sample_keys.size() < Verdict::kSamplesMax) verdict.sample_keys.push_back(key);
+  }
+  return verdict;
 }
 
 // While the table is shadowed the target is left alone; it catches up at the swap.
@@ -184,12 +195,21 @@ class DerivingTransaction final : public DestinationTransaction {
   }
 
   Verdict finish_audit(const FollowedTable& table) override {
-    if (!table.audit || !table.audit->repair) return mirror_->finish_audit(table);
+    // Before the mirror is repaired, or a row that both lack would count twice.
+    Verdict of_target;
+    if (Target target = target_of(table); target.is_keyed())
+      of_target = compare_target(connection(), job_.definition.stream.value().table,
+                                 plan_for(table), target);
     Verdict verdict;
-    rewrite(table, [&] {
-      verdict = mirror_->finish_audit(table);
+    const auto finish = [&] {
+      verdict = with_faults_of(of_target, mirror_->finish_audit(table));
       return verdict.missing + verdict.extra + verdict.different > 0;
-    });
+    };
+    if (table.audit && table.audit->repair) {
+      rewrite(table, finish);
+    } else {
+      finish();
+    }
     return verdict;
   }
 

@@ -14,7 +14,7 @@ groups:
         expr: millrace_job_health == 3
         labels: {severity: critical}
         annotations:
-          summary: "Run SHOW JOB {{ $labels.job_name }}. ErrorMsg has the cause and the remedy."
+          summary: "Run SHOW JOB {{ $labels.job_name }}. ErrorMsg or a table's Note says why."
 
       - alert: MillraceJobKeepsRetrying
         expr: increase(millrace_tasks_failed_total[5m]) > 0

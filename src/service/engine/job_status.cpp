@@ -36,7 +36,11 @@ UnixMillis oldest_pending(const Job& job) {
 std::string_view health_of(const Job& job) {
   const JobRecord& record = *job.record;
   if (record.status == JobStatus::kFinished) return "STOPPED";
-  if (!record.failure) return "OK";
+  const auto needs_resync = [](const auto& entry) {
+    return entry.second.summary.state == TableState::kNeedsResync;
+  };
+  if (!record.failure)
+    return std::ranges::any_of(record.tables, needs_resync) ? "NEEDS_ACTION" : "OK";
   if (record.failure->reason == Reason::kPausedByUser) return "STOPPED";
   return record.failure->passing() ? "RETRYING" : "NEEDS_ACTION";
 }

@@ -92,7 +92,9 @@ class Run {
     while (!stop_.stop_requested()) {
       const Instant began = system_clock().now();
       const Status status = show_status();
-      if (status.health == "NEEDS_ACTION") throw Error(Reason::kInvalid, "{}", status.error);
+      // With no error, it is a table that needs a resync, and the others go on.
+      if (status.health == "NEEDS_ACTION" && !status.error.empty())
+        throw Error(Reason::kInvalid, "{}", status.error);
       if (status.finished && !options_.once) return conclude({});
       const Duration pause =
           std::max(kFrameInterval, (system_clock().now() - began) * kFrameTimeShare);

@@ -9,7 +9,9 @@ ALTER TABLE big ALTER n TYPE text USING 'n' || n;
 DELETE FROM big WHERE id > 10; INSERT INTO other VALUES (1);
 --! until SELECT State, Note FROM job_tables() WHERE SourceTable = 'big' => NEEDS_RESYNC\|.*RESYNC JOB.*
 --! fails WAIT FOR JOB j TIMEOUT 60 => big
+--! sql SELECT Status, Health FROM jobs() => RUNNING\|NEEDS_ACTION
 --! until SELECT id FROM {target}.other => 1
 --! replica SELECT count(*) FROM big => 1000
 --! sql RESYNC JOB j TABLE big
 --! equal
+--! sql SELECT Health FROM jobs() => OK

@@ -32,7 +32,7 @@ bool accept_synonym(TokenCursor& in, Phrases phrases) {
 [[noreturn]] void throw_read_only(std::string_view what) {
   throw Error(Reason::kReadOnly,
               "{} is refused: tables are read-only here, and only their job writes them. Make the "
-              "change on the source.",
+              "change on the source, or in the SQLite file if no job writes the table.",
               what);
 }
 

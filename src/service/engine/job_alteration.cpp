@@ -46,6 +46,9 @@ bool changes_columns(const JobDefinition& before, const JobDefinition& after) {
 }
 
 void warn_of_unpurged(const JobRecord& job, Findings& findings) {
+  if (job.status == JobStatus::kPaused)
+    findings.warning(
+        "the job is paused, so its copies keep all their columns until it runs again.");
   for (const auto& [id, table] : job.tables) {
     const TableSummary& summary = table.summary;
     if (summary.state == TableState::kLive || is_loading(summary.state)) continue;

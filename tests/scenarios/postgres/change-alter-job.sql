@@ -20,3 +20,7 @@ INSERT INTO a VALUES (3, ''); INSERT INTO b VALUES (2);
 --! equal a
 --! sql SELECT SourceTable FROM job_tables() => a
 --! replica SELECT id FROM b => 1
+--! sql PAUSE JOB j
+--! sql ALTER JOB j FROM POSTGRES ('table.a.exclude_columns' = 'card') TO DATABASE {target} ;; SHOW WARNINGS => .*paused, so its copies keep all their columns.*
+--! sql RESUME JOB j ;; WAIT FOR JOB j TIMEOUT 60
+--! replica SELECT * FROM a ORDER BY id => 1; 2; 3

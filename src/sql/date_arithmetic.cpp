@@ -44,12 +44,26 @@ const TimeUnit& unit_named(ValueView name) {
               join_each(kTimeUnits, ", ", [](const TimeUnit& each) { return each.name; }));
 }
 
+Microseconds clock_of(const DateTime& time) {
+  return std::chrono::hours(time.hour) + std::chrono::minutes(time.minute) +
+         std::chrono::seconds(time.second) + Microseconds(time.microsecond);
+}
+
+// The sign of `length` is dropped.
+DateTime at_clock(DateTime time, Microseconds length) {
+  const std::chrono::hh_mm_ss clock(length);
+  time.hour = static_cast<int>(clock.hours().count());
+  time.minute = static_cast<int>(clock.minutes().count());
+  time.second = static_cast<int>(clock.seconds().count());
+  time.microsecond = static_cast<int>(clock.subseconds().count());
+  return time;
+}
+
 std::optional<Moment> moment_of(ValueView value) {
   const auto time = DateTime::parse(value.as_string());
   const auto day = time ? time->calendar_day() : std::nullopt;
   if (!time || !day) return std::nullopt;
-  return *day + std::chrono::hours(time->hour) + std::chrono::minutes(time->minute) +
-         std::chrono::seconds(time->second) + Microseconds(time->microsecond);
+  return *day + clock_of(*time);
 }
 
 // A moment as its date, and the time since that day began.
@@ -74,14 +88,10 @@ Moment plus_months(Moment moment, std::int64_t count) {
 
 Value moment_text(Moment moment, bool with_clock) {
   const PlaceInCalendar place(moment);
-  const std::chrono::hh_mm_ss clock(place.clock);
-  const DateTime time{static_cast<int>(place.date.year()),
-                      static_cast<int>(static_cast<unsigned>(place.date.month())),
-                      static_cast<int>(static_cast<unsigned>(place.date.day())),
-                      static_cast<int>(clock.hours().count()),
-                      static_cast<int>(clock.minutes().count()),
-                      static_cast<int>(clock.seconds().count()),
-                      static_cast<int>(clock.subseconds().count())};
+  const DateTime time = at_clock({static_cast<int>(place.date.year()),
+                                  static_cast<int>(static_cast<unsigned>(place.date.month())),
+                                  static_cast<int>(static_cast<unsigned>(place.date.day()))},
+                                 place.clock);
   if (time.year < 0 || time.year > kLastYear) return {};
   return Value::text(with_clock ? time.date_text() + ' ' + time.time_text() : time.date_text());
 }
@@ -118,6 +128,37 @@ Value timestampdiff(Arguments arguments) {
   return Value::integer((*from < *to ? months : -months) / unit.months);
 }
 
+// Of two moments, or of two times of day.
+Value timediff(Arguments arguments) {
+  const auto length_of = [](ValueView value) -> std::optional<Microseconds> {
+    const auto time = DateTime::parse_time(value.as_string());
+    return time ? std::optional(clock_of(*time)) : std::nullopt;
+  };
+  std::optional<Microseconds> span;
+  if (const auto a = moment_of(arguments[0]), b = moment_of(arguments[1]); a && b) span = *a - *b;
+  if (const auto a = length_of(arguments[0]), b = length_of(arguments[1]); a && b) span = *a - *b;
+  if (!span) return {};
+  return Value::text((*span < Microseconds(0) ? "-" : "") + at_clock({}, *span).time_text());
+}
+
+// Of "UTC" or "+05:30". There is no table of other zones.
+std::optional<Microseconds> zone_offset(std::string_view zone) {
+  if (equals_ignoring_case(zone, "UTC") || equals_ignoring_case(zone, "SYSTEM"))
+    return Microseconds(0);
+  const bool is_west = skip_prefix(zone, "-");
+  if (!is_west && !skip_prefix(zone, "+")) return std::nullopt;
+  const auto time = DateTime::parse_time(fmt::format("{:0>5}:00", zone));
+  if (!time || time->minute > 59 || clock_of(*time) > std::chrono::hours(14)) return std::nullopt;
+  return is_west ? -clock_of(*time) : clock_of(*time);
+}
+
+Value convert_tz(Arguments arguments) {
+  const auto moment = moment_of(arguments[0]);
+  const auto from = zone_offset(arguments[1].as_string());
+  const auto to = zone_offset(arguments[2].as_string());
+  return moment && from && to ? moment_text(*moment - *from + *to, /*with_clock=*/true) : Value();
+}
+
 Value last_day(Arguments arguments) {
   const auto moment = moment_of(arguments[0]);
   if (!moment) return {};
@@ -128,16 +169,22 @@ Value last_day(Arguments arguments) {
 }  // namespace
 
 void define_date_arithmetic(sqlite::Connection& connection) {
-  define_function(connection, "date_add", 3, [](Arguments arguments) {
-    return shifted(arguments[0], arguments[1], unit_named(arguments[2]), 1);
-  });
-  define_function(connection, "date_sub", 3, [](Arguments arguments) {
-    return shifted(arguments[0], arguments[1], unit_named(arguments[2]), -1);
-  });
+  const auto define_shift = [&](const char* name, const char* synonym, int sign) {
+    const auto shift = [sign](Arguments arguments) {
+      const ValueView unit = arguments.size() > 2 ? arguments[2] : ValueView::text("day");
+      return shifted(arguments[0], arguments[1], unit_named(unit), sign);
+    };
+    define_function(connection, name, 3, shift);
+    for (const int arity : {2, 3}) define_function(connection, synonym, arity, shift);
+  };
+  define_shift("date_add", "adddate", 1);
+  define_shift("date_sub", "subdate", -1);
   define_function(connection, "timestampadd", 3, [](Arguments arguments) {
     return shifted(arguments[2], arguments[1], unit_named(arguments[0]), 1);
   });
   define_function(connection, "timestampdiff", 3, timestampdiff);
+  define_function(connection, "timediff", 2, timediff);
+  define_function(connection, "convert_tz", 3, convert_tz);
   define_function(connection, "last_day", 1, last_day);
 }
 

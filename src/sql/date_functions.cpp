@@ -24,7 +24,7 @@ std::optional<std::chrono::sys_days> calendar_day(const std::optional<DateTime>&
   return time ? time->calendar_day() : std::nullopt;
 }
 
-// These two are for dates that the calendar has. Sunday is 0, and the first of January 1.
+// These three are for dates that the calendar has. Sunday is 0, and the first of January 1.
 int day_of_week(const DateTime& time) {
   const std::chrono::weekday day(time.calendar_day().value_or(std::chrono::sys_days()));
   return static_cast<int>(day.c_encoding());
@@ -33,6 +33,15 @@ int day_of_week(const DateTime& time) {
 int day_of_year(const DateTime& time) {
   const std::chrono::sys_days first(std::chrono::year(time.year) / 1 / 1);
   return static_cast<int>((time.calendar_day().value_or(first) - first).count()) + 1;
+}
+
+// A week belongs to the year of its Thursday.
+int iso_week(const DateTime& time) {
+  const std::chrono::sys_days day = time.calendar_day().value_or(std::chrono::sys_days());
+  const auto thursday =
+      day - (std::chrono::weekday(day) - std::chrono::Monday) + std::chrono::days(3);
+  const std::chrono::sys_days first(std::chrono::year_month_day(thursday).year() / 1 / 1);
+  return static_cast<int>((thursday - first) / std::chrono::weeks(1)) + 1;
 }
 
 Value unix_timestamp(Arguments arguments) {
@@ -86,9 +95,10 @@ std::string formatted_field(const DateTime& time, char letter) {
     case 'T': return fmt::format("{:02}:{:02}:{:02}", time.hour, time.minute, time.second);
     case '%': return "%";
     default:
-      throw Error(Reason::kInvalid,
-                  "date_format() knows only %Y %y %m %c %M %b %d %e %j %W %a %w %H %k %h %l %p %i "
-                  "%s %f %T");
+      throw Error(
+          Reason::kInvalid,
+          "date_format() knows only %Y %y %m %c %M %b %d %e %j %W %a %w %H %k %h %I %l %p %i "
+          "%s %S %f %T");
   }
 }
 
@@ -108,6 +118,12 @@ Value date_format(Arguments arguments) {
     text += is_field ? formatted_field(*time, format[++i]) : std::string(1, format[i]);
   }
   return Value::text(text);
+}
+
+void define_named_field(sqlite::Connection& connection, const char* name, std::string_view format) {
+  define_function(connection, name, 1, [=](Arguments arguments) {
+    return date_format(std::array{arguments[0], ValueView::text(format)});
+  });
 }
 
 void define_field(sqlite::Connection& connection, const char* name, int DateTime::*field,
@@ -137,6 +153,7 @@ void define_clock_functions(sqlite::Connection& connection) {
   const std::string now = format_utc(seconds * 1000);
   const std::size_t space = now.find(' ');
   constant("now", Value::text(now));
+  constant("sysdate", Value::text(now));
   constant("utc_timestamp", Value::text(now));
   constant("curdate", Value::text(now.substr(0, space)));
   constant("curtime", Value::text(now.substr(space + 1)));
@@ -161,9 +178,15 @@ void define_date_functions(sqlite::Connection& connection) {
                         [](const DateTime& t) { return day_of_week(t) + 1; });
   define_calendar_field(connection, "weekday",
                         [](const DateTime& t) { return (day_of_week(t) + 6) % 7; });
+  define_calendar_field(connection, "weekofyear", iso_week);
+  define_named_field(connection, "dayname", "%W");
+  define_named_field(connection, "monthname", "%M");
   define_date_arithmetic(connection);
   define_function(connection, "unix_timestamp", 1, unix_timestamp);
   define_function(connection, "from_unixtime", 1, from_unixtime);
+  define_function(connection, "from_unixtime", 2, [](Arguments arguments) {
+    return date_format(std::array{from_unixtime(arguments).view(), arguments[1]});
+  });
   define_function(connection, "datediff", 2, datediff);
   define_function(connection, "date_format", 2, date_format);
 }

@@ -11,8 +11,6 @@ namespace {
 using Fields = std::vector<ListingField>;
 using Holds = ListingField::Holds;
 
-constexpr std::string_view kTextEncoding = "utf8mb4";
-
 Value catalog_name(const Described& it) { return Value::text(it.catalog); }
 Value database_name(const Described& it) { return Value::text(it.database); }
 Value table_name(const Described& it) { return Value::text(it.table->name); }

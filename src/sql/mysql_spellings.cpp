@@ -37,8 +37,10 @@ void respell_date_call(std::span<const Token> tokens, const Enclosure& call, Res
   const Token& name = tokens[call.open - 1];
   const Token& first = tokens[call.open + 1];
   const Token& last = tokens[call.close - 1];
-  if ((name.is("DATE_ADD") || name.is("DATE_SUB")) && call.commas.size() == 1 &&
-      tokens[call.commas.front() + 1].is("INTERVAL") && last.kind == TokenKind::kWord) {
+  const bool shifts =
+      name.is("DATE_ADD") || name.is("DATE_SUB") || name.is("ADDDATE") || name.is("SUBDATE");
+  if (shifts && call.commas.size() == 1 && tokens[call.commas.front() + 1].is("INTERVAL") &&
+      last.kind == TokenKind::kWord) {
     found[call.commas.front() + 1] = " ";
     found[call.close - 1] = ", " + quote(last.text, '\'');
   } else if ((name.is("TIMESTAMPADD") || name.is("TIMESTAMPDIFF")) &&

@@ -106,6 +106,18 @@ void skip_scope(TokenCursor& in) {
   if (!in.accept_unlisted("SESSION")) in.accept_unlisted("LOCAL");
 }
 
+Statement parse_show_of_server(TokenCursor& in) {
+  using enum ShowServer::Topic;
+  if (in.accept_unlisted("CHARACTER SET") || in.accept_unlisted("CHARSET"))
+    return ShowServer{kCharacterSets, parse_filter(in)};
+  if (in.accept_unlisted("COLLATION")) return ShowServer{kCollations, parse_filter(in)};
+  if (in.accept_unlisted("ENGINES")) return ShowServer{kEngines};
+  if (!in.accept_unlisted("GLOBAL")) skip_scope(in);
+  if (in.accept_unlisted("STATUS")) return ShowServer{kStatus, parse_filter(in)};
+  in.expect("VARIABLES");
+  return ShowVariables{parse_filter(in)};
+}
+
 Statement parse_show(TokenCursor& in) {
   const bool streaming = in.accept_unlisted("STREAMING");
   if (in.accept("JOBS")) return ShowJobs{parse_filter(in)};
@@ -130,9 +142,7 @@ Statement parse_show(TokenCursor& in) {
   if (in.accept("CREATE")) return parse_show_create(in);
   if (in.accept("WARNINGS")) return ShowWarnings{};
   if (in.accept("PROFILE")) return ShowProfile{};
-  if (!in.accept_unlisted("GLOBAL")) skip_scope(in);
-  in.expect("VARIABLES");
-  return ShowVariables{parse_filter(in)};
+  return parse_show_of_server(in);
 }
 
 // A lone word, such as ON or utf8mb4, stands for itself.

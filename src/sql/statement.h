@@ -198,6 +198,12 @@ struct Set {
 struct ShowVariables {
   ShowFilter filter;
 };
+// What tools ask of any MySQL server when they connect.
+struct ShowServer {
+  enum class Topic : std::uint8_t { kCharacterSets, kCollations, kEngines, kStatus };
+  Topic topic = Topic::kStatus;
+  ShowFilter filter;
+};
 struct ShowWarnings {};
 struct ShowProfile {};
 
@@ -223,6 +229,6 @@ using Statement =
                  CreateDatabase, DropDatabase, CreateTable, DropTable, CreateIndex, DropIndex, Use,
                  ShowDatabases, ShowTables, ShowColumns, ShowIndexes, ShowCreateTable, Set,
                  ShowVariables, ShowWarnings, ShowProfile, Kill, Query, Explain, Switch, ExplainJob,
-                 CreateUser, AlterUser, DropUser, SetAdmin, ShowUsers>;
+                 CreateUser, AlterUser, DropUser, SetAdmin, ShowUsers, ShowServer>;
 
 }  // namespace millrace::sql

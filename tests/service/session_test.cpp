@@ -79,6 +79,10 @@ TEST_F(Sessions, SetAllVariablesOrNone) {
   EXPECT_THAT(asking("SET query_timeout = 7, autocommit = 5"),
               is_refused(Reason::kInvalid, "ON or OFF"));
   EXPECT_EQ(ask(R"(SHOW VARIABLES LIKE 'query\_t%')"), "query_timeout|6");
+  EXPECT_EQ(ask("SHOW COLLATION WHERE Charset = 'utf8mb4'"), "utf8mb4_bin|utf8mb4|46|Yes|Yes|1");
+  EXPECT_EQ(ask("SHOW CHARSET LIKE 'utf8%'"), "utf8mb4|UTF-8 Unicode|utf8mb4_bin|4");
+  EXPECT_EQ(ask("SHOW ENGINES"), "SQLite|DEFAULT|The embedded store|NO|NO|NO");
+  EXPECT_EQ(ask("SHOW SESSION STATUS LIKE 'Ssl_cipher'"), "");
   ask("SET net_write_timeout = 5");
   EXPECT_EQ(session_->write_timeout(), std::chrono::seconds(5));
   session_->reset();

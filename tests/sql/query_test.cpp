@@ -209,7 +209,19 @@ TEST_F(Queries, ReckonWithDatesAsMySqlDoes) {
             "2024|1|7|5|69|2024-03-09|00:05:00"},
            {"date_format(d, '%W %a %M %b %j %w %h %l %p'), date_format('0000-00-00', '%M')",
             "Saturday Sat March Mar 069 6 12 12 AM|NULL"},
-           {"current_timestamp() = now(), current_date() = curdate()", "1|1"}}) {
+           {"dayname(d), monthname(d), from_unixtime(86400, '%e %b'), dayname('0000-00-00')",
+            "Saturday|March|2 Jan|NULL"},
+           {"weekofyear(d), weekofyear('2021-01-03'), weekofyear('2024-12-30')", "10|53|1"},
+           {"adddate('2024-02-28', 2), subdate(d, INTERVAL 5 MINUTE)",
+            "2024-03-01|2024-03-09 00:00:00"},
+           {"timediff(d, '2024-03-10 01:05:00.5'), timediff('10:00:00', '09:30:00'), timediff(d, "
+            "'10:00:00')",
+            "-25:00:00.5|00:30:00|NULL"},
+           {"convert_tz(d, 'UTC', '-5:30'), convert_tz(d, '+01:00', 'utc'), convert_tz(d, 'UTC', "
+            "'MET')",
+            "2024-03-08 18:35:00|2024-03-08 23:05:00|NULL"},
+           {"current_timestamp() = now(), current_date() = curdate(), sysdate() = now()",
+            "1|1|1"}}) {
     EXPECT_EQ(ask("SELECT " + expressions + " FROM (SELECT '2024-03-09 00:05:00' AS d) AS t"),
               answer);
   }

@@ -19,7 +19,7 @@ constexpr bool kIsForAnyone =
              sql::ShowJobs, sql::ShowJob, sql::ShowCreateJob, sql::ShowCatalogs,
              sql::ShowCreateCatalog, sql::ShowDatabases, sql::ShowTables, sql::ShowColumns,
              sql::ShowIndexes, sql::ShowCreateTable, sql::ShowVariables, sql::ShowWarnings,
-             sql::ShowProfile>;
+             sql::ShowProfile, sql::ShowServer>;
 
 // cdc_stream makes the service connect to any address, and open certificate files.
 bool stays_at_home(const sql::Query& query) {

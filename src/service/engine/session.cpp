@@ -256,6 +256,9 @@ struct StatementRunner {
   void operator()(const sql::ShowVariables& statement) const {
     send(show::variables(environment.variables), statement.filter);
   }
+  void operator()(const sql::ShowServer& statement) const {
+    send(show::server(statement.topic), statement.filter);
+  }
   void operator()(const sql::ShowWarnings& /*statement*/) const {
     warnings = earlier_warnings;
     send(show::warnings(warnings));

@@ -202,6 +202,39 @@ Table variables(const sql::Variables& variables) {
   return shown;
 }
 
+Table server(sql::ShowServer::Topic topic) {
+  constexpr std::int64_t kTextCollationId = 46;
+  const ColumnType number{TypeKind::kInteger};
+  const auto one_row = [](std::vector<Column> columns, std::initializer_list<ValueView> row) {
+    auto shown = std::make_shared<sql::MemoryTable>(std::move(columns));
+    shown->append(row);
+    return shown;
+  };
+  switch (topic) {
+    case sql::ShowServer::Topic::kCharacterSets:
+      return one_row({{"Charset"}, {"Description"}, {"Default collation"}, {"Maxlen", number}},
+                     {cell(sql::kTextEncoding), cell("UTF-8 Unicode"), cell(sql::kTextCollation),
+                      ValueView::integer(4)});
+    case sql::ShowServer::Topic::kCollations:
+      return one_row(
+          {{"Collation"},
+           {"Charset"},
+           {"Id", number},
+           {"Default"},
+           {"Compiled"},
+           {"Sortlen", number}},
+          {cell(sql::kTextCollation), cell(sql::kTextEncoding),
+           ValueView::integer(kTextCollationId), cell("Yes"), cell("Yes"), ValueView::integer(1)});
+    case sql::ShowServer::Topic::kEngines:
+      return one_row(
+          {{"Engine"}, {"Support"}, {"Comment"}, {"Transactions"}, {"XA"}, {"Savepoints"}},
+          {cell("SQLite"), cell("DEFAULT"), cell("The embedded store"), cell("NO"), cell("NO"),
+           cell("NO")});
+    case sql::ShowServer::Topic::kStatus: break;
+  }
+  return text_table({"Variable_name", "Value"});
+}
+
 Table warnings(const std::vector<std::string>& warnings) {
   auto shown = std::make_shared<sql::MemoryTable>(
       std::vector<Column>{{"Level"}, {"Code", {TypeKind::kInteger}}, {"Message"}});

@@ -31,6 +31,7 @@ Table verdicts(const std::vector<VerifiedTable>& tables, bool repaired);
 Table leftovers(const std::vector<Leftover>& leftovers);
 Table variables(const sql::Variables& variables);
 Table profile(const std::optional<sql::Profile>& profile);
+Table server(sql::ShowServer::Topic topic);
 Table warnings(const std::vector<std::string>& warnings);
 // One column, with a row for each line.
 Table lines(const std::string& heading, const std::vector<std::string>& lines);

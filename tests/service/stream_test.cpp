@@ -97,6 +97,23 @@ class Streams : public testing::Test {
     table_.shadowed = false;
   }
 
+  Verdict verify(const Rows& source, bool repair) {
+    Verdict verdict;
+    table_.audit = Audit{1, repair};
+    write([&](auto& to) {
+      to.begin_audit(table_);
+      to.audit_rows(table_, selection(source));
+      verdict = to.finish_audit(table_);
+    });
+    table_.audit.reset();
+    return verdict;
+  }
+
+  void run_outside(const std::string& sql) {
+    sqlite::Connection(store_->find("d").value(), sqlite::Connection::Mode::kReadWrite)
+        .execute(sql);
+  }
+
   std::string values(const std::string& query) {
     sqlite::Connection connection(store_->find("d").value(), sqlite::Connection::Mode::kReadOnly);
     std::vector<std::string> found;
@@ -128,16 +145,34 @@ TEST_F(Streams, KeepAMadeTargetEqualToTheSelect) {
   const Bound six{.column = "id", .among = {Value::integer(6)}};
   write([&](auto& to) { EXPECT_TRUE(to.remove_within(table_, {six})); });
   EXPECT_EQ(pairs(), "5:11");
-  table_.audit = Audit{1, true};
-  write([&](auto& to) {
-    to.begin_audit(table_);
-    to.audit_rows(table_, selection({{7, 7, 7}}));
-    to.finish_audit(table_);
-  });
-  table_.audit.reset();
+  verify({{7, 7, 7}}, /*repair=*/true);
   EXPECT_EQ(pairs(), "7:77");
   write([&](auto& to) { to.truncate(table_); });
   EXPECT_EQ(pairs(), "");
+}
+
+TEST_F(Streams, RepairATargetInPlace) {
+  run_outside("CREATE TABLE t (k INTEGER PRIMARY KEY, v, note DEFAULT 'none')");
+  start("(k, v) SELECT id, a", "b > 0");
+  const Rows rows{{1, 1, 1}, {2, 2, 1}, {3, 3, 1}, {4, 4, 0}};
+  upsert(rows);
+  run_outside(
+      "UPDATE t SET note = 'mine'; UPDATE t SET v = 9 WHERE k = 2; DELETE FROM t WHERE k = 3; "
+      "INSERT INTO t (k) VALUES (4), (5)");
+  table_.whole = false;
+  EXPECT_EQ(verify(rows, /*repair=*/false), (Verdict{4, 1, 0, 1, {"3", "2"}}));
+  table_.whole = true;
+  EXPECT_EQ(verify(rows, /*repair=*/true), (Verdict{4, 1, 2, 1, {"3", "4", "5", "2"}}));
+  EXPECT_EQ(values("SELECT k || ':' || v || ':' || note FROM t"), "1:1:mine 2:2:mine 3:3:none");
+}
+
+TEST_F(Streams, VerifyAWideTargetWithOddNames) {
+  std::string select = R"(SELECT id, a AS "true", b AS c0)";
+  for (int i = 0; i < 1500; ++i) select += fmt::format(", a + {0} AS n{0}", i);
+  start(select);
+  upsert({{1, 2, 3}, {2, 3, 4}});
+  run_outside("UPDATE t SET n1499 = 0 WHERE id = 2");
+  EXPECT_EQ(verify({{1, 2, 3}, {2, 3, 4}}, /*repair=*/false), (Verdict{2, 0, 0, 1, {"2"}}));
 }
 
 TEST_F(Streams, KeepOneOfTheRowsThatShareAKey) {
@@ -190,8 +225,7 @@ TEST_F(Streams, FollowARenameAndStopAtALoss) {
 
 TEST_F(Streams, FollowRenamesFromStateThatLacksTheirRecords) {
   const auto rename_and_copy = [&](const std::string& missing, const std::string& name, int a) {
-    sqlite::Connection(store_->find("d").value(), sqlite::Connection::Mode::kReadWrite)
-        .execute("DELETE FROM _millrace_stream_0a WHERE kind IN (" + missing + ')');
+    run_outside("DELETE FROM _millrace_stream_0a WHERE kind IN (" + missing + ')');
     table_.schema.columns[1].name = name;
     table_.known_as = {{name, "a"}};
     copy_again({{1, 1, 0}, {2, a, 0}});
@@ -250,8 +284,7 @@ class BagStreams : public Streams {
   }
 
   void start_merging(const std::string& columns) {
-    sqlite::Connection(store_->find("d").value(), sqlite::Connection::Mode::kReadWrite)
-        .execute("CREATE TABLE t (" + columns + "); INSERT INTO t VALUES (9, 9)");
+    run_outside("CREATE TABLE t (" + columns + "); INSERT INTO t VALUES (9, 9)");
     start("SELECT id, a", "1", ExistingTables::kMerge);
   }
 };

@@ -274,4 +274,19 @@ void Target::rebuild(bool clear) {
   put_all();
 }
 
+void Target::remove_strays() {
+  const Names given = numbered("t", plan_.key().size());
+  Names equalities;
+  for (std::size_t i = 0; i < given.size(); ++i) {
+    const Plan::TargetColumn& column = plan_.columns()[plan_.key()[i]];
+    equalities.push_back(fmt::format(
+        "known.{} IS stored.{}",
+        plan_.keeps_key() ? quote(mirror_.schema.columns[column.copies.value()].name) : given[i],
+        quote(column.name)));
+  }
+  turn_.connection().execute(fmt::format(
+      "DELETE FROM {} AS stored WHERE NOT EXISTS (SELECT 1 FROM {} known WHERE {})", table_,
+      plan_.keeps_key() ? quote(mirror_.target) : keys_, join(equalities, " AND ")));
+}
+
 }  // namespace millrace::stream

@@ -41,6 +41,8 @@ class Target {
   void put_all(const std::function<bool(Row)>& wanted = {});
   // Derives a keyed target afresh. Without `clear`, the rows that it had stay.
   void rebuild(bool clear);
+  // After that, removes those whose key no row of the mirror gives.
+  void remove_strays();
 
   // Where an append-only target ends now; 0 for a keyed one.
   std::int64_t mark();

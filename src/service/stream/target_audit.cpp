@@ -1,5 +1,7 @@
 #include "service/stream/target_audit.h"
 
+#include <numeric>
+
 #include "connectors/sqlite/bag.h"
 #include "connectors/sqlite/catalog.h"
 #include "core/text.h"
@@ -23,38 +25,46 @@ void store_derived_rows(sqlite::Connection& connection, Plan& plan, Target& targ
 }  // namespace
 
 Verdict compare_target(sqlite::Connection& connection, const std::string& name, Plan& plan,
-                       Target& target) {
-  std::vector<std::string> columns;
-  for (const Plan::TargetColumn& column : plan.columns()) columns.push_back(quote(column.name));
-  const std::string key = join_each(plan.key(), ", ", [&](std::size_t i) { return columns[i]; });
-  const auto same = [](const std::string& column) { return fmt::format("d.{0} IS t.{0}", column); };
-  const std::string same_key =
-      join_each(plan.key(), " AND ", [&](std::size_t i) { return same(columns[i]); });
+                       Target& target, bool is_mirror_whole) {
+  std::vector<std::size_t> all(plan.columns().size());
+  std::iota(all.begin(), all.end(), 0);
+  const auto in_target = [&](std::size_t i) { return "t." + quote(plan.columns()[i].name); };
+  const auto in_derived = [](std::size_t i) { return fmt::format("c{}", i); };
+  const auto in_d = [&](std::size_t i) { return "d." + in_derived(i); };
+  const auto same = [&](const std::vector<std::size_t>& columns) {
+    return fmt::format("({}) IS ({})", join_each(columns, ", ", in_d),
+                       join_each(columns, ", ", in_target));
+  };
   const std::string stored = quote(name) + " t";
   const std::string derived = fmt::format("{} d", kDerivedRows);
-  const auto exists = [](const std::string& table, const std::string& condition) {
-    return fmt::format("EXISTS (SELECT 1 FROM {} WHERE {})", table, condition);
+  const auto with_key_in = [&](const std::string& table, const std::string& condition = "1") {
+    return fmt::format("EXISTS (SELECT 1 FROM {} WHERE {} AND ({}) IS 1)", table, same(plan.key()),
+                       condition);
   };
 
   // With the target's affinities, so that a value is converted as it was there.
+  const auto renamed = [&](std::size_t i) { return in_target(i) + " AS " + in_derived(i); };
   connection.execute(fmt::format("CREATE TABLE {} AS SELECT {} FROM {} WHERE 0", kDerivedRows,
-                                 join(columns), stored));
+                                 join_each(all, ", ", renamed), stored));
   store_derived_rows(connection, plan, target);
-  connection.execute(fmt::format("CREATE INDEX {0}_key ON {0} ({1})", kDerivedRows, key));
+  connection.execute(fmt::format("CREATE INDEX {0}_key ON {0} ({1})", kDerivedRows,
+                                 join_each(plan.key(), ", ", in_derived)));
 
   Verdict verdict;
-  const auto count_keys = [&](const std::string& table, const std::string& condition) {
+  const auto count_keys = [&](const auto& column, const std::string& table,
+                              const std::string& condition) {
     std::int64_t count = 0;
-    auto keys = connection.prepare(
-        fmt::format("SELECT DISTINCT {} FROM {} WHERE {}", key, table, condition));
+    auto keys =
+        connection.prepare(fmt::format("SELECT DISTINCT {} FROM {} WHERE {}",
+                                       join_each(plan.key(), ", ", column), table, condition));
     for (; keys.step(); ++count) embedded::add_sample(verdict, keys, plan.key().size());
     return count;
   };
-  verdict.missing = count_keys(derived, "NOT " + exists(stored, same_key));
-  verdict.extra = count_keys(stored, "NOT " + exists(derived, same_key));
+  verdict.missing = count_keys(in_d, derived, "NOT " + with_key_in(stored));
+  if (is_mirror_whole) verdict.extra = count_keys(in_target, stored, "NOT " + with_key_in(derived));
   verdict.different = count_keys(
-      stored, fmt::format("NOT {} AND {}", exists(derived, join_each(columns, " AND ", same)),
-                          exists(derived, same_key)));
+      in_target, stored,
+      fmt::format("NOT {} AND {}", with_key_in(derived, same(all)), with_key_in(derived)));
   connection.execute(fmt::format("DROP TABLE {}", kDerivedRows));
   return verdict;
 }

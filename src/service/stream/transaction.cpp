@@ -199,7 +199,7 @@ class DerivingTransaction final : public DestinationTransaction {
     Verdict of_target;
     if (Target target = target_of(table); target.is_keyed())
       of_target = compare_target(connection(), job_.definition.stream.value().table,
-                                 plan_for(table), target);
+                                 plan_for(table), target, table.whole);
     Verdict verdict;
     const auto finish = [&] {
       verdict = with_faults_of(of_target, mirror_->finish_audit(table));
@@ -295,7 +295,9 @@ class DerivingTransaction final : public DestinationTransaction {
       put_new_rows(connection(), table, plan_for(table), stored_lineage(connection(), job_, table),
                    target, change);
     } else if (change()) {
-      target.rebuild(/*clear=*/true);
+      // In place, since it may have columns that the job does not fill.
+      target.rebuild(/*clear=*/false);
+      target.remove_strays();
     }
   }
 

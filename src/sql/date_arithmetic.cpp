@@ -131,8 +131,10 @@ Value timestampdiff(Arguments arguments) {
 // Of two moments, or of two times of day.
 Value timediff(Arguments arguments) {
   const auto length_of = [](ValueView value) -> std::optional<Microseconds> {
-    const auto time = DateTime::parse_time(value.as_string());
-    return time ? std::optional(clock_of(*time)) : std::nullopt;
+    std::string_view text = value.as_string();
+    const int sign = skip_prefix(text, "-") ? -1 : 1;
+    const auto time = DateTime::parse_time(text);
+    return time ? std::optional(sign * clock_of(*time)) : std::nullopt;
   };
   std::optional<Microseconds> span;
   if (const auto a = moment_of(arguments[0]), b = moment_of(arguments[1]); a && b) span = *a - *b;

@@ -214,9 +214,9 @@ TEST_F(Queries, ReckonWithDatesAsMySqlDoes) {
            {"weekofyear(d), weekofyear('2021-01-03'), weekofyear('2024-12-30')", "10|53|1"},
            {"adddate('2024-02-28', 2), subdate(d, INTERVAL 5 MINUTE)",
             "2024-03-01|2024-03-09 00:00:00"},
-           {"timediff(d, '2024-03-10 01:05:00.5'), timediff('10:00:00', '09:30:00'), timediff(d, "
+           {"timediff(d, '2024-03-10 01:05:00.5'), timediff('10:00:00', '-01:30:00'), timediff(d, "
             "'10:00:00')",
-            "-25:00:00.5|00:30:00|NULL"},
+            "-25:00:00.5|11:30:00|NULL"},
            {"convert_tz(d, 'UTC', '-5:30'), convert_tz(d, '+01:00', 'utc'), convert_tz(d, 'UTC', "
             "'MET')",
             "2024-03-08 18:35:00|2024-03-08 23:05:00|NULL"},

@@ -80,6 +80,13 @@ void throw_displaced() {
               "the job.");
 }
 
+void throw_restored() {
+  throw Error(Reason::kDestinationRestored,
+              "the destination lacks commits that the job made, so it was restored to an older "
+              "state. If the newer one cannot be put back: {}",
+              kCopyAgainRemedy);
+}
+
 Failure Failure::from(const std::exception& error) {
   const auto* ours = dynamic_cast<const Error*>(&error);
   return {ours != nullptr ? ours->reason() : Reason::kInternal, error.what()};

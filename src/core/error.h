@@ -88,6 +88,8 @@ void require_known_format(std::string_view place, std::int64_t format, std::int6
 
 // For a writer whose epoch is no longer the job's.
 [[noreturn]] void throw_displaced();
+// For a writer that finds fewer commits than it has made.
+[[noreturn]] void throw_restored();
 
 // An error as plain data, to be stored or passed between threads.
 struct Failure {

@@ -85,6 +85,22 @@ TEST_F(EmbeddedStorageTest, ALongStatementGivesSignsOfLifeToItsOwnTransaction) {
   EXPECT_EQ(signs, 0);
 }
 
+TEST_F(EmbeddedStorageTest, ARestoreUnderTheClaimIsNoticed) {
+  using enum sqlite::Connection::Mode;
+  const harness::ScratchFolder backups;
+  make({}, {{whole(1)}});
+  commit();
+  sqlite::Connection(scratch_ / "d.sqlite", kReadOnly).copy_to(backups / "d.sqlite");
+  put({{whole(2)}});
+  commit();
+  destination_->check_claim();
+  sqlite::Connection(backups / "d.sqlite", kReadOnly).copy_to(scratch_ / "d.sqlite");
+  const auto is_restored =
+      testing::Throws<Error>(testing::Property(&Error::reason, Reason::kDestinationRestored));
+  EXPECT_THAT([&] { destination_->check_claim(); }, is_restored);
+  EXPECT_THAT([&] { work(); }, is_restored);
+}
+
 TEST_F(EmbeddedStorageTest, ADroppedColumnLeavesNoTraceEvenBehindAShadow) {
   make({{"a"}, {"b"}}, {{whole(1), words("classified"), words("kept")}});
   connection().execute(

@@ -69,6 +69,7 @@ class EmbeddedDestination final : public Destination {
       claim_.notes_changed.insert(noted.integer(0));
     }
     turn.commit();
+    claim_.commits = progress.commits;
     return progress;
   }
 
@@ -81,6 +82,15 @@ class EmbeddedDestination final : public Destination {
   std::unique_ptr<DestinationTransaction> begin_chunk(
       const std::function<void()>& while_waiting) override {
     return std::make_unique<EmbeddedTransaction>(open(), claim_, while_waiting, Sync::kAfterTurn);
+  }
+
+  // Not in a turn, which another job may hold for long.
+  void check_claim() override {
+    const auto path = store_->find(claim_.database);
+    if (!path) throw_restored();
+    sqlite::Connection connection(*path, sqlite::Connection::Mode::kReadOnly);
+    sqlite::Statement job = connection.prepare(kJobRowSql);
+    read_claimed_row(job, claim_);
   }
 
   void release() override {

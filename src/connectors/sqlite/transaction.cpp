@@ -34,6 +34,15 @@ std::string held_target(sqlite::Connection& connection, const std::string& job, 
 
 }  // namespace
 
+void read_claimed_row(sqlite::Statement& row, const Claim& claim) {
+  const std::int64_t commits = claim.commits;
+  if (!row.with(claim.job).step()) throw_displaced();
+  const bool is_displaced = row.integer(0) > claim.epoch;
+  if (!is_displaced && row.integer(0) == claim.epoch && row.integer(1) >= commits) return;
+  row.reset();
+  is_displaced ? throw_displaced() : throw_restored();
+}
+
 std::optional<LogPosition> position_in(const sqlite::Statement& row, int column) {
   if (row.column(column).is_null()) return std::nullopt;
   return decode_position(row.text(column));
@@ -50,11 +59,10 @@ EmbeddedTransaction::EmbeddedTransaction(Database& database, Claim& claim,
     : claim_(claim),
       while_waiting_(while_waiting),
       turn_(database, claim.interrupted, while_waiting, sync) {
-  sqlite::Statement& job =
-      turn_.cached("SELECT commits, watermark FROM _millrace_jobs WHERE job = ? AND epoch = ?");
-  if (!job.with(claim_.job, claim_.epoch).step()) throw_displaced();
-  commits_ = job.integer(0);
-  watermark_ = position_in(job, 1);
+  sqlite::Statement& job = turn_.cached(kJobRowSql);
+  read_claimed_row(job, claim_);
+  commits_ = job.integer(1);
+  watermark_ = position_in(job, 2);
   job.reset();
 }
 
@@ -267,6 +275,9 @@ std::int64_t EmbeddedTransaction::commit_chunk(const std::function<void()>& writ
       .with(commits_ + 1, claim_.job)
       .run();
   turn_.commit(written);
+  // Chunks may get here in any order.
+  for (std::int64_t known = claim_.commits; known <= commits_;)
+    claim_.commits.compare_exchange_weak(known, commits_ + 1);
   if (erased_values_) {
     // A long read can prevent this. The old pages then stay until later writes cover them.
     sqlite3_wal_checkpoint_v2(turn_.connection().handle(), nullptr, SQLITE_CHECKPOINT_TRUNCATE,

@@ -11,16 +11,22 @@
 
 namespace millrace::embedded {
 
-// What a job's transactions share. Besides the flag, only the one that has the turn touches it.
+// What a job's transactions share. Besides the atomics, only the one that has the turn touches it.
 struct Claim {
   std::string job;
   std::string database;
   TableLocks* locks = nullptr;
   std::int64_t epoch = 0;
+  std::atomic<std::int64_t> commits = 0;  // the database holds at least so many
   std::atomic<bool> interrupted = false;
   std::map<TableId, std::set<std::string>> text_decimals;
   std::set<TableId> notes_changed;
 };
+
+inline constexpr const char* kJobRowSql =
+    "SELECT epoch, commits, watermark FROM _millrace_jobs WHERE job = ?";
+// Steps that query to its row. Throws if the job has been displaced, or the database restored.
+void read_claimed_row(sqlite::Statement& row, const Claim& claim);
 
 // The position in a column of `_millrace_jobs`, if it has one.
 std::optional<LogPosition> position_in(const sqlite::Statement& row, int column);

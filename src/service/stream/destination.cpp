@@ -51,6 +51,7 @@ class DerivingDestination final : public Destination {
   }
 
   StoredProgress claim() override { return mirror_->claim(); }
+  void check_claim() override { mirror_->check_claim(); }
 
   std::unique_ptr<DestinationTransaction> begin(
       const std::function<void()>& while_waiting) override {

@@ -77,12 +77,8 @@ void Progress::check_claim() {
   const TextRows rows = session_.execute(
       fmt::format("SELECT epoch, commits FROM {} WHERE job = $1::text", jobs_), {site_.job.uid});
   if (!rows.empty() && rows[0].integer(0) > site_.epoch) throw_displaced();
-  if (rows.empty() || rows[0].integer(0) < site_.epoch || rows[0].integer(1) < commits) {
-    throw Error(Reason::kDestinationRestored,
-                "the destination lacks commits that the job made, so it was restored to an older "
-                "state. If the newer one cannot be put back: {}",
-                kCopyAgainRemedy);
-  }
+  if (rows.empty() || rows[0].integer(0) < site_.epoch || rows[0].integer(1) < commits)
+    throw_restored();
 }
 
 std::int64_t Progress::commit(const Advance& advance) {

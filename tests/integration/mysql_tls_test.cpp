@@ -41,6 +41,20 @@ TEST_F(MysqlTls, VerifiesTheAuthorityAndOnlyInFullTheAddress) {
   run_job_with({{"ssl_mode", "verify-ca"}, {"ssl_rootcert", certificate}});
 }
 
+TEST_F(MysqlTls, ACatalogVerifiesNoAuthorityThatItIsNotGiven) {
+  source_.enable_tls("127.0.0.1");
+  const Properties login = source_.login();
+  const auto read = [&] {
+    service_.ask(fmt::format(
+        "CREATE CATALOG c PROPERTIES ('type' = 'mysql', 'jdbc_url' = '{}', 'user' = '{}', "
+        "'password' = '{}', 'ssl_mode' = 'verify-ca')",
+        login.at("jdbc_url"), login.at("user"), login.at("password")));
+    service_.ask("SHOW DATABASES FROM c");
+  };
+  EXPECT_THAT(read,
+              testing::ThrowsMessage<std::exception>(testing::HasSubstr("needs ssl_rootcert")));
+}
+
 TEST_F(MysqlTls, OnlyPreferFallsBackToPlainText) {
   const std::string certificate = source_.enable_tls("127.0.0.1");
   bed_.create_job({{"ssl_mode", "require"}});

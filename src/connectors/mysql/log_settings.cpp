@@ -3,6 +3,7 @@
 #include <charconv>
 
 #include "connectors/mysql/binlog/event.h"
+#include "connectors/mysql/server.h"
 #include "core/encoding.h"
 #include "core/text.h"
 
@@ -46,10 +47,8 @@ std::optional<LogPosition> position_in(std::string_view json) {
 
 LogSettings LogSettings::of(const JobSpec& job, Findings& findings) {
   LogSettings settings{read_server_ids(job, findings), job.options.start};
-  const Endpoint& endpoint = job.options.endpoint;
-  if (endpoint.ssl_mode == SslMode::kVerifyCa && endpoint.ssl_rootcert.empty()) {
-    findings.problem("ssl_mode verify-ca needs ssl_rootcert, the certificate to verify against.");
-  }
+  if (const std::string_view obstacle = obstacle_to_tls(job.options.endpoint); !obstacle.empty())
+    findings.problem("{}", obstacle);
   if (settings.start != StartMode::kPosition) return settings;
   if (const auto position = position_in(job.options.start_position)) {
     settings.position = *position;

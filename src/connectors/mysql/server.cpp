@@ -117,6 +117,8 @@ bool Server::offers_tls() const {
 // Asked for TLS without full verification, the library settles for plain text and yet takes the
 // connection for encrypted: caching_sha2_password would send the password as it is.
 bool Server::uses_tls() {
+  if (const std::string_view obstacle = obstacle_to_tls(endpoint_); !obstacle.empty())
+    throw Error(Reason::kSourceDenied, "{}", obstacle);
   if (endpoint_.ssl_mode == SslMode::kDisable) return false;
   if (endpoint_.ssl_mode == SslMode::kVerifyFull) return true;
   const std::optional<bool> known = offers_tls_;
@@ -174,6 +176,11 @@ void Server::fail_query(unsigned number, std::string_view message) const {
 
 std::string patience_sql(int seconds) {
   return fmt::format("net_write_timeout = {0}, wait_timeout = {0}", seconds);
+}
+
+std::string_view obstacle_to_tls(const Endpoint& endpoint) {
+  if (endpoint.ssl_mode != SslMode::kVerifyCa || !endpoint.ssl_rootcert.empty()) return "";
+  return "ssl_mode verify-ca needs ssl_rootcert, the certificate to verify against.";
 }
 
 bool must_verify_host(const Endpoint& endpoint) {

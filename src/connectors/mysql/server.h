@@ -84,6 +84,8 @@ class Server {
   mutable std::atomic<std::optional<bool>> offers_tls_;  // asked again after any lost connection
 };
 
+// Why the endpoint's TLS settings cannot be honoured; empty if they can.
+std::string_view obstacle_to_tls(const Endpoint& endpoint);
 // From version 3.4, the library checks a certificate wholly, with the host's name, or not at all.
 bool must_verify_host(const Endpoint& endpoint);
 // Tells the client library whether to check the server's certificate, and which files to use.

@@ -104,6 +104,9 @@ class Source {
   // May be repeated until that position has been stored.
   virtual LogPosition start_log(const std::vector<const TableSchema*>& tables,
                                 TaskControl& control) = 0;
+  // Throws unless the log can be read from the position that the job's offset gives. Leaves nothing
+  // on the source.
+  virtual void check_start() = 0;
   // Throws unless the server's history contains `position`.
   virtual void check_history(const LogPosition& position) = 0;
   // Throws unless the source still has everything after `position`.

@@ -118,6 +118,14 @@ LogApplier::LogApplier(const JobOptions& options, Source& source, Clock& clock,
 void LogApplier::finish_start(Restart restart) {
   schemas_.apply_selection();
   if (restart == Restart::kCopy) schemas_.resync_all();
+  if (restart == Restart::kMove && !reader_->position().covers(replica_->position().value())) {
+    // A change that is applied twice to a table with a key does no lasting harm.
+    std::vector<TableId> bags;
+    for (const auto& [id, table] : replica_->tables()) {
+      if (table->is_bag()) bags.push_back(id);
+    }
+    for (const TableId id : bags) schemas_.copy_again(id, "the job was moved back in the log");
+  }
   if (restart != Restart::kNone) {
     replica_->transaction().forget_watermark();
     failpoint("job.log-restarted");

@@ -91,6 +91,18 @@ TEST_F(MysqlMove, PassesOverATransaction) {
   EXPECT_EQ(copied_ids(), "1; 3");
 }
 
+TEST_F(MysqlMove, BackwardsRepeatsNoRowOfATableWithNoKey) {
+  write("CREATE TABLE bag (n int); INSERT INTO bag VALUES (1)");
+  bed_.require_equal();
+  const BinlogPlace before = source_.log_end();
+  write("INSERT INTO bag VALUES (2); INSERT INTO t VALUES (2)");
+  bed_.require_equal();
+  service_.ask(fmt::format(R"(ALTER JOB j PROPERTIES ('offset' = '{{"file":"{}","pos":"{}"}}'))",
+                           before.file, before.offset));
+  write("INSERT INTO bag VALUES (3)");
+  bed_.require_equal();
+}
+
 TEST_F(MysqlMove, ResyncRevivesAJobThatLostItsBinlog) {
   service_.kill();
   write("UPDATE t SET id = 2; FLUSH BINARY LOGS");

@@ -26,6 +26,10 @@ LogPosition given_position(Link& link, const ServerFacts& facts) {
                 foreign ? "of another kind of server" : "the source's gtid_mode is not ON");
   }
   position.server = facts.identity;
+  if (const LogPosition end = log_end(*link.catalog.take(), facts); !end.covers(position)) {
+    throw Error(Reason::kInvalid, "the binlog ends at offset {} of {}, before the one given.",
+                end.offset, end.file);
+  }
   check_retention(link, position);
   if (!facts.mariadb) return position;
   return with_mariadb_gtids(*link.catalog.take(), facts, position, Reason::kInvalid);
@@ -53,6 +57,7 @@ void require_offset(Link& link, const ServerFacts& facts, const LogPosition& pos
 }  // namespace
 
 void throw_binlog_lost(std::string_view needed, std::string_view detail) {
+  if (detail.ends_with('.')) detail.remove_suffix(1);
   throw Error(Reason::kBinlogLost,
               "the job needs {}, but the source has purged that binlog: {}. {} Raise "
               "binlog_expire_logs_seconds above your longest outage.",

@@ -47,6 +47,7 @@ class MySqlSource final : public Source {
                         TaskControl& /*control*/) override {
     return start_position(link_);
   }
+  void check_start() override { open_log(start_position(link_)); }
   void check_history(const LogPosition& position) override {
     mysql_source::check_history(link_, position);
   }

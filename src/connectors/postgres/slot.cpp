@@ -235,6 +235,18 @@ LogPosition start_log(Link& link, const std::vector<const TableSchema*>& tables,
   return link.server.position(std::max(confirmed, link.watermark().offset));
 }
 
+void check_start(Link& link) {
+  const Lsn start = link.log.start_lsn;
+  const std::optional<SlotState> slot = read_slot(link);
+  if (slot && slot->confirmed > start) {
+    throw Error(Reason::kInvalid, "the replication slot {} has nothing before {}.", link.log.slot,
+                format_lsn(slot->confirmed));
+  }
+  if (const Lsn end = end_of_timeline(link, link.server.facts().timeline); end < start)
+    throw Error(Reason::kInvalid, "the log ends at {}.", format_lsn(end));
+  check_slot(link, link.server.position(start));
+}
+
 std::vector<std::string> drop_log_sql(const LogSettings& log) {
   std::vector<std::string> statements;
   if (log.owns_slot) {

@@ -34,6 +34,7 @@ void unpublish(Link& link, const TableSchema& table);
 // Source has the contracts of these.
 LogPosition start_log(Link& link, const std::vector<const TableSchema*>& tables,
                       TaskControl& control);
+void check_start(Link& link);
 void drop_log(Link& link);
 std::vector<std::string> drop_log_sql(const LogSettings& log);
 void check_history(Link& link, const LogPosition& position);

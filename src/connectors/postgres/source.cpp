@@ -58,6 +58,7 @@ class PostgresSource final : public Source {
                         TaskControl& control) override {
     return postgres::start_log(link_, tables, control);
   }
+  void check_start() override { postgres::check_start(link_); }
   void check_history(const LogPosition& position) override {
     postgres::check_history(link_, position);
   }

@@ -144,9 +144,7 @@ void check_offset(const JobRecord& job, JobSpec spec, const std::string& offset,
     if (problem.starts_with("offset is")) throw Error(Reason::kInvalid, "{}", problem);
   }
   try {
-    const Killable source(connectors.make_source(spec), stop);
-    TaskControl unwatched;
-    source->open_log(source->start_log({}, unwatched));
+    Killable(connectors.make_source(spec), stop)->check_start();
   } catch (const Error& error) {
     const std::string_view message = error.what();
     throw Error(Reason::kInvalid, "the job cannot move to the offset {}: {}", offset,

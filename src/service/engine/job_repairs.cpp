@@ -126,6 +126,14 @@ void JobStatements::resync(const std::string& name, const std::string& table) {
         return job == nullptr || job->record->failure || !job->record->awaits_resync();
       },
       kUptakePatience);
+  if (table.empty()) return;
+  // One table's new copy cannot mend what stops the whole job, such as a lost log.
+  scheduler_.call([&](const Scheduler& scheduler) {
+    const Job* job = scheduler.find(id);
+    if (job == nullptr || !job->record->awaits_resync()) return;
+    if (const auto& failure = job->record->failure; failure && !failure->passing())
+      failure->raise();
+  });
 }
 
 }  // namespace millrace

@@ -255,8 +255,9 @@ void TableSelection::check_names(const std::vector<TableName>& existing, Finding
     std::vector<std::string_view> tables;
     tables.reserve(existing.size());
     for (const TableName& name : existing) tables.emplace_back(name.table);
-    findings.problem("{} names the table {}, which the source does not have.{}", key, pattern.text,
-                     did_you_mean(pattern.table.name(), tables));
+    findings.problem(
+        "{} names the table {}, which the source does not have, or only as a partition.{}", key,
+        pattern.text, did_you_mean(pattern.table.name(), tables));
   };
   for (const NamePattern& schema : schemas_) {
     const auto is_in_it = [&](const TableName& name) { return schema.matches(name.schema); };

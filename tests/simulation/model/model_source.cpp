@@ -51,6 +51,7 @@ class ModelSource final : public Source {
     server_.slot = server_.log().size();
     return SourceServer::position(*server_.slot);
   }
+  void check_start() override { throw_unmodelled("offsets"); }
   void check_history(const LogPosition& position) override {
     link_.call("check_history");
     if (position.offset <= server_.log().size()) return;

@@ -46,7 +46,7 @@ TEST_F(MysqlTls, ACatalogVerifiesNoAuthorityThatItIsNotGiven) {
   const Properties login = source_.login();
   const auto read = [&] {
     service_.ask(fmt::format(
-        "CREATE CATALOG c PROPERTIES ('type' = 'mysql', 'jdbc_url' = '{}', 'user' = '{}', "
+        "CREATE CATALOG c PROPERTIES ('type' = 'jdbc', 'jdbc_url' = '{}', 'user' = '{}', "
         "'password' = '{}', 'ssl_mode' = 'verify-ca')",
         login.at("jdbc_url"), login.at("user"), login.at("password")));
     service_.ask("SHOW DATABASES FROM c");

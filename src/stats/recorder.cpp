@@ -57,11 +57,18 @@ class Recorder final : public WriteObserver {
     connection_ = &connection;
     set_hook(on_row_change);
     guarded([&] { data_version_ = read_data_version(); });
+    guarded([&] { tally_->connection_opened(); });
   }
 
   void closing() noexcept override {
     closing_ = true;
     guarded([&] { tally_->connection_closing(); });
+    // With the log empty, closing changes nothing, so a write by another meanwhile still shows.
+    tally_->transaction_begun();
+    sqlite3_busy_timeout(connection_->handle(), 0);
+    sqlite3_wal_checkpoint_v2(connection_->handle(), "main", SQLITE_CHECKPOINT_TRUNCATE, nullptr,
+                              nullptr);
+    guarded([&] { tally_->transaction_ended(TableChanges()); });
     guarded([&] { notice_other_commits(); });
   }
 
@@ -84,6 +91,8 @@ class Recorder final : public WriteObserver {
     last_name_.clear();
     last_change_ = chunk_change_ = nullptr;
     guarded([&] { tally_->transaction_ended(std::move(changes)); });
+    // One that was waiting for ours may be in the files' new stamp already.
+    guarded([&] { notice_other_commits(); });
   }
 
   void note(std::string_view table, TableEvent event) noexcept override {

@@ -11,10 +11,12 @@
 namespace millrace::stats {
 namespace {
 
+constexpr const char* kNoFile = "none";
+
 // Readers leave an empty log where there was none.
 std::string stamp_of(const std::string& path) {
   struct stat file {};
-  if (::stat(path.c_str(), &file) != 0 || file.st_size == 0) return "none";
+  if (::stat(path.c_str(), &file) != 0 || file.st_size == 0) return kNoFile;
   return fmt::format("{}@{}.{:09}", file.st_size, file.st_mtim.tv_sec, file.st_mtim.tv_nsec);
 }
 
@@ -88,11 +90,12 @@ std::string Tally::seal() {
   return connections_ > 0 || notice_other_writers() ? "" : stamp_.main + ' ' + stamp_.log;
 }
 
-bool Tally::notice_other_writers() {
+bool Tally::notice_other_writers(int idle_connections) {
   if (changing_files_ > 0) return false;
   Stamp now = read_stamp();
   // The writer's checkpoints change the main file at any time.
-  if (now.log == stamp_.log && (connections_ > 0 || now.main == stamp_.main)) return false;
+  if (now.log == stamp_.log && (connections_ > idle_connections || now.main == stamp_.main))
+    return false;
   stamp_ = std::move(now);
   doubt();
   return true;
@@ -143,11 +146,17 @@ void Tally::check_files_and_raise(int& counter) {
 void Tally::connection_opens() { check_files_and_raise(connections_); }
 void Tally::connection_closing() { check_files_and_raise(changing_files_); }
 
+void Tally::connection_opened() {
+  if (with_state([&](State&) { return notice_other_writers(/*idle_connections=*/1); }))
+    on_change_(*this, false);
+}
+
 void Tally::connection_closed() {
   const std::lock_guard lock(mutex_);
   --connections_;
   --changing_files_;
-  stamp_ = read_stamp();
+  // Only the last to close moves the log into the main file. Any other change is not ours.
+  if (connections_ == 0 && stamp_.log != kNoFile) stamp_ = read_stamp();
 }
 
 void Tally::written_by_others() {

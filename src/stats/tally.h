@@ -103,6 +103,8 @@ class Tally {
 
   // For each connection of ours that can change the files: one that only reads does so by closing.
   void connection_opens();
+  // For the writer, once it can tell others' commits by itself, and before it writes.
+  void connection_opened();
   void connection_closing();
   void connection_closed();
 
@@ -122,7 +124,8 @@ class Tally {
     std::string log;
   };
   Stamp read_stamp() const;
-  bool notice_other_writers();
+  // So many of our open connections have yet to change anything.
+  bool notice_other_writers(int idle_connections = 0);
   void check_files_and_raise(int& counter);
   void doubt();
   void apply(const std::string& name, TableChange& change);

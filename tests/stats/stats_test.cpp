@@ -329,6 +329,30 @@ TEST_F(Kept, AStoreThatCannotBeOpenedFailsNothing) {
   EXPECT_NEAR(estimate_distinct(*known(), 1), 26, 0.01);
 }
 
+TEST_F(Kept, AnotherProgramsWriteShowsWhileTheWriterOpensOrCloses) {
+  go_live();
+  destination_.reset();
+  settle();
+  std::unique_ptr<WriteObserver> observer = keeper_->observe(scratch_ / "databases" / "d.sqlite");
+  outsider().execute("INSERT INTO t (id) VALUES (1)");
+  {
+    sqlite::Connection writer = outsider();
+    observer->opened(writer);
+    observer->begun();
+    writer.execute("UPDATE _millrace_jobs SET epoch = epoch + 1");
+    observer->committing();
+    observer->ended(/*committed=*/true);
+    settle();
+    EXPECT_EQ(count(), "1 EXACT");
+    observer->closing();
+    outsider().execute("INSERT INTO t (id) VALUES (2)");
+  }
+  observer.reset();
+  EXPECT_EQ(count(), "1 ESTIMATED");
+  settle();
+  EXPECT_EQ(count(), "2 EXACT");
+}
+
 TEST_F(Kept, OtherProgramsTablesAndWritesAreCounted) {
   go_live();
   outsider().execute(

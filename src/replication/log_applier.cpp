@@ -119,7 +119,7 @@ void LogApplier::finish_start(Restart restart) {
   schemas_.apply_selection();
   if (restart == Restart::kCopy) schemas_.resync_all();
   if (restart == Restart::kMove && !reader_->position().covers(replica_->position().value())) {
-    // A change that is applied twice to a table with a key does no lasting harm.
+    // The copy of a table with a key ends up the same if changes are applied twice.
     std::vector<TableId> bags;
     for (const auto& [id, table] : replica_->tables()) {
       if (table->is_bag()) bags.push_back(id);

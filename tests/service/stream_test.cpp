@@ -164,6 +164,9 @@ TEST_F(Streams, RepairATargetInPlace) {
   table_.whole = true;
   EXPECT_EQ(verify(rows, /*repair=*/true), (Verdict{4, 1, 2, 1, {"3", "4", "5", "2"}}));
   EXPECT_EQ(values("SELECT k || ':' || v || ':' || note FROM t"), "1:1:mine 2:2:mine 3:3:none");
+  const Bound two{.column = "id", .among = {Value::integer(2)}};
+  write([&](auto& to) { EXPECT_TRUE(to.remove_within(table_, {two})); });
+  EXPECT_EQ(values("SELECT k || ':' || note FROM t"), "1:mine 3:none");
 }
 
 TEST_F(Streams, VerifyAWideTargetWithOddNames) {

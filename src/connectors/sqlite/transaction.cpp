@@ -36,7 +36,7 @@ std::string held_target(sqlite::Connection& connection, const std::string& job, 
 
 void read_claimed_row(sqlite::Statement& row, const Claim& claim) {
   const std::int64_t commits = claim.commits;
-  if (!row.with(claim.job).step()) throw_displaced();
+  if (!row.with(claim.job).step()) throw_restored();
   const bool is_displaced = row.integer(0) > claim.epoch;
   if (!is_displaced && row.integer(0) == claim.epoch && row.integer(1) >= commits) return;
   row.reset();

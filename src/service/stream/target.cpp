@@ -254,9 +254,8 @@ void Target::put_all(const std::function<bool(Row)>& wanted) {
   });
 }
 
-void Target::rebuild(bool clear) {
+void Target::rebuild(bool prune) {
   sqlite::Connection& connection = turn_.connection();
-  if (clear) this->clear();
   connection.execute("DROP TABLE IF EXISTS " + keys_);
   if (!plan_.keeps_key()) {
     const std::string from_key = join(numbered("s", source_key_width()));
@@ -272,6 +271,7 @@ void Target::rebuild(bool clear) {
                     keys_, from_key, join(to_key), to_names, mirror_.is_bag() ? "" : "UNIQUE "));
   }
   put_all();
+  if (prune) remove_strays();
 }
 
 void Target::remove_strays() {

@@ -39,10 +39,9 @@ class Target {
   void scan_mirror(const std::function<void(Row)>& take);
   // Puts the mirror's rows: all, or those that are `wanted`.
   void put_all(const std::function<bool(Row)>& wanted = {});
-  // Derives a keyed target afresh. Without `clear`, the rows that it had stay.
-  void rebuild(bool clear);
-  // After that, removes those whose key no row of the mirror gives.
-  void remove_strays();
+  // Derives a keyed target afresh, in place, since it may have columns that the job does not fill.
+  // Without `prune`, rows that the mirror does not give stay.
+  void rebuild(bool prune);
 
   // Where an append-only target ends now; 0 for a keyed one.
   std::int64_t mark();
@@ -60,6 +59,7 @@ class Target {
   std::string rowid() const;
   Row derive(Row row);
   void settle(const Key& target_key);
+  void remove_strays();
 
   embedded::Database::Turn& turn_;
   const FollowedTable& mirror_;

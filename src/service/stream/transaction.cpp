@@ -93,7 +93,7 @@ class DerivingTransaction final : public DestinationTransaction {
     target.create_if_missing();
     store_exact_columns(connection(), job_, exact_columns(plan_for(table), table.schema));
     if (existing == ExistingTables::kReplace) target.clear();
-    if (target.is_keyed()) target.rebuild(/*clear=*/false);
+    if (target.is_keyed()) target.rebuild(/*prune=*/false);
   }
 
   void create_shadow(const FollowedTable& table) override {
@@ -137,7 +137,8 @@ class DerivingTransaction final : public DestinationTransaction {
       // The read begins, or is given up. The source has lost no row, so merged ones stay.
       if (const auto mark = std::exchange(read_began_at_, std::nullopt)) target.withdraw(*mark);
     } else if (target.is_keyed()) {
-      target.rebuild(/*clear=*/true);
+      target.clear();
+      target.rebuild(/*prune=*/false);
     }
   }
 
@@ -146,7 +147,7 @@ class DerivingTransaction final : public DestinationTransaction {
     Target target = target_of(table);
     // The bounds mean nothing to the target's rows that the mirror never had.
     if ((target.is_keyed() && !table.whole) || !mirror_->remove_within(table, bounds)) return false;
-    if (target.is_keyed()) target.rebuild(/*clear=*/true);
+    if (target.is_keyed()) target.rebuild(/*prune=*/true);
     return true;
   }
 
@@ -295,9 +296,7 @@ class DerivingTransaction final : public DestinationTransaction {
       put_new_rows(connection(), table, plan_for(table), stored_lineage(connection(), job_, table),
                    target, change);
     } else if (change()) {
-      // In place, since it may have columns that the job does not fill.
-      target.rebuild(/*clear=*/false);
-      target.remove_strays();
+      target.rebuild(/*prune=*/true);
     }
   }
 

@@ -10,8 +10,16 @@
 namespace millrace::postgres::destination {
 namespace {
 
-// For fewer rows, COPY does not repay its extra round trips.
-constexpr std::size_t kCopyRowsMin = 256;
+// COPY costs extra round trips, but sends its rows in pieces, where a statement holds them all
+// twice.
+bool repays_copy(const RowSelection& rows) {
+  constexpr std::size_t kRowsMin = 256;
+  constexpr std::size_t kBytesMin = std::size_t{1} << 20U;
+  if (rows.indexes.size() >= kRowsMin) return true;
+  std::size_t bytes = 0;
+  for (const std::uint32_t index : rows.indexes) bytes += rows.rows[index].memory_bytes();
+  return bytes >= kBytesMin;
+}
 
 // An audit keeps the source's rows in the shadow, where the log's changes are made too.
 bool has_keyed_audit(const FollowedTable& table) {
@@ -106,8 +114,7 @@ class Transaction final : public DestinationTransaction {
   }
 
   void upsert(const FollowedTable& table, const RowSelection& rows) override {
-    const bool likely_new =
-        table.state == TableState::kCopying && rows.indexes.size() >= kCopyRowsMin;
+    const bool likely_new = table.state == TableState::kCopying && repays_copy(rows);
     write(table, [&](RowWriter writer) { likely_new ? writer.load(rows) : writer.upsert(rows); });
   }
 
@@ -151,7 +158,7 @@ class Transaction final : public DestinationTransaction {
   void audit_rows(const FollowedTable& table, const RowSelection& rows) override {
     const Store shadow = open(table, site_.shadow_of(table));
     RowWriter writer(session_, parking_, shadow);
-    rows.indexes.size() >= kCopyRowsMin ? writer.load(rows) : writer.upsert(rows);
+    repays_copy(rows) ? writer.load(rows) : writer.upsert(rows);
   }
 
   Verdict finish_audit(const FollowedTable& table) override {

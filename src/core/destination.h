@@ -132,6 +132,8 @@ class Destination {
 
   // How much of the log to gather before writing it. While more is gathered, it stands idle.
   virtual std::size_t change_buffer_bytes() const { return std::size_t{4} << 20U; }
+  // Whether it writes changes faster than a source streams them.
+  virtual bool outruns_log() const { return false; }
 
   // Reports why `create_table` would refuse any of these. Changes nothing.
   virtual void check(const std::vector<FollowedTable>& tables, ExistingTables existing,

@@ -39,6 +39,10 @@ struct LogEvent {
   const SchemaChange* change = nullptr;
 };
 
+// How a reader is to get what the log holds when it is opened. In bulk, which a source may decline,
+// the first change comes later and the last one sooner.
+enum class LogDelivery : std::uint8_t { kStreamed, kInBulk };
+
 // A source's log, as whole transactions in commit order.
 //
 // One thread at a time may use it, except for `wake`. After any exception it must be discarded.

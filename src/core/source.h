@@ -110,7 +110,8 @@ class Source {
   // Throws unless the server's history contains `position`.
   virtual void check_history(const LogPosition& position) = 0;
   // Throws unless the source still has everything after `position`.
-  virtual std::unique_ptr<LogReader> open_log(const LogPosition& position) = 0;
+  virtual std::unique_ptr<LogReader> open_log(const LogPosition& position,
+                                              LogDelivery delivery) = 0;
   // Removes what `start_log` made, if it is there.
   virtual void drop_log() = 0;
   // The statements that do the same by hand. Does no I/O.

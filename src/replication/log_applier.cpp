@@ -99,7 +99,8 @@ LogApplier::LogApplier(const JobOptions& options, Source& source, Clock& clock,
       source_(source),
       clock_(clock),
       replica_(std::move(replica)),
-      reader_(source.open_log(position)),
+      reader_(source.open_log(
+          position, replica_->outruns_log() ? LogDelivery::kInBulk : LogDelivery::kStreamed)),
       schemas_(options, std::move(approved_changes), source, *reader_, *replica_),
       spellings_(source, *replica_, [this] { still_working(); }),
       rereads_(

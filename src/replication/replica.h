@@ -46,6 +46,7 @@ class Replica {
 
   // With nothing uncommitted. As in Destination.
   Instant publish(bool at_once) { return destination_.publish(at_once, while_waiting_); }
+  bool outruns_log() const { return destination_.outruns_log(); }
   void check_claim() { destination_.check_claim(); }
   bool has_uncommitted() const { return transaction_ || !changes_.empty() || !unstored_.empty(); }
   void commit(const LogPosition& position);

@@ -47,11 +47,12 @@ class MySqlSource final : public Source {
                         TaskControl& /*control*/) override {
     return start_position(link_);
   }
-  void check_start() override { open_log(start_position(link_)); }
+  void check_start() override { open_log(start_position(link_), LogDelivery::kStreamed); }
   void check_history(const LogPosition& position) override {
     mysql_source::check_history(link_, position);
   }
-  std::unique_ptr<LogReader> open_log(const LogPosition& position) override {
+  std::unique_ptr<LogReader> open_log(const LogPosition& position,
+                                      LogDelivery /*delivery*/) override {
     Findings findings;
     check_binlog_settings(link_, findings);
     findings.refuse_on_problems(Reason::kSourceError);

@@ -5,6 +5,8 @@
 #include <array>
 #include <utility>
 
+#include "platform/clock.h"
+
 namespace millrace::postgres {
 namespace {
 
@@ -98,7 +100,23 @@ TextRows CopyConnection::query_slowly(const std::string& sql,
 }
 
 void CopyConnection::start_copy(const std::string& sql) {
-  const Result result(PQexec(connection_.get(), sql.c_str()));
+  require_copy(Result(PQexec(connection_.get(), sql.c_str())));
+}
+
+void CopyConnection::start_copy(const std::string& sql, Instant deadline) {
+  if (PQsendQuery(connection_.get(), sql.c_str()) == 0) fail();
+  while (PQisBusy(connection_.get()) != 0) await_input(deadline);
+  require_copy(Result(PQgetResult(connection_.get())));
+}
+
+void CopyConnection::await_input(Instant deadline) {
+  const Instant now = system_clock().now();
+  if (now >= deadline) server_.throw_query_error("", "the server did not answer in time");
+  SocketWaiter().wait_readable(socket(), deadline - now);
+  if (PQconsumeInput(connection_.get()) == 0) fail();
+}
+
+void CopyConnection::require_copy(const Result& result) const {
   const ExecStatusType status = PQresultStatus(result.get());
   if (status != PGRES_COPY_OUT && status != PGRES_COPY_BOTH) fail(result.get());
 }

@@ -28,6 +28,9 @@ class CopyConnection final : public Connection {
 
   // Runs COPY TO STDOUT or START_REPLICATION.
   void start_copy(const std::string& sql);
+  // These two throw if the server has not answered in time. The connection is then of no more use.
+  void start_copy(const std::string& sql, Instant deadline);
+  void await_input(Instant deadline);
   // The next message, which lasts until the next call; nothing when the copy has ended well.
   std::optional<std::string_view> read_message();
   // The same without waiting; nothing if no whole message has arrived. For a copy that has no end.
@@ -51,6 +54,7 @@ class CopyConnection final : public Connection {
   };
   using Result = std::unique_ptr<pg_result, Deleter>;
 
+  void require_copy(const Result& result) const;
   int take_message(bool wait);
   TextRows collect_results();
   [[noreturn]] void fail(const pg_result* result = nullptr) const;

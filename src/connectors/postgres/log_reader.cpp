@@ -15,10 +15,10 @@ namespace {
 
 class SlotReader final : public LogReader {
  public:
-  SlotReader(Link& link, LogPosition position)
+  SlotReader(Link& link, LogPosition position, LogDelivery delivery)
       : link_(link),
         position_(std::move(position)),
-        stream_(link, position_.offset),
+        stream_(link, position_.offset, delivery),
         admission_(link) {}
 
   void follow(const FollowedTable& table) override { decoder_.follow(table); }
@@ -82,12 +82,13 @@ class SlotReader final : public LogReader {
       throw Error(Reason::kBadLog,
                   "the source's log has transactions that overlap or lack a start.");
     }
+    in_transaction_ = message_.type != Type::kCommit;
+    // The server's own rule for where a stream starts. A table is described only once, though.
+    if (message_.commit_lsn < position_.offset && message_.type != Type::kRelation)
+      return std::nullopt;
     switch (message_.type) {
-      case Type::kBegin: in_transaction_ = true; return LogEvent::Kind::kBegin;
-      case Type::kCommit:
-        in_transaction_ = false;
-        advance_to(message_.end_lsn);
-        return LogEvent::Kind::kCommit;
+      case Type::kBegin: return LogEvent::Kind::kBegin;
+      case Type::kCommit: advance_to(message_.end_lsn); return LogEvent::Kind::kCommit;
       case Type::kOrigin:
       case Type::kTypeName: break;
       default: decoder_.take(message_);
@@ -114,8 +115,9 @@ class SlotReader final : public LogReader {
 
 }  // namespace
 
-std::unique_ptr<LogReader> open_log_reader(Link& link, const LogPosition& position) {
-  return std::make_unique<SlotReader>(link, position);
+std::unique_ptr<LogReader> open_log_reader(Link& link, const LogPosition& position,
+                                           LogDelivery delivery) {
+  return std::make_unique<SlotReader>(link, position, delivery);
 }
 
 }  // namespace millrace::postgres

@@ -7,6 +7,7 @@
 
 namespace millrace::postgres {
 
-std::unique_ptr<LogReader> open_log_reader(Link& link, const LogPosition& position);
+std::unique_ptr<LogReader> open_log_reader(Link& link, const LogPosition& position,
+                                           LogDelivery delivery);
 
 }  // namespace millrace::postgres

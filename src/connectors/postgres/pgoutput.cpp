@@ -70,7 +70,7 @@ void parse(std::string_view bytes, Message& message) {
   message.type = static_cast<Message::Type>(in.byte());
   switch (message.type) {
     case Message::Type::kBegin:
-      in.take(8);  // where its commit record starts
+      message.commit_lsn = in.big_endian(8);
       message.commit_time = kYear2000 + static_cast<std::int64_t>(in.big_endian(8)) / 1000;
       message.xid = read_oid(in);
       return;

@@ -26,7 +26,7 @@ struct Field {
 // Only the members of its type are set. Reused, so that a row costs no allocation.
 struct Message {
   enum class Type : char {
-    kBegin = 'B',     // xid, commit_time
+    kBegin = 'B',     // xid, commit_time, commit_lsn
     kCommit = 'C',    // end_lsn
     kRelation = 'R',  // relations[0], columns
     kInsert = 'I',    // relations[0], after
@@ -40,6 +40,7 @@ struct Message {
   Type type = Type::kBegin;
   std::uint32_t xid = 0;
   UnixMillis commit_time = 0;
+  std::uint64_t commit_lsn = 0;  // where the commit record starts
   std::uint64_t end_lsn = 0;
   std::vector<std::uint32_t> relations;
   std::vector<RelationColumn> columns;

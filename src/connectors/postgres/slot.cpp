@@ -163,6 +163,13 @@ void await_free_slot(Link& link, bool evict) {
   }
 }
 
+void evict_from_slot(Link& link, int pid) {
+  link.query(fmt::format(
+      "SELECT pg_terminate_backend(active_pid) FROM pg_replication_slots WHERE active_pid = {}",
+      pid));
+  await_free_slot(link, /*evict=*/false);
+}
+
 bool publish(Link& link, const std::vector<const TableSchema*>& tables) {
   if (!link.log.owns_publication) return false;
   restore_publication(link);

@@ -24,6 +24,9 @@ std::optional<SlotState> read_slot(Link& link);
 void check_slot(Link& link, const LogPosition& position);
 // Waits a short while for the slot to be free. With `evict`, ends the process that has it.
 void await_free_slot(Link& link, bool evict);
+// The same, after ending that process of ours if it has the slot. In the middle of decoding, it
+// might not notice for a long while that we have left.
+void evict_from_slot(Link& link, int pid);
 
 // Adds those of the tables that our own publication lacks. Returns whether there were any.
 bool publish(Link& link, const std::vector<const TableSchema*>& tables);

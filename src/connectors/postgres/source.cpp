@@ -62,9 +62,9 @@ class PostgresSource final : public Source {
   void check_history(const LogPosition& position) override {
     postgres::check_history(link_, position);
   }
-  std::unique_ptr<LogReader> open_log(const LogPosition& position) override {
+  std::unique_ptr<LogReader> open_log(const LogPosition& position, LogDelivery delivery) override {
     check_history(position);
-    return open_log_reader(link_, position);
+    return open_log_reader(link_, position, delivery);
   }
   void drop_log() override { postgres::drop_log(link_); }
   std::vector<std::string> drop_log_sql() const override {

@@ -25,6 +25,14 @@ constexpr std::size_t kFloodBytes = std::size_t{128} << 10U;
 constexpr Duration kFloodTime = std::chrono::milliseconds(16);
 // Long enough to fill the connection's window, before which the sender joins nothing.
 constexpr Duration kGatheringTime = std::chrono::milliseconds(24);
+constexpr std::size_t kDataHeaderBytes = 24;  // two positions and a time
+
+std::string keep_alive_at(Lsn sent) {
+  std::string message = "k";
+  append_big_endian<std::uint64_t>(message, sent);
+  append_big_endian<std::uint64_t>(message, 0);  // the server's clock
+  return message + '\0';                         // it asks for no reply
+}
 
 }  // namespace
 
@@ -38,10 +46,13 @@ bool may_pick_standby(std::string_view setting, std::string_view name) {
   return false;
 }
 
-WalStream::WalStream(Link& link, Lsn start) : link_(link) {
+WalStream::WalStream(Link& link, Lsn start, LogDelivery delivery) : link_(link) {
   check_slot(link_, link_.server.position(start));
   // After a crash of ours, the server needs a moment to notice that its last reader is gone.
   await_free_slot(link_, /*evict=*/false);
+  // Without a flush position, the first acknowledgement would close the stream and discard it.
+  if (delivery == LogDelivery::kInBulk && !could_be_chosen_as_standby())
+    backlog_ = Backlog::fetch(link_, start);
   open(start);
 }
 
@@ -57,28 +68,41 @@ void WalStream::open(Lsn start) {
       fmt::format("{}; {}", kSenderSettingsSql, widen_search_path_sql(/*for_transaction=*/false)));
   connection_->start_copy(
       fmt::format("START_REPLICATION SLOT {} LOGICAL {} (proto_version '1', publication_names {})",
-                  quote(link_.log.slot), format_lsn(start), literal(quote(link_.log.publication))));
+                  quote(link_.log.slot), format_lsn(backlog_ ? backlog_->end() : start),
+                  literal(quote(link_.log.publication))));
   // Only now is the slot ours. Asked to start before it, the server would skip ahead in silence.
   check_slot(link_, link_.server.position(start));
   reported_at_ = system_clock().now();
   silent_since_.reset();
-  messages_.start([this] { receive(); }, [this] { waiter_.wake(); });
+  messages_.start([this] { backlog_ ? receive_backlog() : receive(); }, [this] { waiter_.wake(); });
 }
 
 void WalStream::close() {
   messages_.stop();
+  backlog_.reset();
   const int pid = connection_->backend_pid();
   connection_.reset();
-  // It might not notice for a long while, if it is in the middle of decoding.
-  link_.query(fmt::format(
-      "SELECT pg_terminate_backend(active_pid) FROM pg_replication_slots WHERE active_pid = {}",
-      pid));
-  await_free_slot(link_, /*evict=*/false);
+  evict_from_slot(link_, pid);
 }
 
 void WalStream::restart(Lsn resume_at) {
   close();
   open(resume_at);
+}
+
+// Its messages are queued as if the stream had sent them, which meanwhile skips to where they end.
+void WalStream::receive_backlog() {
+  std::string framed(1 + kDataHeaderBytes, 'w');
+  std::optional<std::string_view> data;
+  while (messages_.collected_bytes() < kHandOverBytes && (data = backlog_->poll()))
+    messages_.collect(framed.replace(1 + kDataHeaderBytes, std::string::npos, *data));
+  if (backlog_->is_exhausted()) {
+    messages_.collect(keep_alive_at(backlog_->end()));
+    backlog_.reset();
+  }
+  messages_.hand_over();
+  if (backlog_ && !data && waiter_.wait_readable(backlog_->socket(), kReportInterval))
+    has_heard_ = true;
 }
 
 void WalStream::receive() {
@@ -126,7 +150,6 @@ std::optional<WalStream::Message> WalStream::read(Duration patience) {
 }
 
 WalStream::Message WalStream::parse(std::string_view bytes) {
-  constexpr std::size_t kDataHeaderBytes = 24;  // two positions and a time
   ByteReader in(bytes);
   const auto type = static_cast<char>(in.byte());
   if (type == 'w') {

@@ -6,7 +6,9 @@
 #include <optional>
 #include <string_view>
 
+#include "connectors/postgres/backlog.h"
 #include "connectors/postgres/link.h"
+#include "core/log_reader.h"
 #include "platform/read_ahead.h"
 
 namespace millrace::postgres {
@@ -24,7 +26,8 @@ class WalStream {
     Lsn sent = 0;           // in a keep-alive: all before it has been decoded and sent
   };
 
-  WalStream(Link& link, Lsn start);
+  // Transactions from before `start` may come first, and one may come twice.
+  WalStream(Link& link, Lsn start, LogDelivery delivery);
 
   // Nothing if the time runs out or the wait is woken.
   std::optional<Message> read(Duration patience);
@@ -38,12 +41,14 @@ class WalStream {
  private:
   void open(Lsn start);
   void close();
+  void receive_backlog();
   void receive();
   Message parse(std::string_view bytes);
   void report(bool ask_for_reply);
   bool could_be_chosen_as_standby();
 
   Link& link_;
+  std::unique_ptr<Backlog> backlog_;  // while the stream is open, it is the receiving thread's
   std::unique_ptr<CopyConnection> connection_;
   std::mutex connection_mutex_;  // once the stream is open, one thread receives and another sends
   SocketWaiter waiter_;

@@ -72,7 +72,7 @@ class ChangeCursor final : public RowCursor {
   ChangeCursor(Source& source, const ChangeRange& range, Duration timeout)
       : range_(range),
         deadline_(std::chrono::steady_clock::now() + timeout),
-        log_(source.open_log(range.start)) {
+        log_(source.open_log(range.start, LogDelivery::kStreamed)) {
     log_->follow(range.table);
   }
 

@@ -57,7 +57,8 @@ class ModelSource final : public Source {
     if (position.offset <= server_.log().size()) return;
     throw Error(Reason::kHistoryDiverged, "the log has never reached {}.", position.offset);
   }
-  std::unique_ptr<LogReader> open_log(const LogPosition& position) override {
+  std::unique_ptr<LogReader> open_log(const LogPosition& position,
+                                      LogDelivery /*delivery*/) override {
     check_history(position);
     return open_model_log(network_.world, link_, server_, position.offset);
   }

@@ -47,9 +47,11 @@ void ReadAhead::stop() {
   unread_ = {};
 }
 
-void ReadAhead::collect(std::string_view message) {
-  const std::size_t size = message.size();
-  collected_.append(reinterpret_cast<const char*>(&size), sizeof size).append(message);
+void ReadAhead::collect(std::string_view message, std::string_view rest_of_it) {
+  const std::size_t size = message.size() + rest_of_it.size();
+  collected_.append(reinterpret_cast<const char*>(&size), sizeof size)
+      .append(message)
+      .append(rest_of_it);
 }
 
 void ReadAhead::hand_over() {

@@ -29,7 +29,7 @@ class ReadAhead {
   void stop();
 
   // For `receive`. Messages are collected, and `hand_over` lets them be read once there is room.
-  void collect(std::string_view message);
+  void collect(std::string_view message, std::string_view rest_of_it = {});
   std::size_t collected_bytes() const { return collected_.size(); }
   void hand_over();
 

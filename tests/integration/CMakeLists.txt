@@ -34,7 +34,7 @@ endif()
 # What differs between versions: the catalog, the log's messages and what a publication can do.
 set(version_sensitive basic types partitions transactions writes_during_copy generated_columns
     replica_identity given_slot slot_lost change_in_place failover_slot young_publication
-    backlog_*)
+    change_add_table_with_open_writer backlog_*)
 list(TRANSFORM version_sensitive PREPEND "PostgresScenario.Plays/")
 list(APPEND version_sensitive "PostgresValues.*" "PostgresCatalog.PushesDown*" "PostgresToPostgres.Plays/finish_leftovers")
 list(JOIN version_sensitive ":" version_sensitive)

@@ -1,6 +1,7 @@
 #include "connectors/postgres/backlog.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "connectors/postgres/binary_rows.h"
@@ -15,10 +16,21 @@ namespace {
 // In bytes of log.
 constexpr Lsn kBacklogMin = Lsn{8} << 20U;
 constexpr Lsn kDecodedMax = Lsn{512} << 20U;
-constexpr Duration kGatheringMax = std::chrono::seconds(15);
+// Compressed values can fill far more of the server's temporary file than of its log. Only this
+// bounds it.
+constexpr Duration kGatheringMax = std::chrono::seconds(5);
 // Without the first, the server would go on decoding for a client that has left.
 constexpr const char* kSettingsSql =
     "SET client_connection_check_interval = 100; SET client_min_messages = warning";
+
+// The query decodes from the slot's position, so also transactions that a stream would skip. Before
+// these releases, one that was open while its table was published hid that table's later changes.
+bool forgets_old_publications(int version) {
+  constexpr auto kMendedFrom = std::to_array<int>({140018, 150013, 160009, 170005});
+  return std::ranges::none_of(kMendedFrom, [&](int mended) {
+    return version / 10000 == mended / 10000 && version < mended;
+  });
+}
 
 // Whether the rest of the log is worth a query, and not too much for one.
 bool suits_a_query(Link& link, Lsn start) {
@@ -31,7 +43,8 @@ bool suits_a_query(Link& link, Lsn start) {
 }  // namespace
 
 std::unique_ptr<Backlog> Backlog::fetch(Link& link, Lsn start) {
-  if (!suits_a_query(link, start)) return nullptr;
+  if (!forgets_old_publications(link.server.facts().version) || !suits_a_query(link, start))
+    return nullptr;
   std::unique_ptr<Backlog> backlog;
   try {
     backlog = std::make_unique<Backlog>(link, std::max(start, link.watermark().offset));

@@ -15,8 +15,8 @@ namespace millrace::postgres {
 // in a temporary file. So it suits only a backlog of moderate size.
 class Backlog {
  public:
-  // Null if the stream should do the work: the backlog is short or very long, or the query failed
-  // or was slow. Either way the slot is free again.
+  // Null if the stream should do the work: the backlog is short or very long, the server is old, or
+  // the query failed or was slow. Either way the slot is free again.
   static std::unique_ptr<Backlog> fetch(Link& link, Lsn start);
 
   Backlog(Link& link, Lsn end);

@@ -78,17 +78,24 @@ class SlotReader final : public LogReader {
   std::optional<LogEvent::Kind> take(std::string_view data) {
     using Type = pgoutput::Message::Type;
     pgoutput::parse(data, message_);
+    // The server's own rule for where a stream starts. A table is described only once, though.
+    if (message_.type == Type::kBegin && !in_transaction_)
+      passes_over_ = message_.commit_lsn < position_.offset;
+    if (passes_over_) {
+      if (message_.type == Type::kRelation) decoder_.take(message_);
+      passes_over_ = message_.type != Type::kCommit;
+      return std::nullopt;
+    }
     if ((message_.type == Type::kBegin) == in_transaction_) {
       throw Error(Reason::kBadLog,
                   "the source's log has transactions that overlap or lack a start.");
     }
-    in_transaction_ = message_.type != Type::kCommit;
-    // The server's own rule for where a stream starts. A table is described only once, though.
-    if (message_.commit_lsn < position_.offset && message_.type != Type::kRelation)
-      return std::nullopt;
     switch (message_.type) {
-      case Type::kBegin: return LogEvent::Kind::kBegin;
-      case Type::kCommit: advance_to(message_.end_lsn); return LogEvent::Kind::kCommit;
+      case Type::kBegin: in_transaction_ = true; return LogEvent::Kind::kBegin;
+      case Type::kCommit:
+        in_transaction_ = false;
+        advance_to(message_.end_lsn);
+        return LogEvent::Kind::kCommit;
       case Type::kOrigin:
       case Type::kTypeName: break;
       default: decoder_.take(message_);
@@ -109,6 +116,7 @@ class SlotReader final : public LogReader {
   ChangeDecoder decoder_;
   pgoutput::Message message_;
   bool in_transaction_ = false;
+  bool passes_over_ = false;  // the messages are of a transaction from before the position
   std::optional<Snapshot> snapshot_;
   Instant snapshot_taken_;
 };

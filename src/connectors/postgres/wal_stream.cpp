@@ -92,10 +92,10 @@ void WalStream::restart(Lsn resume_at) {
 
 // Its messages are queued as if the stream had sent them, which meanwhile skips to where they end.
 void WalStream::receive_backlog() {
-  std::string framed(1 + kDataHeaderBytes, 'w');
+  const std::string header(1 + kDataHeaderBytes, 'w');
   std::optional<std::string_view> data;
   while (messages_.collected_bytes() < kHandOverBytes && (data = backlog_->poll()))
-    messages_.collect(framed.replace(1 + kDataHeaderBytes, std::string::npos, *data));
+    messages_.collect(header, *data);
   if (backlog_->is_exhausted()) {
     messages_.collect(keep_alive_at(backlog_->end()));
     backlog_.reset();

@@ -1,5 +1,6 @@
 -- The query starts at the slot's position, which is before the job's. What lies between is passed
 -- over, though only it describes the table.
+--! needs postgres 15
 CREATE TABLE t (id int PRIMARY KEY, body text);
 CREATE PUBLICATION theirs FOR TABLE t;
 SELECT pg_create_logical_replication_slot('kept', 'pgoutput');

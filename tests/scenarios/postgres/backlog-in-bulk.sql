@@ -1,5 +1,6 @@
 -- A backlog is fetched by one query, and the stream takes over where it ends. The table without a key
 -- would show a change that came twice.
+--! needs postgres 15
 CREATE TABLE t (id int PRIMARY KEY, at timestamptz, span interval, body text);
 CREATE TABLE bag (n int, word text);
 ALTER TABLE bag REPLICA IDENTITY FULL;

@@ -245,11 +245,24 @@ Endpoint parse_endpoint(const Properties& properties, Findings& findings) {
   if (const auto mode = properties.find("ssl_mode"); mode != properties.end()) {
     read_ssl_mode(mode->second, endpoint, findings);
   }
+  const bool names_certificate = !endpoint.ssl_rootcert.empty() || !endpoint.ssl_cert.empty();
+  if (names_certificate && endpoint.ssl_mode == SslMode::kPrefer) {
+    findings.warning(
+        "a certificate is named, but ssl_mode is prefer, which checks none and accepts plain "
+        "text. Set it to verify-full.");
+  }
   if (endpoint.user.empty()) findings.problem("no user is given. Set \"user\".");
   if (!endpoint.password.empty() && !endpoint.password_file.empty()) {
     findings.problem("give either a password or \"password_file\", not both.");
   }
   return endpoint;
+}
+
+void warn_of_weaker_tls(const Properties& before, const Properties& after, Findings& findings) {
+  Findings ignored;
+  const SslMode was = parse_endpoint(before, ignored).ssl_mode;
+  if (const SslMode is = parse_endpoint(after, ignored).ssl_mode; is < was)
+    findings.warning("ssl_mode was {}, and is now only {}.", to_string(was), to_string(is));
 }
 
 std::string mask_url(std::string_view url) {

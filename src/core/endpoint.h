@@ -38,9 +38,14 @@ Properties url_parameters(std::string_view query);
 // Reads `url` or `jdbc_url`, then the properties that override its parts.
 Endpoint parse_endpoint(const Properties& properties, Findings& findings);
 
+// A new URL replaces the parameters of the old one too, which is easily overlooked.
+void warn_of_weaker_tls(const Properties& before, const Properties& after, Findings& findings);
+
 // The URL with any password in it masked.
 std::string mask_url(std::string_view url);
 
 inline constexpr std::string_view kMaskedSecret = "***";
+inline constexpr std::string_view kTlsRemedy =
+    R"(Check "ssl_mode", "ssl_rootcert", "ssl_cert" and "ssl_key".)";
 
 }  // namespace millrace

@@ -71,6 +71,20 @@ TEST(Endpoint, HonoursOrRefusesWhatAsksForProtection) {
   }
 }
 
+TEST(Endpoint, WarnsWhereTlsIsWeakerThanItLooks) {
+  const Properties verified = {{"url", "postgres://me@db/shop?sslmode=verify-full&sslrootcert=ca"}};
+  const Properties unchecked = {{"url", "postgres://me@db/shop?sslrootcert=ca"}};
+  Findings findings;
+  parse_endpoint(verified, findings);
+  warn_of_weaker_tls(unchecked, verified, findings);
+  EXPECT_THAT(findings.warnings(), IsEmpty());
+  parse_endpoint(unchecked, findings);
+  warn_of_weaker_tls(verified, unchecked, findings);
+  EXPECT_THAT(
+      findings.warnings(),
+      ElementsAre(HasSubstr("checks none"), HasSubstr("was verify-full, and is now only prefer")));
+}
+
 TEST(Endpoint, TakesAndMasksUnescapedPasswords) {
   for (const std::string password : {"plain", "a@b", "a/b", "a?b", "a:b", "a=b", "a&b", "100%"}) {
     const std::string url = "postgres://me:" + password + "@db:1/shop?sslmode=require";

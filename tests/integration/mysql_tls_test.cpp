@@ -23,6 +23,8 @@ TEST_F(MysqlTls, EachModeEncryptsAsItSays) {
   const std::string certificate = source_.enable_tls("127.0.0.1");
   write("ALTER USER app@'127.0.0.1' REQUIRE SSL");
   EXPECT_THAT(bed_.refusal_of_job({{"ssl_mode", "disable"}}), testing::HasSubstr("denied"));
+  EXPECT_THAT(bed_.refusal_of_job({{"ssl_cert", certificate + ".absent"}}),
+              testing::ContainsRegex("ssl_cert is .*absent"));
   run_job_with({});
   run_job_with({{"ssl_mode", "require"}});
   run_job_with({{"ssl_mode", "verify-full"}, {"ssl_rootcert", certificate}});

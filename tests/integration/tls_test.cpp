@@ -57,6 +57,25 @@ TEST_F(PostgresTls, OnlyPreferFallsBackToPlainText) {
   EXPECT_EQ(encryption_with({{"ssl_mode", "prefer"}}), "f");
 }
 
+TEST_F(PostgresTls, PreferStaysEncryptedUnderAnotherAuthority) {
+  const ScratchFolder folder;
+  copy_file(source_.enable_tls("127.0.0.1"), folder / "former.crt");
+  source_.enable_tls("127.0.0.1");
+  EXPECT_EQ(encryption_with({{"ssl_rootcert", folder / "former.crt"}}), "t");
+}
+
+TEST_F(PostgresTls, NamesAFileThatItCannotUse) {
+  const ScratchFolder folder;
+  const std::string certificate = source_.enable_tls("127.0.0.1");
+  EXPECT_THAT(bed_.refusal_of_job({{"ssl_mode", "require"}, {"ssl_rootcert", folder / "absent"}}),
+              testing::ContainsRegex("ssl_rootcert is .*absent"));
+  const std::string key = folder / "locked.key";
+  output_of({"openssl", "genpkey", "-algorithm", "ed25519", "-aes128", "-pass", "pass:word", "-out",
+             key});
+  EXPECT_THAT(bed_.refusal_of_job({{"ssl_cert", certificate}, {"ssl_key", key}}),
+              testing::HasSubstr("passphrase"));
+}
+
 TEST_F(PostgresTls, ChannelBindingCanBeRequired) {
   const Properties bound = {{"jdbc_url", source_.login()["jdbc_url"] + "?channel_binding=require"}};
   EXPECT_THAT(bed_.refusal_of_job(bound), testing::HasSubstr("channel binding"));

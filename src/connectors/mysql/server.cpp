@@ -9,6 +9,7 @@
 
 #include "platform/clock.h"
 #include "platform/files.h"
+#include "platform/tls_files.h"
 
 namespace millrace::mysql_source {
 namespace {
@@ -58,19 +59,19 @@ ServerFacts read_facts(QueryConnection& connection) {
   return facts;
 }
 
-std::pair<Reason, std::string_view> judge_error(unsigned number) {
+std::pair<Reason, std::string> judge_error(unsigned number) {
   switch (number) {
     case ER_ACCESS_DENIED_ERROR:
     case ER_ACCESS_DENIED_NO_PASSWORD_ERROR:
     case ER_HOST_NOT_PRIVILEGED:
-      return {Reason::kSourceDenied, R"( Check "user" and "password", and the account's hosts.)"};
+      return {Reason::kSourceDenied,
+              R"( Check "user" and "password", and the account's hosts and REQUIRE clause.)"};
     case ER_DBACCESS_DENIED_ERROR:
     case ER_TABLEACCESS_DENIED_ERROR:
     case ER_COLUMNACCESS_DENIED_ERROR:
     case ER_SPECIFIC_ACCESS_DENIED_ERROR:
       return {Reason::kSourceDenied, " Grant the right that is missing."};
-    case CR_SSL_CONNECTION_ERROR:
-      return {Reason::kSourceDenied, R"( Check "ssl_mode" and the certificate files.)"};
+    case CR_SSL_CONNECTION_ERROR: return {Reason::kSourceDenied, fmt::format(" {}", kTlsRemedy)};
     case ER_LOCK_WAIT_TIMEOUT:
     case ER_LOCK_DEADLOCK: return {Reason::kTableBusy, " Another session holds a lock."};
     default: break;
@@ -119,6 +120,7 @@ bool Server::offers_tls() const {
 bool Server::uses_tls() {
   if (const std::string_view obstacle = obstacle_to_tls(endpoint_); !obstacle.empty())
     throw Error(Reason::kSourceDenied, "{}", obstacle);
+  require_tls_files(endpoint_, Reason::kSourceDenied);
   if (endpoint_.ssl_mode == SslMode::kDisable) return false;
   if (endpoint_.ssl_mode == SslMode::kVerifyFull) return true;
   const std::optional<bool> known = offers_tls_;

@@ -5,6 +5,7 @@
 
 #include "core/text.h"
 #include "platform/files.h"
+#include "platform/tls_files.h"
 
 namespace millrace::postgres {
 namespace {
@@ -87,7 +88,7 @@ std::string_view connect_remedy(std::string_view message) {
   }
   if (has("password")) return R"(Check "user" and "password".)";
   if (has("pg_hba.conf")) return "Allow this host and user in the server's pg_hba.conf.";
-  if (has("certificate") || has("SSL")) return R"(Check "ssl_mode" and the certificate files.)";
+  if (has("certificate") || has("SSL") || has("private key")) return kTlsRemedy;
   if (has("database")) return "Check the database's name, and the account's CONNECT right.";
   if (has("role")) return "Check the account's LOGIN and REPLICATION attributes.";
   return "";
@@ -124,6 +125,9 @@ std::string Server::address() const {
 
 std::string Server::connection_string(bool replication) const {
   interrupter_.check();
+  require_tls_files(endpoint_, traits_of(role_).denied);
+  // With `prefer`, libpq would check the server against it, and on failure settle for plain text.
+  const std::string authority = endpoint_.ssl_mode > SslMode::kPrefer ? endpoint_.ssl_rootcert : "";
   const std::string password = endpoint_.password_file.empty()
                                    ? endpoint_.password
                                    : read_first_line(endpoint_.password_file);
@@ -136,9 +140,8 @@ std::string Server::connection_string(bool replication) const {
          keyword("application_name", traits_of(role_).application_name) +
          keyword("host", endpoint_.host) + keyword("dbname", endpoint_.database) +
          keyword("user", endpoint_.user) + keyword("password", password) +
-         keyword("sslmode", to_string(endpoint_.ssl_mode)) +
-         keyword("sslrootcert", endpoint_.ssl_rootcert) + keyword("sslcert", endpoint_.ssl_cert) +
-         keyword("sslkey", endpoint_.ssl_key) +
+         keyword("sslmode", to_string(endpoint_.ssl_mode)) + keyword("sslrootcert", authority) +
+         keyword("sslcert", endpoint_.ssl_cert) + keyword("sslkey", endpoint_.ssl_key) +
          keyword("channel_binding", endpoint_.requires_channel_binding ? "require" : "");
 }
 

@@ -4,6 +4,7 @@
 #include <cctype>
 #include <utility>
 
+#include "core/endpoint.h"
 #include "core/text.h"
 #include "service/engine/catalog_types.h"
 #include "service/engine/properties.h"
@@ -106,6 +107,7 @@ std::vector<std::string> CatalogStatements::alter(const CatalogDefinition& chang
     merge_properties(merged.properties, changes.properties);
     Findings findings;
     const auto after = make_checked(std::move(merged), findings);
+    warn_of_weaker_tls(before->definition().properties, after->definition().properties, findings);
     // What concerns only the caches can be changed while the server is out of reach.
     if (!connects_alike(before->definition().properties, after->definition().properties)) {
       try_connecting(*after, "altered", patience);

@@ -101,6 +101,7 @@ void check_alteration(const JobRecord& job, const JobSpec& before, const JobSpec
                       Connectors& connectors, Findings& findings, const std::stop_token& stop) {
   require_unchanged("the source's database", before.options.endpoint.database,
                     after.options.endpoint.database);
+  warn_of_weaker_tls(before.definition.source, after.definition.source, findings);
   Findings found;
   std::vector<FollowedTable> tables =
       check_tables(after.options, *Killable(connectors.make_source(after), stop), found);

@@ -1,0 +1,36 @@
+#include "platform/tls_files.h"
+
+#include <filesystem>
+#include <fstream>
+#include <string>
+
+namespace millrace {
+namespace {
+
+std::ifstream open_named(std::string_view property, const std::string& path, Reason reason) {
+  std::ifstream file;
+  if (std::error_code ignored; std::filesystem::is_regular_file(path, ignored)) file.open(path);
+  if (!file.is_open())
+    throw Error(reason, "{} is {}, which is no file that Millrace can read.", property, path);
+  return file;
+}
+
+}  // namespace
+
+void require_tls_files(const Endpoint& endpoint, Reason reason) {
+  if (endpoint.ssl_mode == SslMode::kDisable) return;
+  // From version 16, libpq takes that word for the system's authorities.
+  if (!endpoint.ssl_rootcert.empty() && endpoint.ssl_rootcert != "system")
+    open_named("ssl_rootcert", endpoint.ssl_rootcert, reason);
+  if (!endpoint.ssl_cert.empty()) open_named("ssl_cert", endpoint.ssl_cert, reason);
+  if (endpoint.ssl_key.empty()) return;
+  std::ifstream key = open_named("ssl_key", endpoint.ssl_key, reason);
+  for (std::string line; std::getline(key, line);) {
+    if (line.starts_with("-----BEGIN ENCRYPTED") || line.starts_with("Proc-Type: 4,ENCRYPTED")) {
+      throw Error(reason, "the ssl_key {} has a passphrase. Write a copy without: openssl pkey.",
+                  endpoint.ssl_key);
+    }
+  }
+}
+
+}  // namespace millrace

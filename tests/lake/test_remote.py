@@ -230,6 +230,12 @@ class Rest(EitherCatalog, RemoteCase):
         with self.assertRaisesRegex(AssertionError, "was not created.*log in"):
             self.connect("wrong", **{"iceberg.rest.oauth2.credential": "me:other"})
 
+    def test_a_token_that_the_server_repeats_is_not_shown(self):
+        self.rest.handle = lambda request: (401, json.dumps(
+            {"error": {"message": f"{request.headers['Authorization']} is stale"}}).encode())
+        with self.assertRaisesRegex(AssertionError, r"Bearer \*\*\* is stale"):
+            self.connect(**{"iceberg.rest.oauth2.token": "hush"})
+
     def test_a_server_cannot_point_at_local_files(self):
         self.follow()
 

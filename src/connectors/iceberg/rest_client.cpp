@@ -1,6 +1,7 @@
 #include "connectors/iceberg/rest_client.h"
 
 #include "connectors/lake/documents.h"
+#include "core/endpoint.h"
 
 namespace millrace::iceberg {
 namespace {
@@ -10,6 +11,15 @@ using lake::setting;
 
 constexpr std::string_view kCredentialProperty = "iceberg.rest.oauth2.credential";
 constexpr std::string_view kTokenUrlProperty = "iceberg.rest.oauth2.server-uri";
+
+// A server may repeat in its refusal what it was sent.
+std::string masked(std::string text, const std::string& secret) {
+  if (secret.empty()) return text;
+  for (std::size_t at = 0; (at = text.find(secret, at)) != std::string::npos;
+       at += kMaskedSecret.size())
+    text.replace(at, secret.size(), kMaskedSecret);
+  return text;
+}
 
 }  // namespace
 
@@ -49,7 +59,9 @@ std::string RestClient::token(bool renew, const Patience& patience) {
 RestClient::Answer RestClient::ask_url(const std::string& url, const Json& body,
                                        const Patience& patience) {
   const std::string text = body.is_null() ? "" : body.dump();
-  const auto attempt = [&](const std::string& bearer) {
+  std::string bearer;
+  const auto attempt = [&](bool renew) {
+    bearer = token(renew, patience);
     lake::HttpRequest request{
         body.is_null() ? "GET" : "POST", url, {"Content-Type: application/json"}, text};
     if (const std::string service = setting(properties_, "iceberg.rest.signing-name");
@@ -62,18 +74,19 @@ RestClient::Answer RestClient::ask_url(const std::string& url, const Json& body,
     }
     return lake::send(request, patience);
   };
-  lake::HttpResponse response = attempt(token(/*renew=*/false, patience));
+  lake::HttpResponse response = attempt(/*renew=*/false);
   const bool may_have_expired = response.status == 401 || response.status == 419;
   if (may_have_expired && properties_.contains(kCredentialProperty))
-    response = attempt(token(/*renew=*/true, patience));
+    response = attempt(/*renew=*/true);
   if (response.ok())
     return {response.status,
             response.body.empty() ? Json() : lake::parse_document(url, response.body)};
   if (response.status == 404 || response.status == 409) return {response.status};
   const Json refusal = Json::parse(response.body, nullptr, /*allow_exceptions=*/false);
   const Json& message = lake::member(lake::member(refusal, "error"), "message");
+  const std::string said = message.is_string() ? message.get<std::string>() : "no reason given";
   lake::throw_refusal(response, "use " + url,
-                      message.is_string() ? message.get<std::string>() : "no reason given");
+                      masked(said, bearer.empty() ? aws_.session_token : bearer));
 }
 
 std::string RestClient::prefix(const Patience& patience) {

@@ -42,6 +42,7 @@ class Dashboard(Case):
         browser.await_text("#tables tr", "orders\n\tLIVE")
         browser.await_text("#tables td", "3,000")
         browser.await_text("#tasks td", "SUCCESS")
+        browser.await_text("#tasks td", "Chunk public.orders:0")
         wait_until(lambda: len(browser.texts("figure .line")) >= 3, "the charts")
         source.sql(f"""DROP PUBLICATION {source.sql('SELECT pubname FROM pg_publication')};
                        DELETE FROM orders""")

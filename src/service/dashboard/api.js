@@ -32,7 +32,7 @@
 
 /**
  * @typedef {object} Task
- * @property {?{splitId?: string}} RunningOffset
+ * @property {?({splitId: string} | {splitId: string}[])} RunningOffset
  * @property {string} Status
  * @property {string} StartTime
  * @property {string} ErrorMsg

@@ -47,7 +47,7 @@ function tableCard(tables, total) {
 
 /** @param {import("./api.js").Task} task */
 function workOf(task) {
-  const split = task.RunningOffset && task.RunningOffset.splitId;
+  const split = [task.RunningOffset].flat()[0]?.splitId;
   if (!split) return "Reach the source and the destination";
   return split === "binlog-split" ? "Apply the log" : `Chunk ${split}`;
 }

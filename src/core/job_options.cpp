@@ -105,6 +105,10 @@ class PropertyReader {
     for (const auto& [key, value] : properties_) {
       if (has_no_effect(key)) {
         findings_.warning("the property \"{}\" has no effect.", key);
+      } else if (key == "offset" && !knows(key)) {
+        findings_.problem(
+            "\"offset\" belongs among the source's properties. Only ALTER JOB also takes it as a "
+            "job property.");
       } else if (!knows(key) && !(has_table_properties && TableSelection::is_table_property(key))) {
         const std::string_view nearest = nearest_word(key, known_);
         findings_.problem("unknown {} property \"{}\".{}", list_name_, key,

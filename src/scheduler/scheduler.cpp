@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/text.h"
 #include "platform/log.h"
 #include "scheduler/job_log.h"
 #include "scheduler/tick.h"
@@ -137,8 +138,9 @@ void Scheduler::pause(JobId id) {
   refuse_if_finished(job);
   if (job.record->stopped()) return;
   const std::string& name = job.record->definition.name;
-  const Failure paused{Reason::kPausedByUser,
-                       fmt::format("the job was paused. Run RESUME JOB {} to go on.", name)};
+  const Failure paused{
+      Reason::kPausedByUser,
+      fmt::format("the job was paused. Run RESUME JOB {} to go on.", quote(name, '`'))};
   store_.commit({id, StatusChanged{JobStatus::kPaused, paused, 0, control_.end_session(job)}});
   job.owes_publication = !job.record->definition.target_catalog.empty() && !job.record->finishing;
   log_event(job, "was paused");

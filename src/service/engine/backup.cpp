@@ -9,6 +9,7 @@
 #include <array>
 
 #include "connectors/sqlite/store.h"
+#include "core/text.h"
 #include "persist/edit_log.h"
 #include "service/engine/folder_layout.h"
 
@@ -120,7 +121,7 @@ void pause_jobs(StoredState& state) {
                    fmt::format("this data folder is a backup. Once the original is stopped for "
                                "good, run RESUME JOB {}. Until then, do not resume or resync "
                                "the job: both have one slot on the source.",
-                               job.definition.name)};
+                               quote(job.definition.name, '`'))};
   }
 }
 

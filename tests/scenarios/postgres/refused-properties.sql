@@ -4,6 +4,7 @@ CREATE TABLE t (id int PRIMARY KEY, v text);
 --! refused table.t.exclude_columns=id => (?=.*\bid\b)(?=.*key)
 --! refused table.absent.target_table=x => absent
 --! refused TO existing_table=merge => existing_tables
+--! fails CREATE JOB j PROPERTIES ('offset' = 'latest') ON STREAMING FROM POSTGRES ({login}) TO DATABASE other => among the source's
 --! job
 --! fails CREATE JOB j ON STREAMING FROM POSTGRES ({login}) TO DATABASE other => exists
 --! sql CREATE JOB IF NOT EXISTS j ON STREAMING FROM POSTGRES ({login}) TO DATABASE other

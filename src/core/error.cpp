@@ -87,6 +87,11 @@ void throw_restored() {
               kCopyAgainRemedy);
 }
 
+void require_standing(Standing known, Standing stored) {
+  if (stored.epoch > known.epoch) throw_displaced();
+  if (stored.epoch < known.epoch || stored.commits < known.commits) throw_restored();
+}
+
 Failure Failure::from(const std::exception& error) {
   const auto* ours = dynamic_cast<const Error*>(&error);
   return {ours != nullptr ? ours->reason() : Reason::kInternal, error.what()};

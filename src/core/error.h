@@ -91,6 +91,15 @@ void require_known_format(std::string_view place, std::int64_t format, std::int6
 // For a writer that finds fewer commits than it has made.
 [[noreturn]] void throw_restored();
 
+// Where a job stands in a destination.
+struct Standing {
+  std::int64_t epoch = 0;
+  std::int64_t commits = 0;
+};
+// Throws one of those two unless the destination holds at least what the writer knows of. That must
+// have been read first, since other threads go on committing.
+void require_standing(Standing known, Standing stored);
+
 // An error as plain data, to be stored or passed between threads.
 struct Failure {
   Reason reason = Reason::kInternal;

@@ -34,13 +34,13 @@ std::string held_target(sqlite::Connection& connection, const std::string& job, 
 
 }  // namespace
 
-void read_claimed_row(sqlite::Statement& row, const Claim& claim) {
-  const std::int64_t commits = claim.commits;
+JobRow read_claimed_row(sqlite::Statement& row, const Claim& claim) {
+  const Standing known{claim.epoch, claim.commits};
   if (!row.with(claim.job).step()) throw_restored();
-  const bool is_displaced = row.integer(0) > claim.epoch;
-  if (!is_displaced && row.integer(0) == claim.epoch && row.integer(1) >= commits) return;
+  JobRow stored{{row.integer(0), row.integer(1)}, position_in(row, 2)};
   row.reset();
-  is_displaced ? throw_displaced() : throw_restored();
+  require_standing(known, stored.standing);
+  return stored;
 }
 
 std::optional<LogPosition> position_in(const sqlite::Statement& row, int column) {
@@ -60,10 +60,9 @@ EmbeddedTransaction::EmbeddedTransaction(Database& database, Claim& claim,
       while_waiting_(while_waiting),
       turn_(database, claim.interrupted, while_waiting, sync) {
   sqlite::Statement& job = turn_.cached(kJobRowSql);
-  read_claimed_row(job, claim_);
-  commits_ = job.integer(1);
-  watermark_ = position_in(job, 2);
-  job.reset();
+  const JobRow stored = read_claimed_row(job, claim_);
+  commits_ = stored.standing.commits;
+  watermark_ = stored.watermark;
 }
 
 void EmbeddedTransaction::create_table(const FollowedTable& table, ExistingTables existing) {

@@ -25,8 +25,12 @@ struct Claim {
 
 inline constexpr const char* kJobRowSql =
     "SELECT epoch, commits, watermark FROM _millrace_jobs WHERE job = ?";
-// Steps that query to its row. Throws if the job has been displaced, or the database restored.
-void read_claimed_row(sqlite::Statement& row, const Claim& claim);
+struct JobRow {
+  Standing standing;
+  std::optional<LogPosition> watermark;
+};
+// Runs that query. Throws if the job has been displaced, or the database restored.
+JobRow read_claimed_row(sqlite::Statement& row, const Claim& claim);
 
 // The position in a column of `_millrace_jobs`, if it has one.
 std::optional<LogPosition> position_in(const sqlite::Statement& row, int column);

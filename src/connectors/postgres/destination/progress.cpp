@@ -73,12 +73,11 @@ StoredProgress Progress::claim() {
 }
 
 void Progress::check_claim() {
-  const std::int64_t commits = site_.commits;
+  const Standing known{site_.epoch, site_.commits};
   const TextRows rows = session_.execute(
       fmt::format("SELECT epoch, commits FROM {} WHERE job = $1::text", jobs_), {site_.job.uid});
-  if (!rows.empty() && rows[0].integer(0) > site_.epoch) throw_displaced();
-  if (rows.empty() || rows[0].integer(0) < site_.epoch || rows[0].integer(1) < commits)
-    throw_restored();
+  if (rows.empty()) throw_restored();
+  require_standing(known, {rows[0].integer(0), rows[0].integer(1)});
 }
 
 std::int64_t Progress::commit(const Advance& advance) {

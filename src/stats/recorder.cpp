@@ -64,11 +64,10 @@ class Recorder final : public WriteObserver {
     closing_ = true;
     guarded([&] { tally_->connection_closing(); });
     // With the log empty, closing changes nothing, so a write by another meanwhile still shows.
-    tally_->transaction_begun();
     sqlite3_busy_timeout(connection_->handle(), 0);
     sqlite3_wal_checkpoint_v2(connection_->handle(), "main", SQLITE_CHECKPOINT_TRUNCATE, nullptr,
                               nullptr);
-    guarded([&] { tally_->transaction_ended(TableChanges()); });
+    guarded([&] { tally_->renew_stamp(); });
     guarded([&] { notice_other_commits(); });
   }
 
@@ -147,14 +146,11 @@ class Recorder final : public WriteObserver {
               const std::function<void()>& insert) override {
     if (chunk_change_ == nullptr) return insert();
     set_hook(nullptr);
-    try {
-      insert();
-    } catch (...) {
-      set_hook(on_row_change);
-      missed_rows_ = true;
-      throw;
-    }
-    set_hook(on_row_change);
+    const auto hook_again = [](Recorder* self) { self->set_hook(on_row_change); };
+    const std::unique_ptr<Recorder, decltype(hook_again)> unhooked(this);
+    const bool had_missed_rows = std::exchange(missed_rows_, true);
+    insert();
+    missed_rows_ = had_missed_rows;
     guarded([&] {
       new_rowids_.resize(new_rowids_.size() + count);
       std::iota(new_rowids_.end() - static_cast<std::ptrdiff_t>(count), new_rowids_.end(),

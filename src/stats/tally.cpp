@@ -151,6 +151,11 @@ void Tally::connection_opened() {
     on_change_(*this, false);
 }
 
+void Tally::renew_stamp() {
+  const std::lock_guard lock(mutex_);
+  stamp_ = read_stamp();
+}
+
 void Tally::connection_closed() {
   const std::lock_guard lock(mutex_);
   --connections_;

@@ -106,6 +106,8 @@ class Tally {
   // For the writer, once it can tell others' commits by itself, and before it writes.
   void connection_opened();
   void connection_closing();
+  // The files as they are now are our own work.
+  void renew_stamp();
   void connection_closed();
 
   void written_by_others();

@@ -74,6 +74,8 @@ struct Verdict {
   std::int64_t extra = 0;
   std::int64_t different = 0;
   std::vector<std::string> sample_keys;  // a few, for people
+
+  bool is_equal() const { return missing == 0 && extra == 0 && different == 0; }
   bool operator==(const Verdict&) const = default;
 };
 

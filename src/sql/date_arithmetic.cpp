@@ -4,6 +4,7 @@
 #include <cmath>
 #include <optional>
 
+#include "core/calendar.h"
 #include "core/error.h"
 #include "core/text.h"
 #include "sql/date_time.h"
@@ -130,15 +131,11 @@ Value timestampdiff(Arguments arguments) {
 
 // Of two moments, or of two times of day.
 Value timediff(Arguments arguments) {
-  const auto length_of = [](ValueView value) -> std::optional<Microseconds> {
-    std::string_view text = value.as_string();
-    const int sign = skip_prefix(text, "-") ? -1 : 1;
-    const auto time = DateTime::parse_time(text);
-    return time ? std::optional(sign * clock_of(*time)) : std::nullopt;
-  };
   std::optional<Microseconds> span;
   if (const auto a = moment_of(arguments[0]), b = moment_of(arguments[1]); a && b) span = *a - *b;
-  if (const auto a = length_of(arguments[0]), b = length_of(arguments[1]); a && b) span = *a - *b;
+  const auto from = calendar::parse_time(arguments[1].as_string());
+  if (const auto to = calendar::parse_time(arguments[0].as_string()); from && to)
+    span = Microseconds(*to - *from);
   if (!span) return {};
   return Value::text((*span < Microseconds(0) ? "-" : "") + at_clock({}, *span).time_text());
 }

@@ -4,44 +4,61 @@
 
 #include "core/error.h"
 #include "core/time.h"
+#include "sql/date_formats.h"
 #include "sql/date_time.h"
 #include "sql/functions.h"
 
 namespace millrace::sql {
 namespace {
 
-constexpr std::size_t kMaxFormatBytes = 256;
-constexpr auto kDayNames = std::to_array<std::string_view>(
-    {"Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"});
-constexpr auto kMonthNames =
-    std::to_array<std::string_view>({"January", "February", "March", "April", "May", "June", "July",
-                                     "August", "September", "October", "November", "December"});
-// The fields of date_format() that a zero date lacks.
-constexpr std::string_view kCalendarFields = "MbWawj";
 constexpr double kLastUnixSecond = 253402300799;  // the end of the year 9999
 
 std::optional<std::chrono::sys_days> calendar_day(const std::optional<DateTime>& time) {
   return time ? time->calendar_day() : std::nullopt;
 }
 
-// These three are for dates that the calendar has. Sunday is 0, and the first of January 1.
-int day_of_week(const DateTime& time) {
-  const std::chrono::weekday day(time.calendar_day().value_or(std::chrono::sys_days()));
-  return static_cast<int>(day.c_encoding());
-}
+// The bits of MySQL's modes of week().
+constexpr unsigned kFromMonday = 1;
+constexpr unsigned kHasNoWeekZero = 2;
+constexpr unsigned kOtherFirstWeek = 4;
 
-int day_of_year(const DateTime& time) {
-  const std::chrono::sys_days first(std::chrono::year(time.year) / 1 / 1);
-  return static_cast<int>((time.calendar_day().value_or(first) - first).count()) + 1;
-}
+struct Week {
+  int year = 0;
+  int number = 0;
+};
 
-// A week belongs to the year of its Thursday.
-int iso_week(const DateTime& time) {
+// Weeks from Monday are numbered from the first with four days in the year, and weeks from Sunday
+// from the first whole one, unless the mode has it the other way round.
+Week week_of(const DateTime& time, unsigned mode) {
+  const bool from_monday = (mode & kFromMonday) != 0;
+  const auto start_of = [&](int year) {
+    const int in_first_week = from_monday != ((mode & kOtherFirstWeek) != 0) ? 4 : 7;
+    const std::chrono::sys_days day(std::chrono::year(year) / 1 / in_first_week);
+    return day -
+           (std::chrono::weekday(day) - (from_monday ? std::chrono::Monday : std::chrono::Sunday));
+  };
   const std::chrono::sys_days day = time.calendar_day().value_or(std::chrono::sys_days());
-  const auto thursday =
-      day - (std::chrono::weekday(day) - std::chrono::Monday) + std::chrono::days(3);
-  const std::chrono::sys_days first(std::chrono::year_month_day(thursday).year() / 1 / 1);
-  return static_cast<int>((thursday - first) / std::chrono::weeks(1)) + 1;
+  int year = time.year;
+  if ((mode & kHasNoWeekZero) != 0) {
+    ++year;
+    while (day < start_of(year)) --year;
+  }
+  const auto weeks = std::chrono::floor<std::chrono::weeks>(day - start_of(year));
+  return {year, static_cast<int>(weeks.count()) + 1};
+}
+
+void define_week_function(sqlite::Connection& connection, const char* name,
+                          int (*number)(const DateTime&, unsigned mode)) {
+  for (const int arity : {1, 2}) {
+    define_function(connection, name, arity, [=](Arguments arguments) {
+      const auto time = DateTime::parse(arguments[0].as_string());
+      const ValueView mode = arity == 2 ? arguments[1] : ValueView::integer(0);
+      if (mode.kind() != ValueKind::kInteger || mode.as_integer() < 0 || mode.as_integer() > 7)
+        throw Error(Reason::kInvalid, "the mode of {}() must be a number from 0 to 7.", name);
+      if (!time || !time->calendar_day()) return Value();
+      return Value::integer(number(*time, static_cast<unsigned>(mode.as_integer())));
+    });
+  }
 }
 
 Value unix_timestamp(Arguments arguments) {
@@ -66,58 +83,6 @@ Value datediff(Arguments arguments) {
   const auto later = calendar_day(DateTime::parse(arguments[0].as_string()));
   const auto earlier = calendar_day(DateTime::parse(arguments[1].as_string()));
   return later && earlier ? Value::integer((*later - *earlier).count()) : Value();
-}
-
-std::string formatted_field(const DateTime& time, char letter) {
-  switch (letter) {
-    case 'Y': return fmt::format("{:04}", time.year);
-    case 'y': return fmt::format("{:02}", time.year % 100);
-    case 'm': return fmt::format("{:02}", time.month);
-    case 'c': return std::to_string(time.month);
-    case 'M': return std::string(kMonthNames.at(time.month - 1));
-    case 'b': return std::string(kMonthNames.at(time.month - 1).substr(0, 3));
-    case 'W': return std::string(kDayNames.at(day_of_week(time)));
-    case 'a': return std::string(kDayNames.at(day_of_week(time)).substr(0, 3));
-    case 'w': return std::to_string(day_of_week(time));
-    case 'j': return fmt::format("{:03}", day_of_year(time));
-    case 'd': return fmt::format("{:02}", time.day);
-    case 'e': return std::to_string(time.day);
-    case 'H': return fmt::format("{:02}", time.hour);
-    case 'k': return std::to_string(time.hour);
-    case 'h':
-    case 'I': return fmt::format("{:02}", (time.hour + 11) % 12 + 1);
-    case 'l': return std::to_string((time.hour + 11) % 12 + 1);
-    case 'p': return time.hour < 12 ? "AM" : "PM";
-    case 'i': return fmt::format("{:02}", time.minute);
-    case 'S':
-    case 's': return fmt::format("{:02}", time.second);
-    case 'f': return fmt::format("{:06}", time.microsecond);
-    case 'T': return fmt::format("{:02}:{:02}:{:02}", time.hour, time.minute, time.second);
-    case '%': return "%";
-    default:
-      throw Error(
-          Reason::kInvalid,
-          "date_format() knows only %Y %y %m %c %M %b %d %e %j %W %a %w %H %k %h %I %l %p %i "
-          "%s %S %f %T");
-  }
-}
-
-Value date_format(Arguments arguments) {
-  const auto time = DateTime::parse(arguments[0].as_string());
-  const std::string_view format = arguments[1].as_string();
-  if (!time || arguments[1].is_null()) return {};
-  if (format.size() > kMaxFormatBytes) {
-    throw Error(Reason::kLimit, "date_format() takes a format of up to {} bytes", kMaxFormatBytes);
-  }
-  std::string text;
-  for (std::size_t i = 0; i < format.size(); ++i) {
-    const bool is_field = format[i] == '%' && i + 1 < format.size();
-    const bool needs_calendar =
-        is_field && kCalendarFields.find(format[i + 1]) != std::string_view::npos;
-    if (needs_calendar && !time->calendar_day()) return {};
-    text += is_field ? formatted_field(*time, format[++i]) : std::string(1, format[i]);
-  }
-  return Value::text(text);
 }
 
 void define_named_field(sqlite::Connection& connection, const char* name, std::string_view format) {
@@ -173,12 +138,20 @@ void define_date_functions(sqlite::Connection& connection) {
   define_field(connection, "microsecond", &DateTime::microsecond, /*of_clock=*/true);
   define_field(connection, "dayofmonth", &DateTime::day, /*of_clock=*/false);
   define_calendar_field(connection, "quarter", [](const DateTime& t) { return (t.month + 2) / 3; });
-  define_calendar_field(connection, "dayofyear", day_of_year);
+  define_calendar_field(connection, "dayofyear", [](const DateTime& t) { return t.day_of_year(); });
   define_calendar_field(connection, "dayofweek",
-                        [](const DateTime& t) { return day_of_week(t) + 1; });
+                        [](const DateTime& t) { return t.day_of_week() + 1; });
   define_calendar_field(connection, "weekday",
-                        [](const DateTime& t) { return (day_of_week(t) + 6) % 7; });
-  define_calendar_field(connection, "weekofyear", iso_week);
+                        [](const DateTime& t) { return (t.day_of_week() + 6) % 7; });
+  define_calendar_field(connection, "weekofyear", [](const DateTime& t) {
+    return week_of(t, kFromMonday | kHasNoWeekZero).number;
+  });
+  define_week_function(connection, "week",
+                       [](const DateTime& t, unsigned mode) { return week_of(t, mode).number; });
+  define_week_function(connection, "yearweek", [](const DateTime& t, unsigned mode) {
+    const Week week = week_of(t, mode | kHasNoWeekZero);
+    return week.year * 100 + week.number;
+  });
   define_named_field(connection, "dayname", "%W");
   define_named_field(connection, "monthname", "%M");
   define_date_arithmetic(connection);
@@ -189,6 +162,7 @@ void define_date_functions(sqlite::Connection& connection) {
   });
   define_function(connection, "datediff", 2, datediff);
   define_function(connection, "date_format", 2, date_format);
+  define_function(connection, "str_to_date", 2, str_to_date);
 }
 
 }  // namespace millrace::sql

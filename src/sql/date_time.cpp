@@ -56,6 +56,16 @@ std::optional<std::chrono::sys_days> DateTime::calendar_day() const {
   return date.ok() ? std::optional(std::chrono::sys_days(date)) : std::nullopt;
 }
 
+int DateTime::day_of_week() const {
+  const std::chrono::weekday weekday(calendar_day().value_or(std::chrono::sys_days()));
+  return static_cast<int>(weekday.c_encoding());
+}
+
+int DateTime::day_of_year() const {
+  const std::chrono::sys_days first(std::chrono::year(year) / 1 / 1);
+  return static_cast<int>((calendar_day().value_or(first) - first).count()) + 1;
+}
+
 std::string DateTime::date_text() const {
   return fmt::format("{:04}-{:02}-{:02}", year, month, day);
 }

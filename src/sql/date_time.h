@@ -25,6 +25,9 @@ struct DateTime {
 
   // Nothing if the calendar has no such date.
   std::optional<std::chrono::sys_days> calendar_day() const;
+  // These two are for dates that it has. Sunday is 0, and the first of January 1.
+  int day_of_week() const;
+  int day_of_year() const;
 
   // Each in the stored form, which has no trailing zero in the fraction.
   std::string date_text() const;

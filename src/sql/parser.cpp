@@ -118,19 +118,22 @@ Statement parse_show_of_server(TokenCursor& in) {
   return ShowVariables{parse_filter(in)};
 }
 
+ObjectName parse_from_database(TokenCursor& in) {
+  return accept_from(in) ? in.database_name() : ObjectName{};
+}
+
 Statement parse_show(TokenCursor& in) {
   const bool streaming = in.accept_unlisted("STREAMING");
   if (in.accept("JOBS")) return ShowJobs{parse_filter(in)};
   if (in.accept("JOB")) return ShowJob{in.name("a job name")};
   if (streaming) in.fail();
   const bool full = in.accept_unlisted("FULL");
-  if (in.accept("TABLES")) {
-    const ObjectName database = accept_from(in) ? in.database_name() : ObjectName{};
-    return ShowTables{database, full, parse_filter(in)};
-  }
+  if (in.accept("TABLES")) return ShowTables{parse_from_database(in), full, parse_filter(in)};
   if (accept_synonym(in, {"COLUMNS", "FIELDS"}))
     return ShowColumns{parse_from_table(in), full, parse_filter(in)};
   if (full) in.fail();
+  if (in.accept_unlisted("TABLE STATUS"))
+    return ShowTableStatus{parse_from_database(in), parse_filter(in)};
   if (accept_synonym(in, {"INDEX", "INDEXES", "KEYS"}))
     return ShowIndexes{parse_from_table(in), parse_filter(in)};
   if (accept_synonym(in, {"DATABASES", "SCHEMAS"})) {

@@ -175,6 +175,10 @@ struct ShowTables {
   bool full = false;
   ShowFilter filter;
 };
+struct ShowTableStatus {
+  ObjectName database;
+  ShowFilter filter;
+};
 struct ShowColumns {
   ObjectName table;
   bool full = false;
@@ -222,13 +226,12 @@ struct Explain {
   Query query;
 };
 
-using Statement =
-    std::variant<NoOperation, CreateJob, AlterJob, VerifyJob, ResyncJob, FinishJob, PauseJob,
-                 ResumeJob, DropJob, WaitForJob, ShowJobs, ShowJob, ShowCreateJob, CreateCatalog,
-                 AlterCatalog, DropCatalog, ShowCatalogs, ShowCreateCatalog, Refresh,
-                 CreateDatabase, DropDatabase, CreateTable, DropTable, CreateIndex, DropIndex, Use,
-                 ShowDatabases, ShowTables, ShowColumns, ShowIndexes, ShowCreateTable, Set,
-                 ShowVariables, ShowWarnings, ShowProfile, Kill, Query, Explain, Switch, ExplainJob,
-                 CreateUser, AlterUser, DropUser, SetAdmin, ShowUsers, ShowServer>;
+using Statement = std::variant<
+    NoOperation, CreateJob, AlterJob, VerifyJob, ResyncJob, FinishJob, PauseJob, ResumeJob, DropJob,
+    WaitForJob, ShowJobs, ShowJob, ShowCreateJob, CreateCatalog, AlterCatalog, DropCatalog,
+    ShowCatalogs, ShowCreateCatalog, Refresh, CreateDatabase, DropDatabase, CreateTable, DropTable,
+    CreateIndex, DropIndex, Use, ShowDatabases, ShowTables, ShowTableStatus, ShowColumns,
+    ShowIndexes, ShowCreateTable, Set, ShowVariables, ShowWarnings, ShowProfile, Kill, Query,
+    Explain, Switch, ExplainJob, CreateUser, AlterUser, DropUser, SetAdmin, ShowUsers, ShowServer>;
 
 }  // namespace millrace::sql

@@ -43,6 +43,7 @@ enum class Detail : std::uint8_t { kNames, kColumns };
 using NameFilter = std::function<bool(const std::string&)>;
 
 inline constexpr std::string_view kTextCollation = "utf8mb4_bin";
+inline constexpr std::uint8_t kTextCollationId = 46;
 inline constexpr std::string_view kTextEncoding = "utf8mb4";
 
 struct ListedDatabase {

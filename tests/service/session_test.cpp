@@ -47,6 +47,8 @@ TEST_F(Sessions, DescribeTables) {
   sqlite::Connection(*folder_.databases().find("shop"), sqlite::Connection::Mode::kReadWrite)
       .execute("CREATE TABLE t (a TEXT, b INTEGER, c DATE TEXT, _millrace_x, PRIMARY KEY (b, a))");
   EXPECT_EQ(ask("SHOW FULL TABLES FROM shop WHERE Table_type <> 'VIEW'"), "t|BASE TABLE");
+  EXPECT_THAT(ask("SHOW TABLE STATUS FROM shop LIKE 't'"),
+              testing::MatchesRegex("t(.NULL){13}.utf8mb4_bin.NULL.."));
   EXPECT_EQ(ask("DESC shop.T"), "a|text|NO|PRI|NULL|; b|bigint|NO|PRI|NULL|; c|date|YES||NULL|");
   EXPECT_EQ(ask("SHOW CREATE TABLE shop.t"),
             "t|CREATE TABLE `t` (\n  `a` text NOT NULL,\n  `b` bigint NOT NULL,\n  `c` date,\n"

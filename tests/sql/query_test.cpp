@@ -212,6 +212,18 @@ TEST_F(Queries, ReckonWithDatesAsMySqlDoes) {
            {"dayname(d), monthname(d), from_unixtime(86400, '%e %b'), dayname('0000-00-00')",
             "Saturday|March|2 Jan|NULL"},
            {"weekofyear(d), weekofyear('2021-01-03'), weekofyear('2024-12-30')", "10|53|1"},
+           {"week('2000-01-01'), week('2000-01-01', 2), week('2008-02-20', 1), week('2008-12-31', "
+            "1), "
+            "week('2023-01-01', 5), yearweek('1987-01-01'), yearweek('2024-12-30', 1), "
+            "week('soon')",
+            "0|52|8|53|0|198652|202501|NULL"},
+           {"str_to_date('9/3/24', '%d/%m/%y'), str_to_date('march 9,2024 12:05 am', '%M %e, %Y "
+            "%h:%i %p'), "
+            "str_to_date('21:00:00.50', '%T.%f'), str_to_date('19690720', '%Y%m%d')",
+            "2024-03-09|2024-03-09 00:05:00|21:00:00.5|1969-07-20"},
+           {"str_to_date('30 Feb 2024', '%d %b %Y'), str_to_date('2024-03-09 and', '%Y-%m-%d'), "
+            "str_to_date('13 PM', '%H %p'), str_to_date(NULL, '%Y'), str_to_date('', NULL)",
+            "NULL|NULL|NULL|NULL|NULL"},
            {"adddate('2024-02-28', 2), subdate(d, INTERVAL 5 MINUTE)",
             "2024-03-01|2024-03-09 00:00:00"},
            {"timediff(d, '2024-03-10 01:05:00.5'), timediff('10:00:00', '-01:30:00'), timediff(d, "

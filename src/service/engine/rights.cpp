@@ -17,9 +17,9 @@ template <typename Kind>
 constexpr bool kIsForAnyone =
     kIsAmong<Kind, sql::NoOperation, sql::Use, sql::Switch, sql::Set, sql::Kill, sql::WaitForJob,
              sql::ShowJobs, sql::ShowJob, sql::ShowCreateJob, sql::ShowCatalogs,
-             sql::ShowCreateCatalog, sql::ShowDatabases, sql::ShowTables, sql::ShowColumns,
-             sql::ShowIndexes, sql::ShowCreateTable, sql::ShowVariables, sql::ShowWarnings,
-             sql::ShowProfile, sql::ShowServer>;
+             sql::ShowCreateCatalog, sql::ShowDatabases, sql::ShowTables, sql::ShowTableStatus,
+             sql::ShowColumns, sql::ShowIndexes, sql::ShowCreateTable, sql::ShowVariables,
+             sql::ShowWarnings, sql::ShowProfile, sql::ShowServer>;
 
 // cdc_stream makes the service connect to any address, and open certificate files.
 bool stays_at_home(const sql::Query& query) {

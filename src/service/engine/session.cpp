@@ -232,6 +232,10 @@ struct StatementRunner {
                       statement.full),
          statement.filter);
   }
+  void operator()(const sql::ShowTableStatus& statement) const {
+    send(show::table_status(sql::find_database(environment, statement.database, patience())),
+         statement.filter);
+  }
   void operator()(const sql::ShowColumns& statement) const {
     send(show::columns(sql::find_table(environment, statement.table, patience()), statement.full),
          statement.filter);

@@ -51,6 +51,22 @@ Table tables(const sql::ListedDatabase& database, bool full) {
   return shown;
 }
 
+// MySQL's columns, in its order. Most are about its own storage.
+Table table_status(const sql::ListedDatabase& database) {
+  constexpr int kUnknownColumns = 13;
+  auto shown = text_table({"Name", "Engine", "Version", "Row_format", "Rows", "Avg_row_length",
+                           "Data_length", "Max_data_length", "Index_length", "Data_free",
+                           "Auto_increment", "Create_time", "Update_time", "Check_time",
+                           "Collation", "Checksum", "Create_options", "Comment"});
+  for (const sql::ListedTable& table : database.tables) {
+    shown->append({cell(table.name)});
+    for (int i = 0; i < kUnknownColumns; ++i) shown->append({ValueView()});
+    shown->append({cell(sql::kTextCollation), ValueView(), cell(""),
+                   cell(table.kind.ends_with("VIEW") ? "VIEW" : "")});
+  }
+  return shown;
+}
+
 Table columns(const sql::ListedTable& table, bool full) {
   auto shown = full ? text_table({"Field", "Type", "Collation", "Null", "Key", "Default", "Extra",
                                   "Privileges", "Comment"})
@@ -178,8 +194,7 @@ Table verdicts(const std::vector<VerifiedTable>& tables, bool repaired) {
                                                                       {"SourceSchema"}});
   const std::string_view if_wrong = repaired ? "REPAIRED" : "DIFFERENT";
   for (const auto& [name, verdict] : tables) {
-    const bool right = verdict.missing == 0 && verdict.extra == 0 && verdict.different == 0;
-    shown->append({cell(name.table), cell(right ? "OK" : if_wrong),
+    shown->append({cell(name.table), cell(verdict.is_equal() ? "OK" : if_wrong),
                    ValueView::integer(verdict.rows_checked), ValueView::integer(verdict.missing),
                    ValueView::integer(verdict.extra), ValueView::integer(verdict.different),
                    cell(join(verdict.sample_keys, "; ")), cell(name.schema)});
@@ -203,7 +218,6 @@ Table variables(const sql::Variables& variables) {
 }
 
 Table server(sql::ShowServer::Topic topic) {
-  constexpr std::int64_t kTextCollationId = 46;
   const ColumnType number{TypeKind::kInteger};
   const auto one_row = [](std::vector<Column> columns, std::initializer_list<ValueView> row) {
     auto shown = std::make_shared<sql::MemoryTable>(std::move(columns));
@@ -216,15 +230,15 @@ Table server(sql::ShowServer::Topic topic) {
                      {cell(sql::kTextEncoding), cell("UTF-8 Unicode"), cell(sql::kTextCollation),
                       ValueView::integer(4)});
     case sql::ShowServer::Topic::kCollations:
-      return one_row(
-          {{"Collation"},
-           {"Charset"},
-           {"Id", number},
-           {"Default"},
-           {"Compiled"},
-           {"Sortlen", number}},
-          {cell(sql::kTextCollation), cell(sql::kTextEncoding),
-           ValueView::integer(kTextCollationId), cell("Yes"), cell("Yes"), ValueView::integer(1)});
+      return one_row({{"Collation"},
+                      {"Charset"},
+                      {"Id", number},
+                      {"Default"},
+                      {"Compiled"},
+                      {"Sortlen", number}},
+                     {cell(sql::kTextCollation), cell(sql::kTextEncoding),
+                      ValueView::integer(sql::kTextCollationId), cell("Yes"), cell("Yes"),
+                      ValueView::integer(1)});
     case sql::ShowServer::Topic::kEngines:
       return one_row(
           {{"Engine"}, {"Support"}, {"Comment"}, {"Transactions"}, {"XA"}, {"Savepoints"}},

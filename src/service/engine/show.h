@@ -19,6 +19,7 @@ namespace millrace::show {
 using Table = std::shared_ptr<const TableProvider>;
 
 Table tables(const sql::ListedDatabase& database, bool full);
+Table table_status(const sql::ListedDatabase& database);
 Table columns(const sql::ListedTable& table, bool full);
 Table indexes(const sql::ListedTable& table);
 Table create_table(const sql::ListedTable& table);

@@ -2,6 +2,7 @@
 
 #include "service/access/passwords.h"
 #include "service/mysql/payload.h"
+#include "sql/table_listing.h"
 
 namespace millrace::mysql {
 namespace {
@@ -31,7 +32,7 @@ std::string greeting(std::uint32_t connection_id, std::string_view server_versio
   put_integer(out, connection_id, 4);
   put_terminated_string(out, challenge.substr(0, kChallengeFirstPart));
   put_integer(out, kServerCapabilities | (offers_tls ? capability::kTls : 0), 2);
-  put_integer(out, kUtf8Collation, 1);
+  put_integer(out, sql::kTextCollationId, 1);
   put_integer(out, status::kAutocommit, 2);
   put_integer(out, kServerCapabilities >> 16U, 2);
   put_integer(out, challenge.size() + 1, 1);

@@ -68,7 +68,6 @@ inline constexpr std::uint16_t kAutocommit = 1U << 1U;
 inline constexpr std::uint16_t kMoreResults = 1U << 3U;
 }  // namespace status
 
-inline constexpr std::uint8_t kUtf8Collation = 46;  // utf8mb4_bin
 inline constexpr std::uint8_t kBinaryCollation = 63;
 
 // Clients keep 2000 to 2999 for their own errors, and take one of those for a broken connection.

@@ -4,6 +4,7 @@
 
 #include "core/error.h"
 #include "service/mysql/payload.h"
+#include "sql/table_listing.h"
 
 namespace millrace::mysql {
 namespace {
@@ -43,10 +44,10 @@ FieldShape shape_of(const ColumnType& type) {
     case TypeKind::kTimestampTz: return {FieldType::kTimestamp, 26, 6};
     case TypeKind::kBinary:
       return {FieldType::kBlob, kLongValueWidth, 0, kBinaryCollation, kBlobFlag | kBinaryFlag};
-    case TypeKind::kJson: return {FieldType::kJson, kLongValueWidth, 0, kUtf8Collation};
+    case TypeKind::kJson: return {FieldType::kJson, kLongValueWidth, 0, sql::kTextCollationId};
     case TypeKind::kText: break;
   }
-  return {FieldType::kVarString, kLongValueWidth, 0, kUtf8Collation};
+  return {FieldType::kVarString, kLongValueWidth, 0, sql::kTextCollationId};
 }
 
 ErrorCode code_for(Reason reason) {

@@ -37,7 +37,7 @@ void log_table_change(const Job& job, const FollowedTable& table) {
 
 void log_verdict(const Job& job, const FollowedTable& table, bool repaired) {
   const Verdict& verdict = table.verdict;
-  const bool right = verdict.missing == 0 && verdict.extra == 0 && verdict.different == 0;
+  const bool right = verdict.is_equal();
   log::job(right ? log::Level::kInfo : log::Level::kWarning, {job.record->definition.name},
            "{} {}: of {} rows, {} were missing, {} extra and {} different",
            repaired && !right ? "repaired" : "verified", table.schema.name.qualified(),

@@ -54,6 +54,8 @@ std::vector<Column> input_columns(const TableSchema& mirror, const std::vector<s
 Plan::Plan(const JobDefinition& job, const FollowedTable& mirror,
            const std::vector<std::string>& inputs, sqlite::Connection* connection)
     : schema_(mirror.schema),
+      known_as_(mirror.known_as),
+      arrivals_(mirror.arrivals),
       lineage_(lineage_of(mirror)),
       inputs_(inputs),
       sources_(find_sources(schema_, lineage_, inputs)),
@@ -170,7 +172,7 @@ bool Plan::compute_keeps_key() const {
 
 bool Plan::is_for(const FollowedTable& mirror) const {
   return schema_.columns == mirror.schema.columns && schema_.key == mirror.schema.key &&
-         lineage_ == lineage_of(mirror);
+         known_as_ == mirror.known_as && arrivals_ == mirror.arrivals;
 }
 
 std::map<std::size_t, std::optional<std::string>> Plan::telling_columns(

@@ -55,7 +55,9 @@ class Plan {
   bool compute_keeps_key() const;
 
   TableSchema schema_;
-  Lineage lineage_;
+  decltype(FollowedTable::known_as) known_as_;
+  decltype(FollowedTable::arrivals) arrivals_;
+  Lineage lineage_;  // made from those three
   std::vector<std::string> inputs_;
   std::vector<std::size_t> sources_;  // for each input, the mirror's column
   sql::RowQuery query_;

@@ -204,7 +204,7 @@ class DerivingTransaction final : public DestinationTransaction {
     Verdict verdict;
     const auto finish = [&] {
       verdict = with_faults_of(of_target, mirror_->finish_audit(table));
-      return verdict.missing + verdict.extra + verdict.different > 0;
+      return !verdict.is_equal();
     };
     if (table.audit && table.audit->repair) {
       rewrite(table, finish);

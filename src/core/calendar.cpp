@@ -105,7 +105,9 @@ std::optional<std::int64_t> parse_time(std::string_view text) {
     fraction = take_number(text);
     for (std::size_t i = digits; i < kFractionDigits; ++i) fraction *= 10;
   }
-  if (!text.empty() || std::min({hours, minutes, seconds, fraction}) < 0) return std::nullopt;
+  if (!text.empty() || std::min({hours, minutes, seconds, fraction}) < 0 ||
+      std::max(minutes, seconds) > 59)
+    return std::nullopt;
   const std::int64_t micros = ((hours * 60 + minutes) * 60 + seconds) * kMicrosPerSecond + fraction;
   return negative ? -micros : micros;
 }

@@ -5,6 +5,7 @@
 #include "core/error.h"
 #include "core/text.h"
 #include "sql/date_time.h"
+#include "sql/result.h"
 
 namespace millrace::sql {
 namespace {
@@ -87,8 +88,10 @@ class TimeReader {
       case 'y': return take_year(2);
       case 'm':
       case 'c': return take_number(2, 12, time_.month) != 0;
-      case 'M': return take_name(kMonthNames, std::string_view::npos, time_.month);
-      case 'b': return take_name(kMonthNames, 3, time_.month);
+      case 'M':
+      case 'b':
+        return take_name(kMonthNames, std::string_view::npos, time_.month) ||
+               take_name(kMonthNames, 3, time_.month);
       case 'd':
       case 'e': return take_number(2, 31, time_.day) != 0;
       case 'H':
@@ -174,7 +177,9 @@ Value date_format(Arguments arguments) {
 }
 
 Value str_to_date(Arguments arguments) {
-  TimeReader reader(arguments[0].as_string());
+  if (arguments[0].is_null()) return {};
+  std::string buffer;
+  TimeReader reader(value_text(arguments[0], {}, buffer));
   return reader.take(arguments[1].as_string()) ? reader.finish() : Value();
 }
 

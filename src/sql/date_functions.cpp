@@ -3,10 +3,12 @@
 #include <optional>
 
 #include "core/error.h"
+#include "core/text.h"
 #include "core/time.h"
 #include "sql/date_formats.h"
 #include "sql/date_time.h"
 #include "sql/functions.h"
+#include "sql/result.h"
 
 namespace millrace::sql {
 namespace {
@@ -52,11 +54,14 @@ void define_week_function(sqlite::Connection& connection, const char* name,
   for (const int arity : {1, 2}) {
     define_function(connection, name, arity, [=](Arguments arguments) {
       const auto time = DateTime::parse(arguments[0].as_string());
-      const ValueView mode = arity == 2 ? arguments[1] : ValueView::integer(0);
-      if (mode.kind() != ValueKind::kInteger || mode.as_integer() < 0 || mode.as_integer() > 7)
+      std::string buffer;
+      const bool has_mode = arity == 2 && !arguments[1].is_null();
+      const auto mode =
+          parse_number<unsigned>(has_mode ? value_text(arguments[1], {}, buffer) : "0");
+      if (!mode || *mode > 7)
         throw Error(Reason::kInvalid, "the mode of {}() must be a number from 0 to 7.", name);
       if (!time || !time->calendar_day()) return Value();
-      return Value::integer(number(*time, static_cast<unsigned>(mode.as_integer())));
+      return Value::integer(number(*time, *mode));
     });
   }
 }

@@ -224,6 +224,9 @@ TEST_F(Queries, ReckonWithDatesAsMySqlDoes) {
            {"str_to_date('30 Feb 2024', '%d %b %Y'), str_to_date('2024-03-09 and', '%Y-%m-%d'), "
             "str_to_date('13 PM', '%H %p'), str_to_date(NULL, '%Y'), str_to_date('', NULL)",
             "NULL|NULL|NULL|NULL|NULL"},
+           {"str_to_date(20240309, '%Y%m%d'), str_to_date('Mar 9 2024', '%M %d %Y'), week(d, '1'), "
+            "week(d, NULL), timediff('10:00:00', '00:99:00')",
+            "2024-03-09|2024-03-09|10|9|NULL"},
            {"adddate('2024-02-28', 2), subdate(d, INTERVAL 5 MINUTE)",
             "2024-03-01|2024-03-09 00:00:00"},
            {"timediff(d, '2024-03-10 01:05:00.5'), timediff('10:00:00', '-01:30:00'), timediff(d, "

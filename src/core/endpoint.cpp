@@ -251,6 +251,9 @@ Endpoint parse_endpoint(const Properties& properties, Findings& findings) {
         "a certificate is named, but ssl_mode is prefer, which checks none and accepts plain "
         "text. Set it to verify-full.");
   }
+  if (!endpoint.ssl_rootcert.empty() && endpoint.ssl_mode == SslMode::kRequire &&
+      !endpoint.scheme.starts_with("postgres"))
+    findings.warning("ssl_rootcert has no effect with ssl_mode require. Set that to verify-full.");
   if (endpoint.user.empty()) findings.problem("no user is given. Set \"user\".");
   if (!endpoint.password.empty() && !endpoint.password_file.empty()) {
     findings.problem("give either a password or \"password_file\", not both.");

@@ -62,6 +62,7 @@ TEST_F(PostgresTls, PreferStaysEncryptedUnderAnotherAuthority) {
   copy_file(source_.enable_tls("127.0.0.1"), folder / "former.crt");
   source_.enable_tls("127.0.0.1");
   EXPECT_EQ(encryption_with({{"ssl_rootcert", folder / "former.crt"}}), "t");
+  EXPECT_EQ(encryption_with({{"ssl_rootcert", folder / "absent"}}), "t");
 }
 
 TEST_F(PostgresTls, NamesAFileThatItCannotUse) {

@@ -163,6 +163,7 @@ class Tls(Guarded):
                          2 * 99999)
         other = make_certificate(self.folder, "other")[0]
         self.assert_refused(service.attempt("SELECT 1", *verify, other), "--ssl-ca")
+        self.assert_refused(service.attempt("SELECT 1", *verify, f"{other}.absent"), "--ssl-ca")
         self.assert_refused(service.attempt("SELECT 1", *service.login, "--ssl-mode", "disable"),
                             "only TLS")
         for client in CLIENTS:

@@ -25,7 +25,7 @@ constexpr const char* kSettingsSql =
 
 // The query decodes from the slot's position, so also transactions that a stream would skip. Before
 // these releases, one that was open while its table was published hid that table's later changes.
-bool forgets_old_publications(int version) {
+bool replays_safely(int version) {
   constexpr auto kMendedFrom = std::to_array<int>({140018, 150013, 160009, 170005});
   return std::ranges::none_of(kMendedFrom, [&](int mended) {
     return version / 10000 == mended / 10000 && version < mended;
@@ -43,8 +43,7 @@ bool suits_a_query(Link& link, Lsn start) {
 }  // namespace
 
 std::unique_ptr<Backlog> Backlog::fetch(Link& link, Lsn start) {
-  if (!forgets_old_publications(link.server.facts().version) || !suits_a_query(link, start))
-    return nullptr;
+  if (!replays_safely(link.server.facts().version) || !suits_a_query(link, start)) return nullptr;
   std::unique_ptr<Backlog> backlog;
   try {
     backlog = std::make_unique<Backlog>(link, std::max(start, link.watermark().offset));

@@ -126,8 +126,10 @@ std::string Server::address() const {
 std::string Server::connection_string(bool replication) const {
   interrupter_.check();
   require_tls_files(endpoint_, traits_of(role_).denied);
-  // With `prefer`, libpq would check the server against it, and on failure settle for plain text.
-  const std::string authority = endpoint_.ssl_mode > SslMode::kPrefer ? endpoint_.ssl_rootcert : "";
+  // With `prefer`, libpq would check the server against this file or its default one, and on
+  // failure settle for plain text. So it gets a path that cannot exist.
+  const std::string authority =
+      endpoint_.ssl_mode > SslMode::kPrefer ? endpoint_.ssl_rootcert : "/dev/null/none";
   const std::string password = endpoint_.password_file.empty()
                                    ? endpoint_.password
                                    : read_first_line(endpoint_.password_file);

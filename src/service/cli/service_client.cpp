@@ -4,6 +4,8 @@
 #include <mysql.h>
 #include <mysqld_error.h>
 
+#include <algorithm>
+
 #include "connectors/mysql/server.h"
 #include "core/error.h"
 
@@ -66,11 +68,10 @@ void choose_tls(MYSQL* connection, const ServiceAddress& address) {
   if (address.ssl_mode == SslMode::kVerifyCa && address.ssl_ca.empty()) {
     throw Error(Reason::kInvalid, "--ssl-mode verify-ca needs --ssl-ca.");
   }
-  const Endpoint endpoint{.host = address.host,
-                          .port = address.port,
-                          .user = address.user,
-                          .ssl_mode = address.ssl_mode,
-                          .ssl_rootcert = address.ssl_ca};
+  Endpoint endpoint{.host = address.host,
+                    .port = address.port,
+                    .user = address.user,
+                    .ssl_mode = std::min(address.ssl_mode, SslMode::kRequire)};
   // The library would send a password as it is if it asked for TLS and got none, so look first.
   try {
     if (!address.password.empty() && !mysql_source::Server(endpoint).uses_tls()) return;
@@ -79,6 +80,8 @@ void choose_tls(MYSQL* connection, const ServiceAddress& address) {
   } catch (const Error&) {
     refuse_without_tls(address);
   }
+  endpoint.ssl_mode = address.ssl_mode;
+  endpoint.ssl_rootcert = address.ssl_ca;
   mysql_source::ask_for_tls(connection, endpoint);
 }
 

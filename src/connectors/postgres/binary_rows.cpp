@@ -9,6 +9,7 @@
 #include <cstring>
 #include <limits>
 
+#include "connectors/postgres/oids.h"
 #include "connectors/postgres/shape.h"
 #include "core/byte_reader.h"
 #include "core/text.h"
@@ -72,24 +73,24 @@ std::optional<BinaryRows> BinaryRows::of(const TableSchema& schema) {
     Form form;
   };
   using enum Form;
-  constexpr auto kKnown = std::to_array<Known>({{16, kBoolean},
-                                                {17, kBytea},
-                                                {20, kInt8},
-                                                {21, kInt2},
-                                                {23, kInt4},
-                                                {25, kText},
-                                                {114, kText},
-                                                {700, kFloat4},
-                                                {701, kFloat8},
-                                                {1042, kText},
-                                                {1043, kText},
-                                                {1082, kDate},
-                                                {1083, kTime},
-                                                {1114, kTimestamp},
-                                                {1184, kTimestampTz},
-                                                {1700, kNumeric},
-                                                {2950, kUuid},
-                                                {3802, kJsonb}});
+  constexpr auto kKnown = std::to_array<Known>({{oids::kBool, kBoolean},
+                                                {oids::kBytea, kBytea},
+                                                {oids::kInt8, kInt8},
+                                                {oids::kInt2, kInt2},
+                                                {oids::kInt4, kInt4},
+                                                {oids::kText, kText},
+                                                {oids::kJson, kText},
+                                                {oids::kFloat4, kFloat4},
+                                                {oids::kFloat8, kFloat8},
+                                                {oids::kBpchar, kText},
+                                                {oids::kVarchar, kText},
+                                                {oids::kDate, kDate},
+                                                {oids::kTime, kTime},
+                                                {oids::kTimestamp, kTimestamp},
+                                                {oids::kTimestampTz, kTimestampTz},
+                                                {oids::kNumeric, kNumeric},
+                                                {oids::kUuid, kUuid},
+                                                {oids::kJsonb, kJsonb}});
   BinaryRows reader;
   for (const Column& column : schema.columns) {
     const auto* known = std::ranges::find(kKnown, Encoding::of(column).type_oid, &Known::oid);

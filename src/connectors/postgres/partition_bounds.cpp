@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "connectors/postgres/oids.h"
 #include "connectors/postgres/row_codec.h"
 #include "core/byte_reader.h"
 #include "core/text.h"
@@ -33,14 +34,14 @@ Value take_constant(ByteReader& in, const TableSchema& schema, std::size_t colum
 
 // Types whose equal values print alike, or are compared as numbers.
 bool has_plain_equality(const Column& column) {
-  constexpr std::array<std::uint32_t, 3> kTextVarcharUuid = {25, 1043, 2950};
+  constexpr std::array kPlainTypes = {oids::kText, oids::kVarchar, oids::kUuid};
   const TypeKind kind = column.type.kind;
   const Encoding encoding = Encoding::of(column);
   if (kind != TypeKind::kText)
     return kind != TypeKind::kJson && kind != TypeKind::kFloat && kind != TypeKind::kDouble;
   const bool is_enum =
       encoding.shape.kind == Shape::Kind::kText && column.version.find(' ') != std::string::npos;
-  return is_enum || std::ranges::count(kTextVarcharUuid, encoding.type_oid) != 0;
+  return is_enum || std::ranges::count(kPlainTypes, encoding.type_oid) != 0;
 }
 
 bool can_end_a_range(TypeKind kind, const Value& value) {

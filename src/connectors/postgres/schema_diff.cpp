@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "connectors/postgres/oids.h"
 #include "connectors/postgres/row_codec.h"
 #include "core/text.h"
 
@@ -25,8 +26,8 @@ bool prints_alike(const Column& before, const Column& after) {
   const Encoding old = Encoding::of(before);
   const Encoding now = Encoding::of(after);
   const auto is_string = [](std::uint32_t oid) {
-    return oid == 25 || oid == 1043;
-  };  // text, varchar
+    return oid == oids::kText || oid == oids::kVarchar;
+  };
   return old.shape == now.shape &&
          (old.type_oid == now.type_oid || (is_string(old.type_oid) && is_string(now.type_oid)));
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "connectors/postgres/oids.h"
 #include "core/text.h"
 
 namespace millrace::postgres {
@@ -14,22 +15,21 @@ struct BuiltIn {
   ColumnType type;
 };
 
-constexpr std::uint32_t kNumericOid = 1700;
 constexpr auto kBuiltIns = std::to_array<BuiltIn>({
-    {16, Shape::Kind::kBoolean, {TypeKind::kBoolean}},
-    {17, Shape::Kind::kBytea, {TypeKind::kBinary}},
-    {20, Shape::Kind::kInteger, {TypeKind::kInteger, 64}},
-    {21, Shape::Kind::kInteger, {TypeKind::kInteger, 16}},
-    {23, Shape::Kind::kInteger, {TypeKind::kInteger, 32}},
-    {114, Shape::Kind::kJson, {TypeKind::kJson}},
-    {700, Shape::Kind::kFloat, {TypeKind::kFloat}},
-    {701, Shape::Kind::kDouble, {TypeKind::kDouble}},
-    {1082, Shape::Kind::kText, {TypeKind::kDate}},
-    {1083, Shape::Kind::kText, {TypeKind::kTime}},
-    {1114, Shape::Kind::kTimestamp, {TypeKind::kTimestamp}},
-    {1184, Shape::Kind::kTimestampTz, {TypeKind::kTimestampTz}},
-    {kNumericOid, Shape::Kind::kNumeric, {TypeKind::kDecimal}},
-    {3802, Shape::Kind::kJson, {TypeKind::kJson}},
+    {oids::kBool, Shape::Kind::kBoolean, {TypeKind::kBoolean}},
+    {oids::kBytea, Shape::Kind::kBytea, {TypeKind::kBinary}},
+    {oids::kInt8, Shape::Kind::kInteger, {TypeKind::kInteger, 64}},
+    {oids::kInt2, Shape::Kind::kInteger, {TypeKind::kInteger, 16}},
+    {oids::kInt4, Shape::Kind::kInteger, {TypeKind::kInteger, 32}},
+    {oids::kJson, Shape::Kind::kJson, {TypeKind::kJson}},
+    {oids::kFloat4, Shape::Kind::kFloat, {TypeKind::kFloat}},
+    {oids::kFloat8, Shape::Kind::kDouble, {TypeKind::kDouble}},
+    {oids::kDate, Shape::Kind::kText, {TypeKind::kDate}},
+    {oids::kTime, Shape::Kind::kText, {TypeKind::kTime}},
+    {oids::kTimestamp, Shape::Kind::kTimestamp, {TypeKind::kTimestamp}},
+    {oids::kTimestampTz, Shape::Kind::kTimestampTz, {TypeKind::kTimestampTz}},
+    {oids::kNumeric, Shape::Kind::kNumeric, {TypeKind::kDecimal}},
+    {oids::kJsonb, Shape::Kind::kJson, {TypeKind::kJson}},
 });
 
 const BuiltIn* built_in(std::uint32_t oid) {
@@ -106,7 +106,7 @@ ColumnType TypeCatalog::column_type(std::uint32_t oid, std::int32_t modifier) co
   if (type.kind == 'd')
     return column_type(type.parts.at(0).second, std::max(modifier, type.modifier));
   if (type.kind == 'a') return {TypeKind::kJson};
-  if (oid == kNumericOid) return numeric_type(modifier);
+  if (oid == oids::kNumeric) return numeric_type(modifier);
   const BuiltIn* known = built_in(oid);
   return known != nullptr ? known->type : ColumnType();
 }

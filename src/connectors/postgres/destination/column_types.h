@@ -3,32 +3,33 @@
 #include <cstdint>
 #include <string>
 
+#include "connectors/postgres/oids.h"
 #include "core/schema.h"
 
 namespace millrace::postgres::destination {
 
-// The binary form in which a type's values can be sent. The numbers are the types' oids.
+// The binary form in which a type's values can be sent.
 enum class Wire : std::uint16_t {
   kOther = 0,  // only as text, which the server parses
-  kBool = 16,
-  kBytea = 17,
-  kInt8 = 20,
-  kInt2 = 21,
-  kInt4 = 23,
-  kText = 25,
-  kJson = 114,
-  kFloat4 = 700,
-  kFloat8 = 701,
-  kBpchar = 1042,
-  kVarchar = 1043,
-  kDate = 1082,
-  kTime = 1083,
-  kTimestamp = 1114,
-  kTimestampTz = 1184,
-  kInterval = 1186,
-  kNumeric = 1700,
-  kUuid = 2950,
-  kJsonb = 3802,
+  kBool = oids::kBool,
+  kBytea = oids::kBytea,
+  kInt8 = oids::kInt8,
+  kInt2 = oids::kInt2,
+  kInt4 = oids::kInt4,
+  kText = oids::kText,
+  kJson = oids::kJson,
+  kFloat4 = oids::kFloat4,
+  kFloat8 = oids::kFloat8,
+  kBpchar = oids::kBpchar,
+  kVarchar = oids::kVarchar,
+  kDate = oids::kDate,
+  kTime = oids::kTime,
+  kTimestamp = oids::kTimestamp,
+  kTimestampTz = oids::kTimestampTz,
+  kInterval = oids::kInterval,
+  kNumeric = oids::kNumeric,
+  kUuid = oids::kUuid,
+  kJsonb = oids::kJsonb,
 };
 
 Wire wire_of(std::uint32_t type_oid);

@@ -3,15 +3,11 @@
 #include <map>
 #include <set>
 
+#include "connectors/postgres/oids.h"
 #include "connectors/postgres/type_catalog.h"
 
 namespace millrace::postgres {
 namespace {
-
-constexpr std::int64_t kTextOid = 25;
-constexpr std::int64_t kCharOid = 1042;
-constexpr std::int64_t kVarcharOid = 1043;
-constexpr std::int64_t kUuidOid = 2950;
 
 // A row for each column, or one with none. The key is the one that a job would follow, since arrays
 // are stored differently in it.
@@ -37,11 +33,11 @@ struct TextFacts {
 // Identical strings are equal in any collation, but only "C" orders them by their bytes. Another
 // encoding may lack a character, and orders those beyond ASCII in its own way.
 void compare_as_text(const TextFacts& facts, remote::Comparand& column) {
-  const bool is_varying = facts.base_type == kTextOid || facts.base_type == kVarcharOid;
+  const bool is_varying = facts.base_type == oids::kText || facts.base_type == oids::kVarchar;
   column.kind = remote::Comparand::Kind::kText;
   column.ordered =
       is_varying || facts.is_enum ? column.name + R"(::text COLLATE "C")" : std::string();
-  if (is_varying || facts.base_type == kCharOid) column.indexed = column.name;
+  if (is_varying || facts.base_type == oids::kBpchar) column.indexed = column.name;
   column.ordered_needs_ascii = column.indexed_needs_ascii = !facts.server_has_utf8;
 }
 
@@ -62,7 +58,7 @@ remote::Comparand comparand_of(const Column& column, const Shape& shape, const T
     case TypeKind::kText:
       if (shape.kind == Shape::Kind::kComposite) {
         made.name += "::text";  // a row with a NULL field fails IS NOT NULL
-      } else if (facts.base_type == kUuidOid) {
+      } else if (facts.base_type == oids::kUuid) {
         made.kind = Kind::kUuid;
       } else {
         compare_as_text(facts, made);

@@ -143,6 +143,9 @@ struct FollowedTable {
   bool is_bag() const { return schema.key.empty(); }
   // Whether it is being read from the source, or waits for the log to catch up with such a read.
   bool is_being_read() const { return is_loading(state) || audit; }
+  bool is_being_repaired() const { return audit && audit->repair; }
+  // Whether it is being compared chunk by chunk, so that changes from the log must be noted.
+  bool has_keyed_audit() const { return audit && !is_bag() && !shadowed; }
   ColumnIdentity identity_of(const std::string& column) const;
   const Copy* find_copy(std::int64_t generation) const;
   bool awaits_admission() const;

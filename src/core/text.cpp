@@ -97,6 +97,10 @@ void append_json_string(std::string& out, std::string_view text) {
   out += '"';
 }
 
+bool is_ascii(std::string_view bytes) {
+  return std::ranges::all_of(bytes, [](unsigned char c) { return c < 0x80; });
+}
+
 bool is_utf8(std::string_view bytes) {
   for (std::size_t i = 0; i < bytes.size();) {
     const auto lead = static_cast<unsigned char>(bytes[i++]);
@@ -188,11 +192,10 @@ std::string to_hex(std::string_view bytes) {
 }
 
 void append_uuid_text(std::string& out, std::string_view bytes) {
-  constexpr std::string_view kDigits = "0123456789abcdef";
   for (std::size_t i = 0; i < bytes.size(); ++i) {
     if (i == 4 || i == 6 || i == 8 || i == 10) out += '-';
-    out += kDigits[static_cast<unsigned char>(bytes[i]) >> 4U];
-    out += kDigits[static_cast<unsigned char>(bytes[i]) & 15U];
+    out += kHexDigits[static_cast<unsigned char>(bytes[i]) >> 4U];
+    out += kHexDigits[static_cast<unsigned char>(bytes[i]) & 15U];
   }
 }
 

@@ -32,6 +32,7 @@ std::string quote(std::string_view text, char mark = '"');
 // Appends `text` as a JSON string, quotes included.
 void append_json_string(std::string& out, std::string_view text);
 
+bool is_ascii(std::string_view bytes);
 bool is_utf8(std::string_view bytes);
 // The same, with U+FFFD for each byte that is no part of a character.
 std::string to_valid_utf8(std::string_view bytes);

@@ -34,27 +34,20 @@ constexpr auto kOperators = std::to_array<Operator>({
     {SQLITE_INDEX_CONSTRAINT_ISNOTNULL, Filter::Test::kNotNull, "IS NOT NULL"},
 });
 
-enum class Affinity : std::uint8_t { kNumeric, kText, kNone };
+sqlite::Affinity affinity_of(const ColumnType& type) {
+  return sqlite::affinity_of(sqlite::declared_type(type));
+}
 
-Affinity affinity_of(const ColumnType& type) {
-  switch (type.kind) {
-    case TypeKind::kBoolean:
-    case TypeKind::kInteger:
-    case TypeKind::kFloat:
-    case TypeKind::kDouble: return Affinity::kNumeric;
-    case TypeKind::kDecimal:
-      return sqlite::declared_type(type).find("BLOB") == std::string::npos ? Affinity::kNumeric
-                                                                           : Affinity::kNone;
-    case TypeKind::kBinary: return Affinity::kNone;
-    default: return Affinity::kText;
-  }
+bool is_numeric(const ColumnType& type) {
+  const sqlite::Affinity affinity = affinity_of(type);
+  return affinity == sqlite::Affinity::kNumeric || affinity == sqlite::Affinity::kReal;
 }
 
 // Compared with a numeric column, text that spells a number is that number.
 void add_value(Operand& operand, const Column& column, sqlite3_value* value) {
   const int type = sqlite3_value_type(value);
   if (type == SQLITE_NULL) return;
-  if (type != SQLITE_TEXT || affinity_of(column.type) != Affinity::kNumeric) {
+  if (type != SQLITE_TEXT || !is_numeric(column.type)) {
     operand.values.emplace_back(argument_value(value));
     return;
   }
@@ -115,8 +108,7 @@ std::vector<Term> claim_terms(sqlite3_index_info& info, const std::vector<Column
     }
     const bool may_be_in_row =
         constraint.op == SQLITE_INDEX_CONSTRAINT_EQ && !is_list && !term.literal;
-    if (hazards.row_values && may_be_in_row &&
-        affinity_of(columns[term.column].type) != Affinity::kNumeric) {
+    if (hazards.row_values && may_be_in_row && !is_numeric(columns[term.column].type)) {
       continue;
     }
     terms.push_back(std::move(term));
@@ -152,7 +144,7 @@ std::optional<Filter> filter_for(const Term& term, const Column& column, const O
     if (term.matches_null) return Filter{term.column, Filter::Test::kNull};
     return std::nullopt;
   }
-  const bool is_text = affinity_of(column.type) == Affinity::kText;
+  const bool is_text = affinity_of(column.type) == sqlite::Affinity::kText;
   for (const Value& value : operand.values) {
     const ValueView view = value.view();
     if (is_text && !view.is_string()) return std::nullopt;

@@ -334,9 +334,7 @@ bool replay_on(Ancestry& ancestry, const StatementEffect& effect, const ReplayCo
 }  // namespace
 
 bool is_readable(const Query& query) {
-  return query.client_sent_utf8
-             ? is_utf8(query.text)
-             : std::ranges::all_of(query.text, [](unsigned char c) { return c < 0x80; });
+  return query.client_sent_utf8 ? is_utf8(query.text) : is_ascii(query.text);
 }
 
 SchemaChange replay_alter(const TableSchema& schema, const Query& query,

@@ -12,10 +12,6 @@ namespace {
 constexpr std::size_t kTableMapsMax = 20'000;
 constexpr std::string_view kOtherColumns = "the binlog has rows with other columns";
 
-bool is_ascii(std::string_view text) {
-  return std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; });
-}
-
 }  // namespace
 
 ChangeDecoder::ChangeDecoder(Spool& spool, Charsets& charsets, const ServerFacts& facts)

@@ -39,10 +39,6 @@ std::string_view sign_of(Test test) {
 
 bool is_upper_bound(Test test) { return test == Test::kLess || test == Test::kAtMost; }
 
-bool is_ascii(std::string_view text) {
-  return std::ranges::all_of(text, [](char c) { return static_cast<unsigned char>(c) < 0x80; });
-}
-
 // In `form`, 9 stands for a digit and f for a lower-case hex digit.
 bool starts_with_form(std::string_view text, std::string_view form) {
   return std::ranges::equal(text.substr(0, form.size()), form, [](char c, char wanted) {

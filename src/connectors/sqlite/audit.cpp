@@ -249,7 +249,7 @@ Verdict KeyedAudit::finish() {
     auto extra = connection.prepare(fmt::format("SELECT {} {}", keys("t."), unseen()));
     for (; extra.step(); ++verdict.extra) add_sample(verdict, extra, schema.key.size());
   }
-  if (table_.audit && table_.audit->repair) repair(verdict);
+  if (table_.is_being_repaired()) repair(verdict);
   return verdict;
 }
 

@@ -120,7 +120,7 @@ Verdict compare_bags(sqlite::Connection& connection, const FollowedTable& table,
     (surplus > 0 ? verdict.extra : verdict.missing) += std::abs(surplus);
     add_sample(verdict, rows, width);
   }
-  if (table.audit && table.audit->repair) repair_bag(connection, table, side);
+  if (table.is_being_repaired()) repair_bag(connection, table, side);
   return verdict;
 }
 

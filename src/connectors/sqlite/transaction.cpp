@@ -22,10 +22,6 @@ namespace {
 // The log waits meanwhile, and so do the database's other jobs.
 constexpr Duration kReaderPatience = std::chrono::seconds(5);
 
-bool has_keyed_audit(const FollowedTable& table) {
-  return table.audit && !table.is_bag() && !table.shadowed;
-}
-
 // The target that the job holds for this table; empty if none.
 std::string held_target(sqlite::Connection& connection, const std::string& job, TableId table) {
   auto held = connection.prepare("SELECT target FROM _millrace_tables WHERE job = ? AND id = ?");
@@ -117,7 +113,7 @@ bool EmbeddedTransaction::alter_table(const FollowedTable& before, const Followe
   sqlite::Connection& connection = turn_.connection();
   std::vector<std::string> tables{rows_of(before)};
   const SideTables side(claim_.job, before.id);
-  if (has_keyed_audit(before) && has_table(connection, side.expected))
+  if (before.has_keyed_audit() && has_table(connection, side.expected))
     tables.push_back(side.expected);
   if (!alter_columns(connection, tables, before, after, origins)) return false;
   erased_values_ |= !dropped_columns(before.schema, origins).empty();
@@ -153,7 +149,7 @@ void EmbeddedTransaction::forget_table(const FollowedTable& table) {
 void EmbeddedTransaction::truncate(const FollowedTable& table) {
   turn_.connection().execute("DELETE FROM " + quote(rows_of(table)));
   turn_.observer().note(rows_of(table), TableEvent::kEmptied);
-  if (has_keyed_audit(table)) KeyedAudit(turn_, table, claim_.job).truncated();
+  if (table.has_keyed_audit()) KeyedAudit(turn_, table, claim_.job).truncated();
 }
 
 bool EmbeddedTransaction::remove_within(const FollowedTable& table,
@@ -161,7 +157,7 @@ bool EmbeddedTransaction::remove_within(const FollowedTable& table,
   const std::string name = rows_of(table);
   const auto condition = condition_for(turn_.connection(), name, table.schema, bounds);
   if (!condition) return false;
-  if (has_keyed_audit(table)) KeyedAudit(turn_, table, claim_.job).removing(*condition);
+  if (table.has_keyed_audit()) KeyedAudit(turn_, table, claim_.job).removing(*condition);
   condition->run(turn_.connection(), "DELETE FROM " + quote(name));
   return true;
 }
@@ -174,19 +170,19 @@ void EmbeddedTransaction::upsert(const FollowedTable& table, const RowSelection&
   writer.upsert(rows);
   if (is_chunk) turn_.observer().after_chunk();
   add_text_decimals(table, writer.text_decimals());
-  if (has_keyed_audit(table)) KeyedAudit(turn_, table, claim_.job).upserted(rows);
+  if (table.has_keyed_audit()) KeyedAudit(turn_, table, claim_.job).upserted(rows);
 }
 
 void EmbeddedTransaction::remove(const FollowedTable& table, const RowSelection& rows) {
   RowWriter(turn_, table, rows_of(table)).remove(rows);
-  if (has_keyed_audit(table)) KeyedAudit(turn_, table, claim_.job).removed(rows);
+  if (table.has_keyed_audit()) KeyedAudit(turn_, table, claim_.job).removed(rows);
 }
 
 void EmbeddedTransaction::update(const FollowedTable& table, RowView before, RowView after) {
   RowWriter writer(turn_, table, rows_of(table));
   writer.update(before, after);
   add_text_decimals(table, writer.text_decimals());
-  if (has_keyed_audit(table)) KeyedAudit(turn_, table, claim_.job).updated(before, after);
+  if (table.has_keyed_audit()) KeyedAudit(turn_, table, claim_.job).updated(before, after);
 }
 
 bool EmbeddedTransaction::contains(const FollowedTable& table, RowView row) {
@@ -206,7 +202,7 @@ void EmbeddedTransaction::begin_audit(const FollowedTable& table) {
 
 void EmbeddedTransaction::audit_rows(const FollowedTable& table, const RowSelection& rows) {
   const std::set<std::size_t> text_decimals = KeyedAudit(turn_, table, claim_.job).compare(rows);
-  if (table.audit && table.audit->repair) add_text_decimals(table, text_decimals);
+  if (table.is_being_repaired()) add_text_decimals(table, text_decimals);
 }
 
 Verdict EmbeddedTransaction::finish_audit(const FollowedTable& table) {

@@ -26,10 +26,6 @@ TableId table_named(const JobRecord& job, const std::string& name) {
               job.definition.name, name);
 }
 
-bool is_followed(const TableSummary& table) {
-  return is_loading(table.state) || table.state == TableState::kLive;
-}
-
 [[noreturn]] void throw_not_followed(const TableSummary& table) {
   throw Error(Reason::kInvalid, "the table {} is {}. {}", table.name.qualified(),
               to_string(table.state), table.note);
@@ -40,7 +36,7 @@ std::vector<TableId> tables_to_verify(const JobRecord& job, const std::string& n
   const TableId only = name.empty() ? 0 : table_named(job, name);
   for (const auto& [id, table] : job.tables) {
     if (only != 0 && id != only) continue;
-    if (is_followed(table.summary)) {
+    if (is_followed(table.summary.state)) {
       tables.push_back(id);
     } else if (only != 0 || table.summary.state == TableState::kNeedsResync) {
       throw_not_followed(table.summary);
@@ -65,7 +61,7 @@ std::optional<std::vector<VerifiedTable>> verdicts_of(const Job& job) {
     const auto table = job.record->tables.find(id);
     if (table == job.record->tables.end() || table->second.summary.state == TableState::kDropped)
       continue;
-    if (!is_followed(table->second.summary)) throw_not_followed(table->second.summary);
+    if (!is_followed(table->second.summary.state)) throw_not_followed(table->second.summary);
     return std::nullopt;
   }
   std::vector<VerifiedTable> verified;

@@ -206,7 +206,7 @@ class DerivingTransaction final : public DestinationTransaction {
       verdict = with_faults_of(of_target, mirror_->finish_audit(table));
       return !verdict.is_equal();
     };
-    if (table.audit && table.audit->repair) {
+    if (table.is_being_repaired()) {
       rewrite(table, finish);
     } else {
       finish();

@@ -193,7 +193,7 @@ void Transaction::audit_rows(const FollowedTable& table, const RowSelection& row
 }
 
 Verdict Transaction::finish_audit(const FollowedTable& table) {
-  return destination::finish_audit(turn(), target_of(table), table.audit && table.audit->repair);
+  return destination::finish_audit(turn(), target_of(table), table.is_being_repaired());
 }
 
 void Transaction::abandon_audit(const FollowedTable& table) {

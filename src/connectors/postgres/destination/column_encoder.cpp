@@ -98,8 +98,7 @@ bool ColumnEncoder::append_text(std::string& out, std::string_view text) const {
   if (limit < 0 || std::ssize(text) <= limit) return true;
   if (!is_textual(wire_)) {
     // An array's elements fitted the source's length, which is in characters.
-    return !stored_->counts_bytes ||
-           std::ranges::none_of(text, [](char c) { return (c & 0x80) != 0; });
+    return !stored_->counts_bytes || is_ascii(text);
   }
   return !stored_->counts_bytes && std::cmp_less_equal(count_characters(text), limit);
 }

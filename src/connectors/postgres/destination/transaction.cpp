@@ -22,10 +22,6 @@ bool repays_copy(const RowSelection& rows) {
 }
 
 // An audit keeps the source's rows in the shadow, where the log's changes are made too.
-bool has_keyed_audit(const FollowedTable& table) {
-  return table.audit && !table.is_bag() && !table.shadowed;
-}
-
 class Transaction final : public DestinationTransaction {
  public:
   Transaction(Site& site, const std::function<void()>& while_waiting)
@@ -129,7 +125,7 @@ class Transaction final : public DestinationTransaction {
   void update(const FollowedTable& table, RowView before, RowView after) override {
     const RowBatch moved = patched(before, after);
     const bool audited_move =
-        has_keyed_audit(table) && moved[0].pick(table.schema.key) != before.pick(table.schema.key);
+        table.has_keyed_audit() && moved[0].pick(table.schema.key) != before.pick(table.schema.key);
     write(table, [&](RowWriter writer) { writer.update(before, after); });
     if (!audited_move) return;
     // The audit's chunks may have missed the row under both keys, or met another under the old one.
@@ -166,7 +162,7 @@ class Transaction final : public DestinationTransaction {
     const Store shadow = open(table, site_.shadow_of(table));
     Reconciliation reconciliation(session_, parking_, target, shadow);
     Verdict verdict = reconciliation.compare();
-    if (table.audit && table.audit->repair) reconciliation.repair(verdict);
+    if (table.is_being_repaired()) reconciliation.repair(verdict);
     drop_shadow(table);
     return verdict;
   }
@@ -216,7 +212,7 @@ class Transaction final : public DestinationTransaction {
   std::vector<TableName> names_of(const FollowedTable& table) const {
     std::vector<TableName> names;
     if (!table.shadowed) names.push_back(site_.target_of(table));
-    if (table.shadowed || has_keyed_audit(table)) names.push_back(site_.shadow_of(table));
+    if (table.shadowed || table.has_keyed_audit()) names.push_back(site_.shadow_of(table));
     return names;
   }
 

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "core/value.h"
-#include "sql/mysql_spellings.h"
 #include "sql/query_tables.h"
+#include "sql/syntax/mysql_spellings.h"
 
 // Drivers count on the server to convert a string to the type of the column that it is compared
 // with, and SQLite does that only for numbers. These two do it in `column = value` and the other

@@ -10,7 +10,7 @@
 
 #include "core/database_directory.h"
 #include "core/table_provider.h"
-#include "sql/statement.h"
+#include "sql/syntax/statement.h"
 #include "sql/variables.h"
 
 namespace millrace {

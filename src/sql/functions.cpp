@@ -12,7 +12,7 @@
 #include "sql/decimal.h"
 #include "sql/result.h"
 #include "sql/sqlite_values.h"
-#include "sql/statement_limits.h"
+#include "sql/syntax/statement_limits.h"
 #include "sql/translation.h"
 
 namespace millrace::sql {

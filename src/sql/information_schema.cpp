@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "sql/listing_table.h"
-#include "sql/statement_limits.h"
+#include "sql/syntax/statement_limits.h"
 
 namespace millrace::sql {
 namespace {

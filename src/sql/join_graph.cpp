@@ -7,7 +7,7 @@
 
 #include "core/text.h"
 #include "sql/comparisons.h"
-#include "sql/statement_limits.h"
+#include "sql/syntax/statement_limits.h"
 #include "stats/estimates.h"
 
 namespace millrace::sql {

@@ -17,7 +17,7 @@
 #include "sql/memory_budget.h"
 #include "sql/query_errors.h"
 #include "sql/sandbox.h"
-#include "sql/statement_limits.h"
+#include "sql/syntax/statement_limits.h"
 
 namespace millrace::sql {
 namespace {

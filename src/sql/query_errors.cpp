@@ -8,9 +8,9 @@
 
 #include "core/error.h"
 #include "core/text.h"
-#include "sql/statement_limits.h"
+#include "sql/syntax/statement_limits.h"
+#include "sql/syntax/token_cursor.h"
 #include "sql/table_listing.h"
-#include "sql/token_cursor.h"
 
 namespace millrace::sql {
 namespace {

@@ -10,8 +10,8 @@
 #include "core/table_locks.h"
 #include "sql/catalog_names.h"
 #include "sql/profile.h"
+#include "sql/syntax/table_references.h"
 #include "sql/table_listing.h"
-#include "sql/table_references.h"
 
 namespace millrace::sql {
 

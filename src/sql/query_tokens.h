@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "sql/lexer.h"
+#include "sql/syntax/lexer.h"
 
 namespace millrace::sql {
 

@@ -11,8 +11,8 @@
 #include "core/text.h"
 #include "platform/sqlite_types.h"
 #include "sql/functions.h"
-#include "sql/lexer.h"
-#include "sql/stream_parser.h"
+#include "sql/syntax/lexer.h"
+#include "sql/syntax/stream_parser.h"
 
 namespace millrace::sql {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "core/text.h"
 #include "sql/functions.h"
-#include "sql/statement_limits.h"
+#include "sql/syntax/statement_limits.h"
 
 namespace millrace::sql {
 namespace {

@@ -8,8 +8,8 @@
 
 #include "core/text.h"
 #include "platform/sqlite_types.h"
-#include "sql/lexer.h"
 #include "sql/sqlite_values.h"
+#include "sql/syntax/lexer.h"
 
 namespace millrace::sql {
 namespace {

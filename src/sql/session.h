@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "sql/result.h"
-#include "sql/statement.h"
+#include "sql/syntax/statement.h"
 
 namespace millrace::sql {
 

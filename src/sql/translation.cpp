@@ -9,10 +9,10 @@
 #include "core/text.h"
 #include "metadata/cached_catalog.h"
 #include "sql/compared_values.h"
-#include "sql/mysql_spellings.h"
-#include "sql/statement_limits.h"
+#include "sql/syntax/mysql_spellings.h"
+#include "sql/syntax/statement_limits.h"
+#include "sql/syntax/token_cursor.h"
 #include "sql/table_listing.h"
-#include "sql/token_cursor.h"
 
 namespace millrace::sql {
 namespace {

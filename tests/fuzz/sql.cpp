@@ -1,10 +1,10 @@
 #include <array>
 
 #include "fuzz/targets.h"
-#include "sql/parser.h"
 #include "sql/query.h"
 #include "sql/scratch_databases.h"
-#include "sql/script.h"
+#include "sql/syntax/parser.h"
+#include "sql/syntax/script.h"
 
 namespace millrace::fuzz {
 namespace {

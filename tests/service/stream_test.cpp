@@ -8,8 +8,8 @@
 #include "service/engine/connectors.h"
 #include "service/engine/embedded_ddl.h"
 #include "service/engine/stream_reader.h"
-#include "sql/parser.h"
 #include "sql/results.h"
+#include "sql/syntax/parser.h"
 #include "support/machine.h"
 
 namespace millrace {

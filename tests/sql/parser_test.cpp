@@ -1,13 +1,13 @@
-#include "sql/parser.h"
+#include "sql/syntax/parser.h"
 
 #include <gmock/gmock.h>
 
 #include <random>
 
-#include "sql/job_sql.h"
 #include "sql/results.h"
-#include "sql/script.h"
-#include "sql/statement_limits.h"
+#include "sql/syntax/job_sql.h"
+#include "sql/syntax/script.h"
+#include "sql/syntax/statement_limits.h"
 
 namespace millrace::sql {
 namespace {

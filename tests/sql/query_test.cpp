@@ -10,7 +10,7 @@
 #include "sql/memory_table.h"
 #include "sql/results.h"
 #include "sql/scratch_databases.h"
-#include "sql/statement_limits.h"
+#include "sql/syntax/statement_limits.h"
 
 namespace millrace::sql {
 namespace {

@@ -1,11 +1,11 @@
-#include "sql/stream_parser.h"
+#include "sql/syntax/stream_parser.h"
 
 #include <gmock/gmock.h>
 
-#include "sql/job_sql.h"
-#include "sql/parser.h"
 #include "sql/results.h"
 #include "sql/row_query.h"
+#include "sql/syntax/job_sql.h"
+#include "sql/syntax/parser.h"
 
 namespace millrace::sql {
 namespace {

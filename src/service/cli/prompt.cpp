@@ -12,7 +12,7 @@
 #include "core/text.h"
 #include "core/time.h"
 #include "service/cli/line_editor.h"
-#include "sql/script.h"
+#include "sql/syntax/script.h"
 
 namespace millrace::cli {
 namespace {

@@ -8,7 +8,7 @@
 #include "core/error.h"
 #include "service/cli/input_files.h"
 #include "service/cli/prompt.h"
-#include "sql/script.h"
+#include "sql/syntax/script.h"
 
 namespace millrace::cli {
 namespace {

@@ -5,7 +5,7 @@
 #include <variant>
 
 #include "connectors/sqlite/store.h"
-#include "sql/statement.h"
+#include "sql/syntax/statement.h"
 
 namespace millrace {
 

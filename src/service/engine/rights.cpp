@@ -4,7 +4,7 @@
 
 #include "core/error.h"
 #include "core/overloaded.h"
-#include "sql/stream_parser.h"
+#include "sql/syntax/stream_parser.h"
 
 namespace millrace {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/user.h"
-#include "sql/statement.h"
+#include "sql/syntax/statement.h"
 
 namespace millrace {
 

@@ -12,10 +12,10 @@
 #include "service/engine/show.h"
 #include "service/engine/table_stats.h"
 #include "sql/information_schema.h"
-#include "sql/parser.h"
 #include "sql/query.h"
-#include "sql/script.h"
-#include "sql/stream_parser.h"
+#include "sql/syntax/parser.h"
+#include "sql/syntax/script.h"
+#include "sql/syntax/stream_parser.h"
 
 namespace millrace {
 namespace {

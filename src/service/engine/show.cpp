@@ -5,8 +5,8 @@
 
 #include "core/text.h"
 #include "metadata/catalog_registry.h"
-#include "sql/job_sql.h"
 #include "sql/memory_table.h"
+#include "sql/syntax/job_sql.h"
 
 namespace millrace::show {
 namespace {

@@ -10,7 +10,7 @@
 #include "service/engine/data_folder.h"
 #include "sql/environment.h"
 #include "sql/profile.h"
-#include "sql/statement.h"
+#include "sql/syntax/statement.h"
 #include "sql/table_listing.h"
 
 // The tables that SHOW statements return, before any LIKE or WHERE.

@@ -8,7 +8,7 @@
 #include "scheduler/job_control.h"
 #include "service/engine/connectors.h"
 #include "service/engine/job_status.h"
-#include "sql/job_sql.h"
+#include "sql/syntax/job_sql.h"
 
 namespace millrace {
 namespace {

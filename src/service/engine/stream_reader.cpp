@@ -8,7 +8,7 @@
 #include "service/engine/connectors.h"
 #include "service/stream/options.h"
 #include "sql/row_query.h"
-#include "sql/stream_parser.h"
+#include "sql/syntax/stream_parser.h"
 
 namespace millrace::stream {
 namespace {

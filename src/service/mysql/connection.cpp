@@ -7,7 +7,7 @@
 #include "core/error.h"
 #include "core/text.h"
 #include "platform/log.h"
-#include "sql/script.h"
+#include "sql/syntax/script.h"
 
 namespace millrace::mysql {
 

@@ -6,7 +6,7 @@
 #include "core/text.h"
 #include "service/stream/options.h"
 #include "service/stream/target.h"
-#include "sql/stream_parser.h"
+#include "sql/syntax/stream_parser.h"
 
 namespace millrace::stream {
 namespace {

@@ -1,4 +1,4 @@
-#include "sql/stream_parser.h"
+#include "sql/syntax/stream_parser.h"
 
 #include <algorithm>
 #include <array>
@@ -6,10 +6,10 @@
 
 #include "core/error.h"
 #include "core/text.h"
-#include "sql/job_parser.h"
-#include "sql/mysql_spellings.h"
-#include "sql/statement_limits.h"
-#include "sql/table_references.h"
+#include "sql/syntax/job_parser.h"
+#include "sql/syntax/mysql_spellings.h"
+#include "sql/syntax/statement_limits.h"
+#include "sql/syntax/table_references.h"
 
 namespace millrace::sql {
 namespace {

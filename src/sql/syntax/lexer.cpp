@@ -1,4 +1,4 @@
-#include "sql/lexer.h"
+#include "sql/syntax/lexer.h"
 
 #include <algorithm>
 

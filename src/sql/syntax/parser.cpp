@@ -1,16 +1,16 @@
-#include "sql/parser.h"
+#include "sql/syntax/parser.h"
 
 #include <array>
 #include <initializer_list>
 
 #include "core/error.h"
 #include "core/text.h"
-#include "sql/catalog_parser.h"
-#include "sql/job_parser.h"
-#include "sql/statement_limits.h"
-#include "sql/table_parser.h"
-#include "sql/token_cursor.h"
-#include "sql/user_parser.h"
+#include "sql/syntax/catalog_parser.h"
+#include "sql/syntax/job_parser.h"
+#include "sql/syntax/statement_limits.h"
+#include "sql/syntax/table_parser.h"
+#include "sql/syntax/token_cursor.h"
+#include "sql/syntax/user_parser.h"
 
 namespace millrace::sql {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "sql/statement.h"
-#include "sql/token_cursor.h"
+#include "sql/syntax/statement.h"
+#include "sql/syntax/token_cursor.h"
 
 // Each starts after the statement's first words, such as CREATE USER.
 namespace millrace::sql {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/job_definition.h"
-#include "sql/token_cursor.h"
+#include "sql/syntax/token_cursor.h"
 
 // The statements that read from cdc_stream.
 namespace millrace::sql {

@@ -1,4 +1,4 @@
-#include "sql/script.h"
+#include "sql/syntax/script.h"
 
 namespace millrace::sql {
 namespace {

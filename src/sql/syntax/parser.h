@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "sql/statement.h"
+#include "sql/syntax/statement.h"
 
 namespace millrace::sql {
 

@@ -1,4 +1,4 @@
-#include "sql/table_references.h"
+#include "sql/syntax/table_references.h"
 
 #include <algorithm>
 #include <array>
@@ -8,7 +8,7 @@
 
 #include "core/error.h"
 #include "core/text.h"
-#include "sql/statement_limits.h"
+#include "sql/syntax/statement_limits.h"
 
 namespace millrace::sql {
 namespace {

@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "sql/lexer.h"
+#include "sql/syntax/lexer.h"
 
 // What drivers write for MySQL, in SQLite's words. None of it changes how a query is built.
 namespace millrace::sql {

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "sql/lexer.h"
-#include "sql/statement.h"
+#include "sql/syntax/lexer.h"
+#include "sql/syntax/statement.h"
 
 namespace millrace::sql {
 

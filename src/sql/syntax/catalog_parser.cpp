@@ -1,6 +1,6 @@
-#include "sql/catalog_parser.h"
+#include "sql/syntax/catalog_parser.h"
 
-#include "sql/job_parser.h"
+#include "sql/syntax/job_parser.h"
 
 namespace millrace::sql {
 namespace {

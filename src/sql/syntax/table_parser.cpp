@@ -1,4 +1,4 @@
-#include "sql/table_parser.h"
+#include "sql/syntax/table_parser.h"
 
 #include <algorithm>
 #include <array>
@@ -8,7 +8,7 @@
 
 #include "core/error.h"
 #include "core/text.h"
-#include "sql/job_parser.h"
+#include "sql/syntax/job_parser.h"
 
 namespace millrace::sql {
 namespace {

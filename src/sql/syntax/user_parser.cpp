@@ -1,4 +1,4 @@
-#include "sql/user_parser.h"
+#include "sql/syntax/user_parser.h"
 
 #include "core/error.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "sql/statement.h"
-#include "sql/token_cursor.h"
+#include "sql/syntax/statement.h"
+#include "sql/syntax/token_cursor.h"
 
 // The job statements. Each function starts after the word JOB.
 namespace millrace::sql {

@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "core/value.h"
-#include "sql/lexer.h"
+#include "sql/syntax/lexer.h"
 
 // Work on SQL text that needs its tokens but not its grammar.
 namespace millrace::sql {

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "core/table_provider.h"
-#include "sql/lexer.h"
-#include "sql/statement.h"
+#include "sql/syntax/lexer.h"
+#include "sql/syntax/statement.h"
 
 namespace millrace::sql {
 

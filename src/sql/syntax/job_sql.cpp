@@ -1,10 +1,10 @@
-#include "sql/job_sql.h"
+#include "sql/syntax/job_sql.h"
 
 #include <algorithm>
 
 #include "core/text.h"
-#include "sql/lexer.h"
-#include "sql/stream_parser.h"
+#include "sql/syntax/lexer.h"
+#include "sql/syntax/stream_parser.h"
 
 namespace millrace::sql {
 namespace {

@@ -1,4 +1,4 @@
-#include "sql/mysql_spellings.h"
+#include "sql/syntax/mysql_spellings.h"
 
 #include <array>
 #include <vector>

@@ -1,10 +1,10 @@
-#include "sql/token_cursor.h"
+#include "sql/syntax/token_cursor.h"
 
 #include <algorithm>
 
 #include "core/error.h"
 #include "core/text.h"
-#include "sql/statement_limits.h"
+#include "sql/syntax/statement_limits.h"
 
 namespace millrace::sql {
 namespace {

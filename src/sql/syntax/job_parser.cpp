@@ -1,11 +1,11 @@
-#include "sql/job_parser.h"
+#include "sql/syntax/job_parser.h"
 
 #include <algorithm>
 #include <array>
 
 #include "core/error.h"
 #include "core/text.h"
-#include "sql/stream_parser.h"
+#include "sql/syntax/stream_parser.h"
 
 namespace millrace::sql {
 namespace {

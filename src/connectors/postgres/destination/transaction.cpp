@@ -21,7 +21,6 @@ bool repays_copy(const RowSelection& rows) {
   return bytes >= kBytesMin;
 }
 
-// An audit keeps the source's rows in the shadow, where the log's changes are made too.
 class Transaction final : public DestinationTransaction {
  public:
   Transaction(Site& site, const std::function<void()>& while_waiting)
@@ -212,6 +211,7 @@ class Transaction final : public DestinationTransaction {
   std::vector<TableName> names_of(const FollowedTable& table) const {
     std::vector<TableName> names;
     if (!table.shadowed) names.push_back(site_.target_of(table));
+    // An audit keeps the source's rows in the shadow, where the log's changes are made too.
     if (table.shadowed || table.has_keyed_audit()) names.push_back(site_.shadow_of(table));
     return names;
   }

@@ -1,9 +1,9 @@
 millrace_folder(service/access USES ${base} LINKS OpenSSL::Crypto)
 millrace_folder(service/stream USES ${base} sql sql/syntax connectors/sqlite)
 millrace_folder(service/engine
-                USES ${base} metadata persist replication scheduler sql sql/syntax stats service/access
-                     service/stream connectors/mysql connectors/mysql/query connectors/postgres
-                     connectors/postgres/query connectors/sqlite
+                USES ${base} metadata persist replication scheduler sql sql/syntax stats
+                     service/access service/stream connectors/mysql connectors/mysql/query
+                     connectors/postgres connectors/postgres/query connectors/sqlite
                 LINKS ${CMAKE_DL_LIBS})
 target_compile_definitions(millrace_service_engine PUBLIC MILLRACE_VERSION="${PROJECT_VERSION}")
 millrace_folder(service/net USES ${base} LINKS Boost::headers OpenSSL::SSL)
@@ -13,8 +13,8 @@ millrace_folder(service/monitor USES ${base} sql service/http)
 millrace_embed(millrace_service_monitor dashboard dashboard_files.inc)
 millrace_folder(service/sync USES ${base} metadata sql service/engine)
 millrace_folder(service/cli
-                USES ${base} sql sql/syntax connectors/mysql service/access service/engine service/http
-                     service/monitor service/mysql service/net service/sync
+                USES ${base} sql sql/syntax connectors/mysql service/access service/engine
+                     service/http service/monitor service/mysql service/net service/sync
                 LINKS PkgConfig::libmariadb PkgConfig::libedit)
 
 add_library(millrace_main OBJECT cli/main.cpp)

@@ -71,8 +71,8 @@ TEST_F(PostgresTls, NamesAFileThatItCannotUse) {
   EXPECT_THAT(bed_.refusal_of_job({{"ssl_mode", "require"}, {"ssl_rootcert", folder / "absent"}}),
               testing::ContainsRegex("ssl_rootcert is .*absent"));
   const std::string key = folder / "locked.key";
-  output_of({"openssl", "genpkey", "-algorithm", "ed25519", "-aes128", "-pass", "pass:word", "-out",
-             key});
+  output_of({.words = {"openssl", "genpkey", "-algorithm", "ed25519", "-aes128", "-pass",
+                       "pass:word", "-out", key}});
   EXPECT_THAT(bed_.refusal_of_job({{"ssl_cert", certificate}, {"ssl_key", key}}),
               testing::HasSubstr("passphrase"));
 }

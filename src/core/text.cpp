@@ -75,6 +75,13 @@ std::string quote(std::string_view text, char mark) {
   return quoted += mark;
 }
 
+std::string as_typed(std::string_view name) {
+  const bool is_plain = !name.empty() && !is_digit(name.front()) &&
+                        to_lower(name).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") ==
+                            std::string::npos;
+  return is_plain ? std::string(name) : quote(name, '`');
+}
+
 void append_json_string(std::string& out, std::string_view text) {
   out += '"';
   for (const char c : text) {

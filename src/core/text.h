@@ -28,6 +28,8 @@ std::vector<std::string_view> split_unquoted(std::string_view text, char separat
 
 // Encloses `text` in `mark`, doubling the marks inside: SQL's rule for names and strings.
 std::string quote(std::string_view text, char mark = '"');
+// A name as it must be typed in a statement: in backticks unless it is a plain word.
+std::string as_typed(std::string_view name);
 
 // Appends `text` as a JSON string, quotes included.
 void append_json_string(std::string& out, std::string_view text);

@@ -140,7 +140,7 @@ void Scheduler::pause(JobId id) {
   const std::string& name = job.record->definition.name;
   const Failure paused{
       Reason::kPausedByUser,
-      fmt::format("the job was paused. Run RESUME JOB {} to go on.", quote(name, '`'))};
+      fmt::format("the job was paused. Run RESUME JOB {} to go on.", as_typed(name))};
   store_.commit({id, StatusChanged{JobStatus::kPaused, paused, 0, control_.end_session(job)}});
   job.owes_publication = !job.record->definition.target_catalog.empty() && !job.record->finishing;
   log_event(job, "was paused");

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "core/job_options.h"
+#include "core/text.h"
 
 namespace millrace {
 namespace {
@@ -100,6 +101,12 @@ TEST(Endpoint, MasksEveryOtherPlaceForAPassword) {
   EXPECT_EQ(without_secrets(
                 Properties{{"PASSWORD", "secret"}, {"uri", "x://a:secret@b"}, {"user", "me"}}),
             (Properties{{"PASSWORD", "***"}, {"uri", "x://a:***@b"}, {"user", "me"}}));
+}
+
+TEST(Text, QuotesOnlyTheNamesThatNeedIt) {
+  EXPECT_EQ(as_typed("Shop_2"), "Shop_2");
+  EXPECT_EQ(as_typed("2nd"), "`2nd`");
+  EXPECT_EQ(as_typed("a`b c"), "`a``b c`");
 }
 
 TEST(Options, HaveDefaultsAndUnits) {

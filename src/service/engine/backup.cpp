@@ -121,7 +121,7 @@ void pause_jobs(StoredState& state) {
                    fmt::format("this data folder is a backup. Once the original is stopped for "
                                "good, run RESUME JOB {}. Until then, do not resume or resync "
                                "the job: both have one slot on the source.",
-                               quote(job.definition.name, '`'))};
+                               as_typed(job.definition.name))};
   }
 }
 

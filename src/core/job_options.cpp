@@ -165,6 +165,8 @@ void read_target_properties(PropertyReader& reader, JobOptions& options) {
   options.existing_tables =
       reader.choice<ExistingTables>("existing_tables", {"refuse", "replace", "merge"})
           .value_or(options.copies_rows() ? ExistingTables::kRefuse : ExistingTables::kMerge);
+  options.snapshot_retention_seconds =
+      reader.seconds("snapshot_retention").value_or(options.snapshot_retention_seconds);
   reader.text("target_name");
   reader.report_others();
 }

@@ -122,6 +122,15 @@ TEST(Options, HaveDefaultsAndUnits) {
   EXPECT_EQ(options_of({}, findings).existing_tables, ExistingTables::kRefuse);
 }
 
+TEST(Options, ATargetsSnapshotRetentionWinsOverTheJobs) {
+  Findings findings;
+  const JobOptions options = options_of(
+      {.properties = {{"snapshot_retention", "1m"}}, .target = {{"snapshot_retention", "2h"}}},
+      findings);
+  EXPECT_THAT(findings.problems(), IsEmpty());
+  EXPECT_EQ(options.snapshot_retention_seconds, 7200);
+}
+
 TEST(Options, EachMistakeIsNamedWithoutThePassword) {
   const std::vector<std::pair<JobDefinition, std::string>> mistakes = {
       {{.source = {{"url", "me:secret@db"}, {"user", "me"}}}, "not of the form"},

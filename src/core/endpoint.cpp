@@ -180,7 +180,7 @@ void read_parameters(Properties parameters, Endpoint& endpoint, Findings& findin
     } else if (name == "ssl-key") {
       endpoint.ssl_key = value;
     } else if ((name == "channel_binding" || name == "channelbinding") && value == "require" &&
-               endpoint.scheme.starts_with("postgres")) {
+               endpoint.is_postgres()) {
       endpoint.requires_channel_binding = true;
     } else {
       report_unread_parameter(name, value, findings);
@@ -202,6 +202,21 @@ void read_url(std::string_view url, Endpoint& endpoint, Findings& findings) {
   read_address(parts->address, endpoint, findings);
   endpoint.database = percent_decoded(parts->path);
   read_parameters(url_parameters(parts->query), endpoint, findings);
+}
+
+void report_idle_certificates(const Endpoint& endpoint, Findings& findings) {
+  if (endpoint.ssl_mode == SslMode::kDisable || endpoint.ssl_mode == SslMode::kVerifyFull) return;
+  const bool names_authority = !endpoint.ssl_rootcert.empty();
+  if (endpoint.names_system_authorities()) {
+    findings.problem("ssl_rootcert is system, which needs ssl_mode verify-full.");
+  } else if (endpoint.ssl_mode == SslMode::kPrefer &&
+             (names_authority || !endpoint.ssl_cert.empty())) {
+    findings.warning(
+        "a certificate is named, but ssl_mode is prefer, which checks none and accepts plain "
+        "text. Set it to verify-full.");
+  } else if (names_authority && !endpoint.verifies_server()) {
+    findings.warning("ssl_rootcert has no effect with ssl_mode require. Set that to verify-full.");
+  }
 }
 
 }  // namespace
@@ -245,15 +260,7 @@ Endpoint parse_endpoint(const Properties& properties, Findings& findings) {
   if (const auto mode = properties.find("ssl_mode"); mode != properties.end()) {
     read_ssl_mode(mode->second, endpoint, findings);
   }
-  const bool names_certificate = !endpoint.ssl_rootcert.empty() || !endpoint.ssl_cert.empty();
-  if (names_certificate && endpoint.ssl_mode == SslMode::kPrefer) {
-    findings.warning(
-        "a certificate is named, but ssl_mode is prefer, which checks none and accepts plain "
-        "text. Set it to verify-full.");
-  }
-  if (!endpoint.ssl_rootcert.empty() && endpoint.ssl_mode == SslMode::kRequire &&
-      !endpoint.scheme.starts_with("postgres"))
-    findings.warning("ssl_rootcert has no effect with ssl_mode require. Set that to verify-full.");
+  report_idle_certificates(endpoint, findings);
   if (endpoint.user.empty()) findings.problem("no user is given. Set \"user\".");
   if (!endpoint.password.empty() && !endpoint.password_file.empty()) {
     findings.problem("give either a password or \"password_file\", not both.");
@@ -263,9 +270,16 @@ Endpoint parse_endpoint(const Properties& properties, Findings& findings) {
 
 void warn_of_weaker_tls(const Properties& before, const Properties& after, Findings& findings) {
   Findings ignored;
-  const SslMode was = parse_endpoint(before, ignored).ssl_mode;
-  if (const SslMode is = parse_endpoint(after, ignored).ssl_mode; is < was)
-    findings.warning("ssl_mode was {}, and is now only {}.", to_string(was), to_string(is));
+  const Endpoint was = parse_endpoint(before, ignored);
+  const Endpoint is = parse_endpoint(after, ignored);
+  if (is.ssl_mode < was.ssl_mode) {
+    findings.warning("ssl_mode was {}, and is now only {}.", to_string(was.ssl_mode),
+                     to_string(is.ssl_mode));
+  } else if (was.verifies_server() && !is.verifies_server()) {
+    findings.warning("ssl_rootcert is gone, so the server's certificate is no longer checked.");
+  }
+  if (was.requires_channel_binding && !is.requires_channel_binding)
+    findings.warning("channel_binding is no longer required.");
 }
 
 std::string mask_url(std::string_view url) {

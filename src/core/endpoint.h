@@ -30,6 +30,16 @@ struct Endpoint {
   std::string ssl_cert;
   std::string ssl_key;
   bool requires_channel_binding = false;  // PostgreSQL only
+
+  bool is_postgres() const { return scheme.starts_with("postgres"); }
+  // Whether the server's certificate is sure to be checked. libpq also checks it under `require`,
+  // if it is given an authority.
+  bool verifies_server() const {
+    return ssl_mode >= SslMode::kVerifyCa ||
+           (ssl_mode == SslMode::kRequire && is_postgres() && !ssl_rootcert.empty());
+  }
+  // From version 16, libpq takes that word for the system's authorities.
+  bool names_system_authorities() const { return is_postgres() && ssl_rootcert == "system"; }
 };
 
 // What follows a URL's `?`, decoded, with the names in lower case.

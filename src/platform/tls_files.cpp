@@ -19,9 +19,9 @@ std::ifstream open_named(std::string_view property, const std::string& path, Rea
 
 void require_tls_files(const Endpoint& endpoint, Reason reason) {
   if (endpoint.ssl_mode == SslMode::kDisable) return;
-  // From version 16, libpq takes that word for the system's authorities.
-  if (endpoint.ssl_mode > SslMode::kPrefer && !endpoint.ssl_rootcert.empty() &&
-      endpoint.ssl_rootcert != "system")
+  const bool trusts_system =
+      endpoint.names_system_authorities() && endpoint.ssl_mode == SslMode::kVerifyFull;
+  if (endpoint.verifies_server() && !endpoint.ssl_rootcert.empty() && !trusts_system)
     open_named("ssl_rootcert", endpoint.ssl_rootcert, reason);
   if (!endpoint.ssl_cert.empty()) open_named("ssl_cert", endpoint.ssl_cert, reason);
   if (endpoint.ssl_key.empty()) return;

@@ -26,7 +26,7 @@ TEST_F(MysqlTls, EachModeEncryptsAsItSays) {
   EXPECT_THAT(bed_.refusal_of_job({{"ssl_cert", certificate + ".absent"}}),
               testing::ContainsRegex("ssl_cert is .*absent"));
   run_job_with({});
-  run_job_with({{"ssl_mode", "require"}});
+  run_job_with({{"ssl_mode", "require"}, {"ssl_rootcert", "never-read.crt"}});
   run_job_with({{"ssl_mode", "verify-full"}, {"ssl_rootcert", certificate}});
 }
 

@@ -198,7 +198,7 @@ void ask_for_tls(MYSQL* connection, const Endpoint& endpoint) {
   const my_bool verify = must_verify_host(endpoint) ? 1 : 0;
   mysql_options(connection, MYSQL_OPT_SSL_ENFORCE, &enforce);
   mysql_options(connection, MYSQL_OPT_SSL_VERIFY_SERVER_CERT, &verify);
-  if (endpoint.ssl_mode >= SslMode::kVerifyCa) set_path(MYSQL_OPT_SSL_CA, endpoint.ssl_rootcert);
+  if (endpoint.verifies_server()) set_path(MYSQL_OPT_SSL_CA, endpoint.ssl_rootcert);
   set_path(MYSQL_OPT_SSL_CERT, endpoint.ssl_cert);
   set_path(MYSQL_OPT_SSL_KEY, endpoint.ssl_key);
 }

@@ -72,10 +72,11 @@ export const tableTotal = (job) => tablesIn(job, ...Object.keys(job.TableCounts)
 function notices(job) {
   const stale = tablesIn(job, "NEEDS_RESYNC");
   const skipped = tablesIn(job, "SKIPPED");
+  const typed = /^[a-z_]\w*$/i.test(job.Name) ? job.Name : `\`${job.Name.replace(/`/g, "``")}\``;
   return [
     job.ErrorMsg !== null && notice(job.Health, job.ErrorMsg.reason, job.ErrorMsg.msg),
     stale > 0 && notice("NEEDS_RESYNC", `${count(stale)} NEEDS_RESYNC`,
-      `Such a table is frozen. Run RESYNC JOB ${job.Name} TABLE with its name.`),
+      `Such a table is frozen. Run RESYNC JOB ${typed} TABLE with its name.`),
     skipped > 0 && notice("SKIPPED", `${count(skipped)} SKIPPED`,
       "Such a table is not copied. Its note says why."),
   ];

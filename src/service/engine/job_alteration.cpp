@@ -51,7 +51,7 @@ void warn_of_unpurged(const JobRecord& job, Findings& findings) {
         "the job is paused, so its copies keep all their columns until it runs again.");
   for (const auto& [id, table] : job.tables) {
     const TableSummary& summary = table.summary;
-    if (summary.state == TableState::kLive || is_loading(summary.state)) continue;
+    if (is_followed(summary.state)) continue;
     findings.warning("{} is {}, so any copy of it keeps all its columns until it is copied again.",
                      summary.name.qualified(), to_string(summary.state));
   }

@@ -1,5 +1,6 @@
 // DROP JOB: lets go of both ends, and only then forgets the job.
 
+#include "core/text.h"
 #include "platform/failpoint.h"
 #include "service/engine/connectors.h"
 #include "service/engine/job_statements.h"
@@ -62,7 +63,7 @@ std::vector<std::string> JobStatements::leave_to_original(const JobSpec& spec, b
     throw Error(Reason::kInvalid,
                 "job {0} is from a backup, and the original may still be using its slot. DROP JOB "
                 "{0} FORCE removes it from this data folder alone.",
-                spec.definition.name);
+                as_typed(spec.definition.name));
   }
   if (spec.definition.target_catalog.empty()) connectors_.make_destination(spec)->release();
   connectors_.remove_files(spec);
@@ -86,7 +87,7 @@ std::vector<std::string> JobStatements::let_go(const JobSpec& spec,
       throw Error(error.reason(),
                   "job {0} was not dropped, because it could not clean up {1}: {2} To drop it "
                   "anyway, run DROP JOB {0} FORCE.",
-                  spec.definition.name, where, error.what());
+                  as_typed(spec.definition.name), where, error.what());
     }
   };
   const bool source_is_clean =

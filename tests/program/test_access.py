@@ -164,9 +164,9 @@ class Tls(Guarded):
         other = make_certificate(self.folder, "other")[0]
         self.assert_refused(service.attempt("SELECT 1", *verify, other), "--ssl-ca")
         self.assert_refused(service.attempt("SELECT 1", *verify, f"{other}.absent"), "--ssl-ca")
-        no_mode = [*service.login, "--ssl-ca"]
-        self.assertEqual(service.sql("SELECT 1", *no_mode, self.certificate), "1")
-        self.assert_refused(service.attempt("SELECT 1", *no_mode, other), "--ssl-ca")
+        unverified = service.attempt("SELECT 1", *service.login, "--ssl-ca", other)
+        self.assert_done(unverified)
+        self.assertIn("warning: --ssl-ca has no effect", unverified.stderr)
         self.assert_refused(service.attempt("SELECT 1", *service.login, "--ssl-mode", "disable"),
                             "only TLS")
         for client in CLIENTS:

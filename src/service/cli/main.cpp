@@ -161,13 +161,12 @@ void add_sql_command(CLI::App& app, SqlOptions& options) {
   command->add_option("--user", address.user, "User to log in as")->type_name("NAME");
   command->add_option("--password-file", options.password_file, "Else a terminal asks, if need be")
       ->type_name("FILE");
-  const CLI::Option* ssl_mode = add_choice(
-      "--ssl-mode", "MODE", "disable, prefer (default), require, verify-ca or verify-full",
-      [&](const std::string& name) {
-        const std::optional<SslMode> mode = ssl_mode_named(name);
-        if (!mode) throw CLI::ValidationError("--ssl-mode", "'" + name + "' is no mode");
-        address.ssl_mode = *mode;
-      });
+  add_choice("--ssl-mode", "MODE", "disable, prefer (default), require, verify-ca or verify-full",
+             [&](const std::string& name) {
+               const std::optional<SslMode> mode = ssl_mode_named(name);
+               if (!mode) throw CLI::ValidationError("--ssl-mode", "'" + name + "' is no mode");
+               address.ssl_mode = *mode;
+             });
   command->add_option("--ssl-ca", address.ssl_ca, "Certificate to verify the service's with")
       ->type_name("FILE");
   const std::map<std::string, OutputFormat> formats{
@@ -175,11 +174,7 @@ void add_sql_command(CLI::App& app, SqlOptions& options) {
   add_choice("--format", "FORMAT", "table (default on a terminal), tsv or json",
              [&, formats](const std::string& name) { options.format = formats.at(to_lower(name)); })
       ->check(one_of({"table", "tsv", "json"}));
-  command->callback([&options, ssl_mode] {
-    if (ssl_mode->empty() && !options.address.ssl_ca.empty())
-      options.address.ssl_mode = SslMode::kVerifyCa;
-    run_sql(options);
-  });
+  command->callback([&options] { run_sql(options); });
 }
 
 void add_sync_command(CLI::App& app, Invocation& run) {

@@ -54,6 +54,10 @@ void run_script(ServiceClient& client, std::string_view script, OutputFormat for
 
 void run_sql(const SqlOptions& options) {
   ServiceAddress address = options.address;
+  if (!address.ssl_ca.empty() && address.ssl_mode < SslMode::kVerifyCa) {
+    std::cerr << "warning: --ssl-ca has no effect with --ssl-mode " << to_string(address.ssl_mode)
+              << ". Set that to verify-full.\n";
+  }
   if (!options.password_file.empty()) address.password = read_password_file(options.password_file);
   const OutputFormat format = options.format.value_or(
       isatty(STDOUT_FILENO) != 0 ? OutputFormat::kTable : OutputFormat::kTsv);

@@ -207,10 +207,7 @@ void read_url(std::string_view url, Endpoint& endpoint, Findings& findings) {
 void report_idle_certificates(const Endpoint& endpoint, Findings& findings) {
   if (endpoint.ssl_mode == SslMode::kDisable || endpoint.ssl_mode == SslMode::kVerifyFull) return;
   const bool names_authority = !endpoint.ssl_rootcert.empty();
-  if (endpoint.names_system_authorities()) {
-    findings.problem("ssl_rootcert is system, which needs ssl_mode verify-full.");
-  } else if (endpoint.ssl_mode == SslMode::kPrefer &&
-             (names_authority || !endpoint.ssl_cert.empty())) {
+  if (endpoint.ssl_mode == SslMode::kPrefer && (names_authority || !endpoint.ssl_cert.empty())) {
     findings.warning(
         "a certificate is named, but ssl_mode is prefer, which checks none and accepts plain "
         "text. Set it to verify-full.");

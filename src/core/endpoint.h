@@ -38,9 +38,10 @@ struct Endpoint {
     return ssl_mode >= SslMode::kVerifyCa ||
            (ssl_mode == SslMode::kRequire && is_postgres() && !ssl_rootcert.empty());
   }
-  // From version 16, libpq takes that word for the system's authorities.
-  bool names_system_authorities() const { return is_postgres() && ssl_rootcert == "system"; }
 };
+
+// From version 16, libpq takes this `ssl_rootcert` for the machine's authorities, not for a file.
+inline constexpr std::string_view kSystemAuthorities = "system";
 
 // What follows a URL's `?`, decoded, with the names in lower case.
 Properties url_parameters(std::string_view query);

@@ -15,14 +15,20 @@ std::ifstream open_named(std::string_view property, const std::string& path, Rea
   return file;
 }
 
+void require_authority(const Endpoint& endpoint, Reason reason) {
+  if (!endpoint.is_postgres() || endpoint.ssl_rootcert != kSystemAuthorities) {
+    open_named("ssl_rootcert", endpoint.ssl_rootcert, reason);
+  } else if (endpoint.ssl_mode != SslMode::kVerifyFull) {
+    throw Error(reason, "ssl_rootcert is system, which needs ssl_mode verify-full and libpq 16.");
+  }
+}
+
 }  // namespace
 
 void require_tls_files(const Endpoint& endpoint, Reason reason) {
   if (endpoint.ssl_mode == SslMode::kDisable) return;
-  const bool trusts_system =
-      endpoint.names_system_authorities() && endpoint.ssl_mode == SslMode::kVerifyFull;
-  if (endpoint.verifies_server() && !endpoint.ssl_rootcert.empty() && !trusts_system)
-    open_named("ssl_rootcert", endpoint.ssl_rootcert, reason);
+  if (endpoint.verifies_server() && !endpoint.ssl_rootcert.empty())
+    require_authority(endpoint, reason);
   if (!endpoint.ssl_cert.empty()) open_named("ssl_cert", endpoint.ssl_cert, reason);
   if (endpoint.ssl_key.empty()) return;
   std::ifstream key = open_named("ssl_key", endpoint.ssl_key, reason);

@@ -95,16 +95,6 @@ TEST(Endpoint, WarnsOfProtectionThatANewUrlDropsUnderTheSameMode) {
               ElementsAre(HasSubstr("no longer checked"), HasSubstr("channel_binding")));
 }
 
-TEST(Endpoint, TakesTheSystemsAuthoritiesOnlyToVerifyInFull) {
-  const std::string url = "postgres://me@db/shop?sslrootcert=system&sslmode=";
-  EXPECT_TRUE(endpoint_of({{"url", url + "verify-full"}}).verifies_server());
-  for (const char* mode : {"prefer", "require", "verify-ca"}) {
-    Findings findings;
-    parse_endpoint({{"url", url + mode}}, findings);
-    EXPECT_THAT(findings.problems(), ElementsAre(HasSubstr("needs ssl_mode verify-full"))) << mode;
-  }
-}
-
 TEST(Endpoint, TakesAndMasksUnescapedPasswords) {
   for (const std::string password : {"plain", "a@b", "a/b", "a?b", "a:b", "a=b", "a&b", "100%"}) {
     const std::string url = "postgres://me:" + password + "@db:1/shop?sslmode=require";

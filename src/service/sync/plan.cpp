@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <fstream>
 
+#include "core/endpoint.h"
 #include "core/job_options.h"
 #include "core/text.h"
 #include "core/user.h"
@@ -41,8 +42,8 @@ std::string postgres_address(const std::string& url) {
 
 // A later run may start in another folder.
 std::string lasting_value(std::string_view key, std::string_view value) {
-  const bool is_path =
-      key == "password_file" || key == "ssl_rootcert" || key == "ssl_cert" || key == "ssl_key";
+  const bool is_path = key == "password_file" || key == "ssl_cert" || key == "ssl_key" ||
+                       (key == "ssl_rootcert" && value != kSystemAuthorities);
   return is_path && !value.empty() ? fs::absolute(value).string() : std::string(value);
 }
 

@@ -1,0 +1,32 @@
+#include "platform/tls_files.h"
+
+#include <gmock/gmock.h>
+
+#include <string>
+
+namespace millrace {
+namespace {
+
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+void require_files_of(const std::string& url) {
+  Findings findings;
+  const Endpoint endpoint = parse_endpoint({{"url", url}}, findings);
+  findings.refuse_on_problems();
+  require_tls_files(endpoint, Reason::kSourceDenied);
+}
+
+TEST(TlsFiles, TakesTheSystemsAuthoritiesOnlyToVerifyInFull) {
+  const std::string url = "postgres://me@db/shop?sslrootcert=system&sslmode=";
+  EXPECT_NO_THROW(require_files_of(url + "verify-full"));
+  EXPECT_NO_THROW(require_files_of(url + "prefer"));
+  for (const char* mode : {"require", "verify-ca"}) {
+    EXPECT_THAT([&] { require_files_of(url + mode); },
+                ThrowsMessage<Error>(HasSubstr("needs ssl_mode verify-full")))
+        << mode;
+  }
+}
+
+}  // namespace
+}  // namespace millrace

@@ -2,10 +2,11 @@ if(NOT TARGET lake_module)
   return()
 endif()
 
-add_library(fuzz_targets STATIC binlog.cpp mysql_protocol.cpp postgres.cpp sql.cpp stored.cpp
-                                targets.cpp)
+add_library(fuzz_targets STATIC binlog.cpp mysql_protocol.cpp postgres.cpp scalars.cpp
+                                settings.cpp sql.cpp stored.cpp targets.cpp)
 target_link_libraries(fuzz_targets PUBLIC millrace_connectors_lake millrace_connectors_mysql
-    millrace_connectors_postgres millrace_persist millrace_service_mysql test_support)
+    millrace_connectors_postgres millrace_persist millrace_service_cli millrace_service_mysql
+    test_support)
 
 millrace_test_program(fuzz_tests seeds_test.cpp)
 target_link_libraries(fuzz_tests PRIVATE fuzz_targets)

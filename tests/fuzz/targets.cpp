@@ -26,8 +26,9 @@ bool Target::accepts(std::string_view input) const {
 
 std::vector<Target> all_targets() {
   log::set_level(log::Level::kOff);
-  return {sql_target(),    mysql_protocol_target(), pgoutput_target(), copy_target(),
-          binlog_target(), binlog_values_target(),  edit_log_target(), avro_target()};
+  return {sql_target(),     mysql_protocol_target(), pgoutput_target(), copy_target(),
+          binlog_target(),  binlog_values_target(),  edit_log_target(), avro_target(),
+          scalars_target(), settings_target()};
 }
 
 std::vector<std::string> pieces_of(std::string_view input, std::size_t at_least) {

@@ -26,6 +26,8 @@ Target binlog_target();
 Target binlog_values_target();
 Target edit_log_target();
 Target avro_target();
+Target scalars_target();
+Target settings_target();
 std::vector<Target> all_targets();
 
 // An input of several messages has marks between them, which survive a change of length.

@@ -14,7 +14,18 @@ namespace {
 constexpr int kPagesPerCheckpoint = 512;
 constexpr int kLogPagesMax = 3072;
 
-constexpr const char* kCheckpointSql = "PRAGMA synchronous = FULL; PRAGMA wal_checkpoint(PASSIVE)";
+// SQLite syncs the file only in the checkpoint that catches up. The writer waits for that one, so
+// the others must not leave their pages to it.
+void checkpoint_and_sync(const std::filesystem::path& path) {
+  sqlite::Connection connection(path, sqlite::Connection::Mode::kReadWrite);
+  connection.execute("PRAGMA synchronous = FULL; PRAGMA wal_checkpoint(PASSIVE)");
+  // Through SQLite's descriptor, since closing another would drop the process's locks on the file.
+  sqlite3_file* file = nullptr;
+  sqlite3_file_control(connection.handle(), "main", SQLITE_FCNTL_FILE_POINTER,
+                       static_cast<void*>(&file));
+  if (file->pMethods->xSync(file, SQLITE_SYNC_NORMAL) != SQLITE_OK)
+    throw Error(Reason::kStorageError, "cannot sync {}.", path.string());
+}
 
 }  // namespace
 
@@ -38,7 +49,7 @@ void Checkpointer::after_commit(int pages) noexcept try {
   pages_at_last_ = pages;
   running_ = std::async(std::launch::async, [this] {
     try {
-      sqlite::Connection(path_, sqlite::Connection::Mode::kReadWrite).execute(kCheckpointSql);
+      checkpoint_and_sync(path_);
     } catch (const Error& error) {
       log::warning("a checkpoint failed: {}", error.what());
     }

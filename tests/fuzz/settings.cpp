@@ -33,8 +33,8 @@ Target settings_target() {
           {input_of({"# c\nport = 1\nData_Dir = /a b\n",
                      "postgres://me:p%40w@[::1]:5/shop?sslmode=verify-ca&sslrootcert=ca"}),
            input_of({"", "jdbc:postgres://db/shop?user=me&ssl", "schema", "public, s*",
-                     "include_tables", R"(orders, "s.t".*)", "table.orders.exclude_columns", "a, b*",
-                     "target_name", "{schema}_{table}"}),
+                     "include_tables", R"(orders, "s.t".*)", "table.orders.exclude_columns",
+                     "a, b*", "target_name", "{schema}_{table}"}),
            input_of({"", "postgres://me@db/shop", "keyless_max_bytes", "2 MiB",
                      "snapshot_retention", "30d", "max_interval", "5", "offset", "latest"})}};
 }

@@ -2,6 +2,7 @@
 
 #include <exception>
 #include <functional>
+#include <future>
 #include <memory>
 #include <mutex>
 #include <utility>
@@ -37,19 +38,33 @@ class Pool {
 
   explicit Pool(std::function<std::unique_ptr<T>()> make) : make_(std::move(make)) {}
 
-  Lease take() {
-    std::unique_ptr<T> item;
+  Lease take() { return Lease(*this, take_for_good()); }
+
+  std::unique_ptr<T> take_for_good() {
+    std::future<std::unique_ptr<T>> coming;
     if (const std::lock_guard lock(mutex_); !idle_.empty()) {
-      item = std::move(idle_.back());
+      std::unique_ptr<T> item = std::move(idle_.back());
       idle_.pop_back();
+      return item;
+    } else if (!coming_.empty()) {
+      coming = std::move(coming_.back());
+      coming_.pop_back();
     }
-    return Lease(*this, item ? std::move(item) : make_());
+    return coming.valid() ? coming.get() : make_();
+  }
+
+  // Starts to make one more on another thread. If that fails, the one who takes it gets the error.
+  void make_ahead() {
+    const std::lock_guard lock(mutex_);
+    coming_.push_back(std::async(std::launch::async, make_));
   }
 
   // Destroys all but `keep` of those not in use.
   void trim(std::size_t keep = 0) {
     std::vector<std::unique_ptr<T>> surplus;
+    std::vector<std::future<std::unique_ptr<T>>> unwanted;
     const std::lock_guard lock(mutex_);
+    unwanted.swap(coming_);
     for (; idle_.size() > keep; idle_.pop_back()) surplus.push_back(std::move(idle_.back()));
   }
 
@@ -57,6 +72,7 @@ class Pool {
   std::function<std::unique_ptr<T>()> make_;
   std::mutex mutex_;
   std::vector<std::unique_ptr<T>> idle_;
+  std::vector<std::future<std::unique_ptr<T>>> coming_;
 };
 
 }  // namespace millrace

@@ -34,7 +34,7 @@ bool replays_safely(int version) {
 
 // Whether the rest of the log is worth a query, and not too much for one.
 bool suits_a_query(Link& link, Lsn start) {
-  const Lsn end = lsn_at(link.query("SELECT pg_current_wal_flush_lsn()").at(0), 0);
+  const Lsn end = link.flushed();
   if (end < start + kBacklogMin) return false;
   const std::optional<SlotState> slot = read_slot(link);
   return slot && end <= slot->restart + kDecodedMax;

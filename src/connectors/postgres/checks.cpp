@@ -35,7 +35,7 @@ void check_settings(Link& link, Findings& findings) {
 // Hosted services grant replication in their own ways, so the only sure test is to try.
 void check_replication_login(Link& link, Findings& findings) {
   try {
-    const CopyConnection connection(link.server, /*replication=*/true);
+    link.replicating.take_for_good();
   } catch (const Error& error) {
     const std::string& user = link.server.endpoint().user;
     if (link.query("SELECT rolreplication OR rolsuper FROM pg_roles WHERE rolname = current_user")
@@ -97,6 +97,7 @@ void check_given_publication(Link& link, Findings& findings) {
 }  // namespace
 
 void check_server(Link& link, Findings& findings) {
+  link.replicating.make_ahead();
   check_settings(link, findings);
   check_replication_login(link, findings);
   if (!link.log.owns_slot) check_given_slot(link, findings);

@@ -30,6 +30,10 @@ inline Lsn lsn_at(const TextRow& row, std::size_t column) {
 // A query may be several statements, and gives the rows of the last.
 using Connection = QueryConnection;
 
+inline Lsn flushed_lsn(Connection& connection) {
+  return lsn_at(connection.query_row("SELECT pg_current_wal_flush_lsn()"), 0);
+}
+
 struct ServerFacts {
   int version = 0;  // such as 150004
   std::string system_id;

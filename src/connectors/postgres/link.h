@@ -17,6 +17,7 @@ struct Link {
   explicit Link(const JobSpec& job) : server(job.options.endpoint), log(LogSettings::of(job)) {}
 
   TextRows query(const std::string& sql) { return catalog.take()->query(sql); }
+  Lsn flushed() { return flushed_lsn(*catalog.take()); }
   LogPosition watermark() { return watermarks.take(*catalog.take()); }
 
   Server server;
@@ -32,6 +33,8 @@ struct Link {
     prepare_signature(*connection);
     return connection;
   }};
+  Pool<CopyConnection> replicating{
+      [this] { return std::make_unique<CopyConnection>(server, /*replication=*/true); }};
 };
 
 }  // namespace millrace::postgres

@@ -43,12 +43,12 @@ void restore_publication(Link& link) {
 
 // The server waits for every transaction that has written and is still open.
 void create_slot(Link& link, TaskControl& control) {
-  CopyConnection connection(link.server, /*replication=*/true);
-  connection.query("SET lock_timeout = 0");
+  const auto connection = link.replicating.take();
+  connection->query("SET lock_timeout = 0");
   const bool failover = link.server.facts().version >= kFailoverSlotsFrom;
   const std::string blockers =
-      fmt::format("SELECT unnest(pg_blocking_pids({}))", connection.backend_pid());
-  connection.query_slowly(
+      fmt::format("SELECT unnest(pg_blocking_pids({}))", connection->backend_pid());
+  connection->query_slowly(
       fmt::format("CREATE_REPLICATION_SLOT {} LOGICAL pgoutput {}", quote(link.log.slot),
                   failover ? "(SNAPSHOT 'nothing', FAILOVER true)" : "NOEXPORT_SNAPSHOT"),
       [&] {
@@ -77,7 +77,7 @@ void await_open_transactions(Link& link, TaskControl& control) {
 // Where the server's history left that timeline; 0 if it never was on it.
 Lsn end_of_timeline(Link& link, std::uint32_t timeline) {
   const std::uint32_t current = link.server.facts().timeline;
-  if (timeline == current) return lsn_at(link.query("SELECT pg_current_wal_flush_lsn()").at(0), 0);
+  if (timeline == current) return link.flushed();
   if (timeline > current) return 0;
   CopyConnection connection(link.server, /*replication=*/true);
   std::istringstream history(

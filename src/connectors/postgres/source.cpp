@@ -24,7 +24,9 @@ void pass_arrays_as_text(SourceTable& table) {
 class PostgresSource final : public Source {
  public:
   explicit PostgresSource(const JobSpec& job)
-      : link_(job), keeps_arrays_(job.definition.target_kind == job.definition.source_kind) {}
+      : link_(job),
+        keeps_arrays_(job.definition.target_kind == job.definition.source_kind),
+        copies_rows_(job.options.copies_rows()) {}
 
   void interrupt() override { link_.server.interrupter().interrupt(); }
   void rest() override {
@@ -56,6 +58,7 @@ class PostgresSource final : public Source {
 
   LogPosition start_log(const std::vector<const TableSchema*>& tables,
                         TaskControl& control) override {
+    if (!tables.empty()) connect_ahead();
     return postgres::start_log(link_, tables, control);
   }
   void check_start() override { postgres::check_start(link_); }
@@ -74,13 +77,13 @@ class PostgresSource final : public Source {
   LogPosition log_end() override {
     // A record that is cut cannot be decoded yet. Few are longer than this.
     constexpr Lsn kRecordBytes = 4 * kWalPageBytes;
-    const Lsn flushed = lsn_at(link_.query("SELECT pg_current_wal_flush_lsn()").at(0), 0);
+    const Lsn flushed = link_.flushed();
     return link_.server.position(may_cut_a_record(flushed) ? flushed - kRecordBytes : flushed);
   }
   LogPosition watermark() override { return link_.watermark(); }
 
   LogStatus log_status(const LogPosition& applied) override {
-    const Lsn flushed = lsn_at(link_.query("SELECT pg_current_wal_flush_lsn()").at(0), 0);
+    const Lsn flushed = link_.flushed();
     const auto bytes_since = [&](Lsn lsn) {
       return static_cast<std::int64_t>(flushed - std::min(lsn, flushed));
     };
@@ -125,8 +128,16 @@ class PostgresSource final : public Source {
   }
 
  private:
+  // A login takes many round trips, and a new job would otherwise wait for each of these in turn.
+  void connect_ahead() {
+    link_.replicating.make_ahead();
+    link_.catalog.make_ahead();
+    if (copies_rows_) link_.copying.make_ahead();
+  }
+
   Link link_;
   bool keeps_arrays_;
+  bool copies_rows_;
 };
 
 }  // namespace

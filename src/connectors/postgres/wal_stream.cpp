@@ -63,7 +63,7 @@ bool WalStream::could_be_chosen_as_standby() {
 
 void WalStream::open(Lsn start) {
   withholds_flush_ = could_be_chosen_as_standby();
-  connection_ = std::make_unique<CopyConnection>(link_.server, /*replication=*/true);
+  connection_ = link_.replicating.take_for_good();
   connection_->query(
       fmt::format("{}; {}", kSenderSettingsSql, widen_search_path_sql(/*for_transaction=*/false)));
   connection_->start_copy(

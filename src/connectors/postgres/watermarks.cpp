@@ -26,7 +26,7 @@ LogPosition Watermarks::take(Connection& connection) {
     server_.interrupter().sleep(pause);
     pause = std::min<Duration>(pause * 2, 20ms);
     asked = system_clock().now();
-    flushed = lsn_at(connection.query_row("SELECT pg_current_wal_flush_lsn()"), 0);
+    flushed = flushed_lsn(connection);
   }
   if (flushed < sighting.inserted && may_cut_a_record(flushed)) {
     // The log cannot be decoded up to there until the rest is flushed, which on a quiet server can

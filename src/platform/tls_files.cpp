@@ -19,7 +19,7 @@ void require_authority(const Endpoint& endpoint, Reason reason) {
   if (!endpoint.is_postgres() || endpoint.ssl_rootcert != kSystemAuthorities) {
     open_named("ssl_rootcert", endpoint.ssl_rootcert, reason);
   } else if (endpoint.ssl_mode != SslMode::kVerifyFull) {
-    throw Error(reason, "ssl_rootcert is system, which needs ssl_mode verify-full and libpq 16.");
+    throw Error(reason, "ssl_rootcert is system, which needs ssl_mode verify-full.");
   }
 }
 
@@ -30,12 +30,15 @@ void require_tls_files(const Endpoint& endpoint, Reason reason) {
   if (endpoint.verifies_server() && !endpoint.ssl_rootcert.empty())
     require_authority(endpoint, reason);
   if (!endpoint.ssl_cert.empty()) open_named("ssl_cert", endpoint.ssl_cert, reason);
-  if (endpoint.ssl_key.empty()) return;
-  std::ifstream key = open_named("ssl_key", endpoint.ssl_key, reason);
+  // Given no key, MySQL's library looks for one in the certificate's file.
+  const std::string& path =
+      endpoint.ssl_key.empty() && !endpoint.is_postgres() ? endpoint.ssl_cert : endpoint.ssl_key;
+  if (path.empty()) return;
+  std::ifstream key = open_named("ssl_key", path, reason);
   for (std::string line; std::getline(key, line);) {
     if (line.starts_with("-----BEGIN ENCRYPTED") || line.starts_with("Proc-Type: 4,ENCRYPTED")) {
       throw Error(reason, "the ssl_key {} has a passphrase. Write a copy without: openssl pkey.",
-                  endpoint.ssl_key);
+                  path);
     }
   }
 }

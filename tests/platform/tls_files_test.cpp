@@ -2,7 +2,10 @@
 
 #include <gmock/gmock.h>
 
+#include <fstream>
 #include <string>
+
+#include "support/machine.h"
 
 namespace millrace {
 namespace {
@@ -26,6 +29,14 @@ TEST(TlsFiles, TakesTheSystemsAuthoritiesOnlyToVerifyInFull) {
                 ThrowsMessage<Error>(HasSubstr("needs ssl_mode verify-full")))
         << mode;
   }
+}
+
+TEST(TlsFiles, FindsAPassphraseInTheFileThatMysqlWouldTakeTheKeyFrom) {
+  const harness::ScratchFolder scratch;
+  const std::string both = scratch / "client.pem";
+  std::ofstream(both) << "-----BEGIN CERTIFICATE-----\n-----BEGIN ENCRYPTED PRIVATE KEY-----\n";
+  EXPECT_THAT([&] { require_files_of("mysql://me@db/shop?sslmode=require&sslcert=" + both); },
+              ThrowsMessage<Error>(HasSubstr("has a passphrase")));
 }
 
 }  // namespace

@@ -118,6 +118,11 @@ class Sync(Case):
         self.assertEqual(ask_file(self.copy, "SELECT * FROM orders WHERE id = 7"), "7")
         self.assertEqual(ask_file(self.copy, "SELECT sum(name = 'other') FROM sqlite_schema"), "0")
 
+    def test_takes_the_word_for_the_systems_authorities_as_no_path(self):
+        self.assert_refused(
+            self.sync("--once", "--set", "ssl_rootcert=system", "--set", "ssl_mode=require"),
+            "ssl_rootcert is system, which needs ssl_mode verify-full")
+
     def test_drop_finds_the_slot_after_a_run_against_the_wrong_server(self):
         child = self.start()
         child.await_output("Live")

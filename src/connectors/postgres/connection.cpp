@@ -1,5 +1,7 @@
 #include "connectors/postgres/connection.h"
 
+#include <libpq-fe.h>
+
 #include <array>
 #include <charconv>
 
@@ -12,6 +14,7 @@ namespace {
 
 constexpr int kDefaultPort = 5432;
 constexpr int kOldestVersion = 140000;
+constexpr int kSystemAuthoritiesFrom = 160000;
 
 // Values must print the same by copy and by log, whatever the server, database or role has set.
 constexpr const char* kSetUpSql = R"(
@@ -82,7 +85,7 @@ std::string gist(std::string_view message) {
 
 std::string_view connect_remedy(std::string_view message) {
   const auto has = [&](std::string_view word) { return message.find(word) != std::string::npos; };
-  if (has("the database system") || has("SYSCALL")) return "";
+  if (has("the database system") || has("SYSCALL") || has("translate host name")) return "";
   if (has("too many") || has("max_wal_senders") || has("slots are reserved")) {
     return "Free a connection on the server, or raise its limit.";
   }
@@ -126,6 +129,12 @@ std::string Server::address() const {
 std::string Server::connection_string(bool replication) const {
   interrupter_.check();
   require_tls_files(endpoint_, traits_of(role_).denied);
+  // An older one would take the word for a file in the working folder.
+  if (endpoint_.verifies_server() && endpoint_.ssl_rootcert == kSystemAuthorities &&
+      PQlibVersion() < kSystemAuthoritiesFrom) {
+    throw Error(traits_of(role_).denied,
+                "ssl_rootcert is system, which needs libpq 16. Name the authorities' file.");
+  }
   // With `prefer`, libpq would check the server against this file or its default one, and on
   // failure settle for plain text. So it gets a path that cannot exist.
   const std::string authority =

@@ -49,8 +49,8 @@ void RowApplier::apply_to_bag(const FollowedTable& bag, const LogEvent& event) {
   if (already_read && !bag.audit) return;
   if (event.kind == EventKind::kTruncate) {
     replica_.truncate(bag);
-  } else if (options_.keeps_every_change && !bag.whole && event.before && event.after) {
-    // Taken out last, a row that was never copied would cancel a new version that equals it.
+  } else if (!bag.whole && event.before) {
+    // Taken out last, a row that was never copied would cancel a later one that equals it.
     replica_.buffer(bag, Action::kRemove, event.before);
     replica_.flush(bag);
     buffer(bag, event, /*removes_old=*/false);

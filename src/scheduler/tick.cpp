@@ -47,7 +47,7 @@ class Planner {
     }
     if (session_.phase == JobSession::Phase::kRunning) {
       plan_.finish = options_.start == StartMode::kSnapshot && !record_.is_loading() &&
-                     record_.needing_resync() == nullptr;
+                     !record_.awaits_resync() && record_.needing_resync() == nullptr;
       if (plan_.finish) return plan_;
       plan_splits();
       plan_round();

@@ -14,7 +14,7 @@ inline constexpr Duration kRoundLength = std::chrono::seconds(1);
 inline constexpr Duration kStallTimeout = std::chrono::seconds(120);
 
 // What to do for a job now. Every edit so far must be durable before any of `work` starts, except
-// that chunks need not wait for the record of other chunks.
+// that only a turn of the log waits for the records of copied chunks.
 struct Plan {
   std::vector<Work> work;
   bool yield_log = false;            // ask the log's turn to end; and the one in `work`, if any

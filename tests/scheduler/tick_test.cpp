@@ -98,6 +98,18 @@ TEST_F(Tick, OneChunkThatWaitsForTheDiskGivesUpItsPlaceButStillHoldsTheLog) {
   EXPECT_TRUE(plan().work.empty());
 }
 
+TEST_F(Tick, ASnapshotJobIsNotFinishedWhileAResyncAwaitsTheLog) {
+  options_.start = StartMode::kSnapshot;
+  TableRecord& table = record_.tables[kCopy.table];
+  table.summary.state = TableState::kNeedsResync;
+  EXPECT_FALSE(plan().finish);
+  table.resync_requested = 1;
+  EXPECT_FALSE(plan().finish);
+  table.summary.resync_request = 1;
+  table.summary.state = TableState::kLive;
+  EXPECT_TRUE(plan().finish);
+}
+
 TEST_F(Tick, RowsEstimatedToBeWideMakeSmallerChunks) {
   job_.session.tables[kCopy.table] = std::make_shared<FollowedTable>(
       FollowedTable{.id = kCopy.table, .estimate = {.rows = 1000, .bytes = 999'999'000}});

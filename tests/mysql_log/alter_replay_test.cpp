@@ -74,10 +74,16 @@ TEST(AlterReplay, FillsInOnlyExactDefaults) {
   for (const std::string definition :
        {"int DEFAULT 1.5", "int DEFAULT (a + 1)", "int AS (a)", "int AUTO_INCREMENT UNIQUE",
         "serial", "datetime DEFAULT NOW()", "decimal(6,2) DEFAULT 1.005", "timestamp",
-        "year DEFAULT 24", "text(10)", "enum('p') DEFAULT 'P'",
+        "year DEFAULT 24", "int DEFAULT b", "text(10)", "enum('p') DEFAULT 'P'",
         "char(2) CHARSET latin1 DEFAULT 'é'"}) {
     EXPECT_EQ(outline(alter(sample(), "ADD n " + definition)), "!id a b e n=NULL") << definition;
   }
+}
+
+TEST(AlterReplay, TakesMariadbsOwnCommentsOnlyFromIt) {
+  const std::string clause = "ADD n int /*M! DEFAULT 5 */";
+  EXPECT_EQ(outline(alter(sample(), clause, {.mariadb = true})), "id a b e n=5");
+  EXPECT_NE(alter(sample(), clause).copy_again, "");
 }
 
 TEST(AlterReplay, FollowsOnlyTypesThatKeepEveryValue) {

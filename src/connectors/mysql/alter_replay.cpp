@@ -350,6 +350,9 @@ SchemaChange replay_alter(const TableSchema& schema, const Query& query,
   if ((query.sql_mode & kModesThatAlterTypes) != 0 && !clauses.columns.empty()) {
     change.copy_again = "it was altered under a sql_mode that gives types another meaning";
   }
+  if (!context.mariadb && query.text.find("/*M!") != std::string::npos) {
+    change.copy_again = "it was altered by a statement with a comment that only MariaDB executes";
+  }
   return change;
 }
 

@@ -40,14 +40,6 @@ bool reaches_unseen(const CascadeWatch::Target& target, const ForeignKey& first,
   return false;
 }
 
-// MariaDB adds a BIGINT, which no catalog shows, for each unique index that is kept as a hash.
-bool could_be_rows_of(const std::vector<std::string>& names,
-                      const std::vector<LoggedType>& logged) {
-  return logged.size() >= names.size() &&
-         std::all_of(logged.begin() + std::ssize(names), logged.end(),
-                     [](const LoggedType& extra) { return extra.type == field::kLongLong; });
-}
-
 // The two ends of a foreign key have one type, except that strings may differ in length.
 std::optional<ColumnCodec> parent_codec(Column child, const LoggedType& logged,
                                         Charsets& charsets) {
@@ -75,7 +67,7 @@ CascadeWatch::CascadeWatch(const Target& target, const ForeignKey& key,
   const std::vector<std::string>& names = target.ancestry.columns.at(key.parent);
   for (std::size_t i = 0; i < key.columns.size(); ++i) {
     const std::size_t place = std::ranges::find(names, key.parent_columns.at(i)) - names.begin();
-    if (place == names.size() || !could_be_rows_of(names, logged)) {
+    if (place == names.size() || !could_have_columns(logged, names.size())) {
       obstacle_ = "a foreign key cascaded from a table whose columns are not known";
       parts_.clear();
       return;

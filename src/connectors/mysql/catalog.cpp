@@ -57,8 +57,7 @@ bool add_column(QueryConnection& connection, bool mariadb, const TextRow& row, T
   const ColumnFacts type{row.text(6), row.text(7), row.text(8), row.text(9), mariadb};
   const std::string labels_sql = labels_query(type, sql_name(schema.name), sql_name(column.name));
   const std::string obstacle = describe_type(
-      type, column,
-      labels_sql.empty() ? QueryRows() : Link::as_strings(connection.query(labels_sql)));
+      type, column, labels_sql.empty() ? QueryRows() : as_strings(connection.query(labels_sql)));
   if (obstacle.empty()) return labels_sql.empty();
   const std::string message = fmt::format("the column {} of {} cannot be followed: {}.",
                                           column.name, schema.name.qualified(), obstacle);

@@ -218,12 +218,18 @@ void ChangeDecoder::take_statement(const Query& query) {
   using Kind = StatementEffect::Kind;
   const StatementEffect effect = effect_of(query);
   if (effect.kind == Kind::kNone) return;
-  // Names in another character set cannot be matched with ours.
-  const bool unreadable = !is_readable(query);
+  // Names in another character set cannot be matched with ours. Nor can those that the server folds
+  // beyond ASCII.
+  const auto may_fold_otherwise = [&](const TableName& name) {
+    return context_.folds_names && !is_ascii(name.qualified()) && find(name) == nullptr;
+  };
+  const bool unreadable =
+      !is_readable(query) || std::ranges::any_of(effect.tables, may_fold_otherwise);
   for (const auto& [name, table] : tables_) {
     const bool in_database =
         std::ranges::any_of(effect.databases, [&, &ours = name](const std::string& database) {
-          return folded({database}).schema == ours.schema;
+          return folded({database}).schema == ours.schema ||
+                 (context_.folds_names && !is_ascii(database) && !is_ascii(ours.schema));
         });
     if (in_database || (unreadable && !is_ascii(name.qualified()))) {
       copy_again(table, effect.kind == Kind::kWrite

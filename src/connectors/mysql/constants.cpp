@@ -137,7 +137,9 @@ Constant take_constant(Tokens& in) {
   if (in.accept("NULL")) return {Kind::kNull};
   if (in.accept("TRUE")) return {Kind::kNumber, "1"};
   if (in.accept("FALSE")) return {Kind::kNumber, "0"};
-  if (in.accept("b")) {
+  // On MariaDB, a b with no string after it is a column.
+  if (Tokens ahead = in; ahead.accept("b") && ahead.peek().kind == Token::Kind::kString) {
+    in.take();
     constexpr std::size_t kBitsMax = 64;
     const std::string bits = in.take().text;
     if (bits.size() > kBitsMax) return {Kind::kComputed};

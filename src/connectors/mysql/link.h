@@ -30,7 +30,6 @@ struct Link {
     return server.facts();
   }
   QueryRows query_strings(const std::string& sql) { return as_strings(query(sql)); }
-  static QueryRows as_strings(const TextRows& rows);
 
   Server server;
   const LogSettings log;
@@ -49,15 +48,6 @@ inline TextRows Link::query_if_allowed(const std::string& sql) {
     if (error.reason() != Reason::kSourceDenied) throw;
     return {};
   }
-}
-
-inline QueryRows Link::as_strings(const TextRows& rows) {
-  QueryRows strings;
-  for (const TextRow& row : rows) {
-    std::vector<std::string>& fields = strings.emplace_back();
-    for (std::size_t i = 0; i < row.width(); ++i) fields.push_back(row.text(i));
-  }
-  return strings;
 }
 
 }  // namespace millrace::mysql_source

@@ -16,14 +16,7 @@ RowDecoder::RowDecoder(TableId id, TableSchema schema, Charsets& charsets)
 }
 
 bool RowDecoder::fits(const std::vector<LoggedType>& logged) const {
-  // MariaDB adds a BIGINT, which no catalog shows, for each unique index that is kept as a hash.
-  constexpr std::uint8_t kBigint = 8;
-  const std::size_t count = schema_.columns.size() + schema_.left_out.size();
-  if (logged.size() < count ||
-      !std::all_of(logged.begin() + static_cast<std::ptrdiff_t>(count), logged.end(),
-                   [](const LoggedType& extra) { return extra.type == kBigint; })) {
-    return false;
-  }
+  if (!could_have_columns(logged, schema_.columns.size() + schema_.left_out.size())) return false;
   for (std::size_t column = 0; column < codecs_.size(); ++column) {
     if (!codecs_[column].matches(logged[place_of(column)])) return false;
   }

@@ -37,7 +37,7 @@ void Tokens::skip_space() {
     const bool dashes = rest_.starts_with("--") &&
                         (rest_.size() == 2 || static_cast<unsigned char>(rest_[2]) <= ' ');
     if (rest_.starts_with("/*!") || rest_.starts_with("/*M!")) {
-      // The server blanks the ! of one that it did not execute.
+      // The server blanks the ! of one that it did not execute, though MySQL leaves /*M! alone.
       drop(rest_, rest_.find('!') + 1);
       drop(rest_, rest_.find_first_not_of("0123456789"));
     } else if (rest_.starts_with("/*")) {

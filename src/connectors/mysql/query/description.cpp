@@ -1,6 +1,6 @@
 #include "connectors/mysql/query/description.h"
 
-#include "connectors/mysql/link.h"
+#include "connectors/mysql/server.h"
 #include "connectors/mysql/values/encoding.h"
 
 namespace millrace::mysql_source {
@@ -18,7 +18,7 @@ void describe_for_select(QueryConnection& connection, const TableName& table,
                          const ColumnFacts& facts, Column& column) {
   const std::string labels = labels_query(facts, sql_name(table), sql_name(column.name));
   if (describe_type(facts, column,
-                    labels.empty() ? QueryRows() : Link::as_strings(connection.query(labels)))
+                    labels.empty() ? QueryRows() : as_strings(connection.query(labels)))
           .empty()) {
     return;
   }

@@ -4,9 +4,10 @@
 
 #include <utility>
 
-#include "connectors/mysql/link.h"
 #include "connectors/mysql/query/description.h"
 #include "connectors/mysql/query/statistics.h"
+#include "connectors/mysql/values/values.h"
+#include "connectors/mysql/wire_connection.h"
 
 namespace millrace::mysql_source {
 namespace {
@@ -101,7 +102,7 @@ class QuerySession final : public remote::Session {
   Server server_;  // its own, so that interrupting it touches no other connection
   std::unique_ptr<WireConnection> connection_;
   Charsets charsets_{
-      [this](const std::string& sql) { return Link::as_strings(connection_->query(sql)); }};
+      [this](const std::string& sql) { return as_strings(connection_->query(sql)); }};
   std::int64_t thread_id_ = 0;
   std::string client_address_;
 };

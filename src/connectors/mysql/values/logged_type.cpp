@@ -1,5 +1,7 @@
 #include "connectors/mysql/values/logged_type.h"
 
+#include <algorithm>
+
 #include "connectors/mysql/values/decimal.h"
 
 namespace millrace::mysql_source {
@@ -88,6 +90,12 @@ std::vector<LoggedType> read_logged_types(std::string_view types, std::string_vi
     logged.push_back({type, read_metadata(type, block)});
   }
   return logged;
+}
+
+bool could_have_columns(const std::vector<LoggedType>& logged, std::size_t count) {
+  return logged.size() >= count &&
+         std::all_of(logged.begin() + static_cast<std::ptrdiff_t>(count), logged.end(),
+                     [](const LoggedType& extra) { return extra.type == field::kLongLong; });
 }
 
 bool is_logged_json(const LoggedType& logged) { return logged.type == field::kJson; }

@@ -11,6 +11,7 @@
 
 #include "core/byte_reader.h"
 #include "core/schema.h"
+#include "core/text_row.h"
 #include "core/value.h"
 
 // Everything between a MySQL or MariaDB column's type and our values, by copy and by log.
@@ -27,6 +28,15 @@ struct ColumnFacts {
 };
 
 using QueryRows = std::vector<std::vector<std::string>>;
+
+inline QueryRows as_strings(const TextRows& rows) {
+  QueryRows strings;
+  for (const TextRow& row : rows) {
+    std::vector<std::string>& fields = strings.emplace_back();
+    for (std::size_t i = 0; i < row.width(); ++i) fields.push_back(row.text(i));
+  }
+  return strings;
+}
 
 // information_schema shows some characters of ENUM and SET labels as '?'. If this column's labels
 // may be affected, returns a SELECT that yields the true ones and reads no row; otherwise "".
@@ -71,6 +81,10 @@ struct LoggedType {
 };
 
 std::vector<LoggedType> read_logged_types(std::string_view types, std::string_view metadata_block);
+
+// Whether a table of `count` columns could be logged so. MariaDB adds a BIGINT, which no catalog
+// shows, for each unique index that is kept as a hash.
+bool could_have_columns(const std::vector<LoggedType>& logged, std::size_t count);
 
 // Whether it is MySQL's binary JSON, which alone has a bit among a row's partial-update flags.
 bool is_logged_json(const LoggedType& logged);

@@ -7,8 +7,8 @@
 #include "sql/prepared_query.h"
 #include "sql/query_tokens.h"
 
-// The shapes of condition that the planner understands. They serve only estimates: the query
-// keeps its conditions as written.
+// The shapes of condition that the planner understands. A chain of comparisons is cut at its first
+// sign, which does for an estimate; whoever rewrites a condition must rule that out.
 namespace millrace::sql {
 
 struct Comparison {

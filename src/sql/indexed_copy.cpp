@@ -98,6 +98,11 @@ class ComparedTerms {
 
   // Whether it surely has neither an affinity nor a collation of its own.
   bool is_plain_value(TokenRange expression) const {
+    // In `a > b = 0` it is `a > b` that is compared, so `b = 0` is no operand.
+    if (!comparisons_of(tokens_, expression).empty() ||
+        tokens_.find(expression, {"NOT", "LIKE", "GLOB", "REGEXP", "MATCH"}) < expression.end) {
+      return false;
+    }
     const TokenRange bare = tokens_.unwrapped(expression);
     for (std::size_t at = bare.begin; at < bare.end; ++at) {
       if (tokens_[at].is("COLLATE")) return false;

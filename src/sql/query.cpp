@@ -57,6 +57,11 @@ void check_natural_joins(const PreparedQuery& query) {
   }
 }
 
+bool has_limit(std::string_view sql) {
+  const QueryTokens tokens(sql);
+  return tokens.find({0, tokens.size()}, {"LIMIT"}) < tokens.size();
+}
+
 class QueryRun {
  public:
   QueryRun(std::string_view text, const Environment& environment, std::stop_token stop,
@@ -71,6 +76,8 @@ class QueryRun {
         statement_(prepare(query_.sql.text())),
         shown_(shown_columns()),
         row_(shown_.size()) {
+    // As in MySQL, the query's own LIMIT wins.
+    if (rows_left_ != INT64_MAX && has_limit(query_.sql.text())) rows_left_ = INT64_MAX;
     for (const int i : shown_) {
       origins_.emplace_back(text_or_empty(sqlite3_column_database_name(statement_.handle(), i)),
                             text_or_empty(sqlite3_column_table_name(statement_.handle(), i)));

@@ -11,7 +11,7 @@
 #include "core/text.h"
 #include "platform/sqlite_types.h"
 #include "sql/functions.h"
-#include "sql/syntax/lexer.h"
+#include "sql/query_tokens.h"
 #include "sql/syntax/stream_parser.h"
 
 namespace millrace::sql {
@@ -58,15 +58,15 @@ void require_deterministic(sqlite::Connection& connection, const std::string& fu
 void refuse_clock(std::string_view query, const Usage& usage) {
   const bool reads_times = std::ranges::any_of(
       kClockReaders, [&](auto name) { return usage.functions.contains(std::string(name)); });
-  const std::vector<Token> tokens = tokenize(query);
-  for (std::size_t i = 0; i + 2 < tokens.size(); ++i) {
+  const QueryTokens tokens(query);
+  for (std::size_t i = 0; i + 1 < tokens.size(); ++i) {
     const bool called = tokens[i].is_name() && tokens[i + 1].is("(");
-    const bool no_time = tokens[i + 2].is(")") || (tokens[i].is("strftime") &&
-                                                   i + 3 < tokens.size() && tokens[i + 3].is(")"));
+    const bool no_time =
+        tokens[i + 2].is(")") || (tokens[i].is("strftime") && tokens[i + 3].is(")"));
     if (called && no_time && !tokens[i].is("pi") && !tokens[i].is("IN")) {
-      refuse_expression(fmt::format("the non-deterministic function {}()", tokens[i].value()));
+      refuse_expression(fmt::format("the non-deterministic function {}()", tokens.value(i)));
     }
-    const std::string word = tokens[i].is_string() ? to_lower(tokens[i].value()) : "";
+    const std::string word = tokens[i].is_string() ? to_lower(tokens.value(i)) : "";
     if (reads_times && (word == "now" || word == "localtime")) {
       refuse_expression(fmt::format("the non-deterministic time '{}'", word));
     }

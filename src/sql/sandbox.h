@@ -12,7 +12,8 @@ namespace millrace::sql {
 sqlite::Connection open_sandbox(const Translation& query, const Environment& environment,
                                 VirtualTables& tables);
 
-// While it lives, a sandbox also runs pragmas. No text of a user's may be prepared meanwhile.
+// While it lives, a sandbox also runs pragmas. Of a user's text, only an expression of the accepted
+// query may be prepared meanwhile, as the term of an index.
 class OwnStatements {
  public:
   explicit OwnStatements(sqlite::Connection& sandbox);

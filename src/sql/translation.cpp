@@ -132,6 +132,10 @@ class Translator {
       replace_through(last - 4, "main");
       return true;
     }
+    if (environment_->names.find_provided(name.database, name.table) != nullptr) {
+      replace_through(last - 4, "main");
+      return true;
+    }
     if (has_catalog) replace_through(at_ + 1, "");
     return has_catalog;
   }
@@ -152,15 +156,8 @@ class Translator {
   }
 
   void translate_string(const Token& token) {
-    const std::string value = token.value();
-    if (!is_utf8(value)) {
-      // Some drivers send a binary parameter as a plain string.
-      replace_through(at_, fmt::format("x'{}'", to_hex(value)));
-    } else if (value.find('\0') != std::string::npos) {
-      replace_through(at_, fmt::format("CAST(x'{}' AS TEXT)", to_hex(value)));
-    } else if (token.text.find('\\') != std::string_view::npos) {
-      replace_through(at_, quote(value, token.text.front()));
-    }
+    if (const std::string text = in_sqlite_dialect(token); text != token.text)
+      replace_through(at_, text);
   }
 
   void translate_table(const TableReference& reference) {

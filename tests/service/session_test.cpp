@@ -73,6 +73,9 @@ TEST_F(Sessions, DescribeIndexes) {
                 "FROM information_schema.table_constraints "
                 "NATURAL JOIN information_schema.key_column_usage WHERE table_schema = 'shop'"),
             "u|UNIQUE|a");
+  EXPECT_EQ(ask("SELECT information_schema.tables.table_name FROM information_schema.tables "
+                "WHERE table_schema = 'shop'"),
+            "t");
 }
 
 TEST_F(Sessions, SetAllVariablesOrNone) {

@@ -280,6 +280,8 @@ TEST_F(Joins, ThroughACopyGiveWhatTheTableWould) {
            {"sum(x.id * 10 + y.id) FROM w.x CROSS JOIN w.y ON y.t || '' = x.t", "21"},
            {"sum(x.id * 10 + y.id) FROM w.x CROSS JOIN w.y ON y.id + 1 = x.t", "32"},
            {"sum(x.id * 10 + y.id) FROM w.x CROSS JOIN w.y ON y.t || '' = x.id", "23"},
+           {"count(*) FROM w.x CROSS JOIN w.y ON x.id > y.id = 0", "6"},
+           {"count(*) FROM w.x CROSS JOIN w.y ON y.id < x.id = FALSE", "6"},
            {"count(*) FROM w.x CROSS JOIN w.y ON julianday('now') + y.id > x.id * 1", "9"},
            {"sum(id) FROM w.x WHERE EXISTS (SELECT 1 FROM w.z WHERE json_valid(doc) AND doc ->> "
             "'k' = x.id + 0)",

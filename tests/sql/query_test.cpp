@@ -108,6 +108,13 @@ TEST_F(Queries, HoldNothingBetweenStatements) {
   EXPECT_EQ(writer.query_integer("PRAGMA wal_checkpoint(TRUNCATE)"), 0) << "a reader blocks it";
 }
 
+TEST_F(Queries, PreferTheirOwnLimitToTheVariable) {
+  environment_.variables.set("sql_select_limit", Value::integer(1));
+  const std::string three = "SELECT 1 UNION SELECT 2 UNION SELECT 3 LIMIT 2";
+  EXPECT_EQ(ask(three), "1; 2");
+  EXPECT_EQ(ask("SELECT * FROM (" + three + ")"), "1");
+}
+
 TEST_F(Queries, ReadProvidedTables) {
   EXPECT_EQ(ask(R"(SELECT name, n FROM jobs("type"="insert") WHERE Name = "a")"), "a|1");
   EXPECT_EQ(ask("SELECT count(*) FROM JOBS('type' = 'insert') a, jobs() b, `inner`.meta"), "8");

@@ -44,6 +44,7 @@ TEST(StreamParser, RefusesWhatDependsOnMoreThanTheRow) {
            {"CURRENT_DATE FROM cdc_stream()", "non-deterministic"},
            {"unix_timestamp() FROM cdc_stream()", "non-deterministic"},
            {"date('now') FROM cdc_stream()", "non-deterministic"},
+           {R"(replace(a, '\\', '/'), date('now') FROM cdc_stream())", "non-deterministic"},
            {"rowid FROM cdc_stream()", "not a column"},
            {"b FROM cdc_stream()", "no such column: b"}}) {
     const auto compile = [text = "SELECT " + select] {

@@ -89,6 +89,17 @@ bool ends_with_columns(std::span<const Token> tokens, std::size_t close) {
 
 }  // namespace
 
+std::string in_sqlite_dialect(const Token& token) {
+  if (!token.is_string()) return std::string(token.text);
+  const std::string value = token.value();
+  // Some drivers send a binary parameter as a plain string.
+  if (!is_utf8(value)) return fmt::format("x'{}'", to_hex(value));
+  if (value.find('\0') != std::string::npos) {
+    return fmt::format("CAST(x'{}' AS TEXT)", to_hex(value));
+  }
+  return quote(value, token.text.front());
+}
+
 void respell_functions(std::span<const Token> tokens, Respellings& found) {
   std::vector<Enclosure> open;
   for (std::size_t i = 1; i < tokens.size(); ++i) {

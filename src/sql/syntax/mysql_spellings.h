@@ -13,6 +13,9 @@ namespace millrace::sql {
 // What to put in a token's place, by its index.
 using Respellings = std::map<std::size_t, std::string>;
 
+// Without backslash escapes, if it is a string.
+std::string in_sqlite_dialect(const Token& token);
+
 // IF(), CONVERT(), EXTRACT() and the like, which need another name or plainer arguments.
 void respell_functions(std::span<const Token> tokens, Respellings& found);
 

@@ -43,16 +43,6 @@ void require_row_by_row(const Token& token) {
   }
 }
 
-std::string in_sqlite_dialect(const Token& token) {
-  if (!token.is_string()) return std::string(token.text);
-  const std::string value = token.value();
-  if (!is_utf8(value)) return fmt::format("x'{}'", to_hex(value));
-  if (value.find('\0') != std::string::npos) {
-    return fmt::format("CAST(x'{}' AS TEXT)", to_hex(value));
-  }
-  return quote(value, token.text.front());
-}
-
 // Only the backslashes in strings mean something else to our lexer.
 std::string in_own_dialect(std::string_view expression) {
   std::string text;

@@ -87,7 +87,7 @@ class DestinationTransaction {
   // Passes on, in bounded batches and without a scan, the rows that have the values of `pattern` in
   // the columns that it does not lack. Text matches whatever its letter case and trailing spaces.
   // `take` may write to the table. Only the key and the integers, text and bytes among the values
-  // need be exactly as they were given; others must equal them as a key.
+  // need be exactly as they were given; others must equal them as a key. Not for a bag.
   virtual void find_rows(const FollowedTable& table, RowView pattern,
                          const std::function<void(const RowBatch&)>& take) = 0;
 

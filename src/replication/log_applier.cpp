@@ -79,11 +79,14 @@ std::unique_ptr<LogApplier> LogApplier::start(const JobOptions& options, const S
       std::make_unique<Replica>(destination, std::move(progress), options.keeps_every_change);
   replica->set_while_waiting([&] { control.beat(); });
   if (start.restart == Restart::kCopy) replica->skip_ids_below(start.unused_id);
-  const Restart restart = replica->position() ? start.restart : Restart::kNone;
-  if (!replica->position()) start_new_job(options, source, *replica, control);
+  // A destination that has lost the job's progress may still have the old rows to copy beside.
+  const bool is_new = !replica->position();
+  const Restart restart =
+      is_new && start.restart == Restart::kMove ? Restart::kNone : start.restart;
+  if (is_new) start_new_job(options, source, *replica, control);
 
-  const LogPosition position =
-      restart == Restart::kNone ? replica->position().value() : source.start_log({}, control);
+  const LogPosition position = is_new || restart == Restart::kNone ? replica->position().value()
+                                                                   : source.start_log({}, control);
   auto applier = std::make_unique<LogApplier>(options, source, clock, std::move(replica), position,
                                               start.approved_changes);
   applier->control_ = &control;
@@ -120,7 +123,7 @@ void LogApplier::finish_start(Restart restart) {
   schemas_.apply_selection();
   if (restart == Restart::kCopy) schemas_.resync_all();
   if (restart == Restart::kMove && !reader_->position().covers(replica_->position().value())) {
-    // The copy of a table with a key ends up the same if changes are applied twice.
+    mark_ahead_of_log(source_.watermark(), *replica_);
     std::vector<TableId> bags;
     for (const auto& [id, table] : replica_->tables()) {
       if (table->is_bag()) bags.push_back(id);

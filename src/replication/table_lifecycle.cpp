@@ -69,6 +69,19 @@ void finish_copy(const FinishedCopy& finished, Replica& replica) {
   replica.put(std::move(table));
 }
 
+void mark_ahead_of_log(const LogPosition& watermark, Replica& replica) {
+  for (const auto& [id, stored] : std::map(replica.tables())) {
+    if (stored->is_bag() || !takes_changes(stored->state)) continue;
+    FollowedTable table = *stored;
+    raise_to(table.watermark, watermark);
+    if (table.state != TableState::kCopying) {
+      table.state = TableState::kCatchingUp;
+      table.chunks_ahead = true;
+    }
+    replica.put(std::move(table));
+  }
+}
+
 void promote_tables(const LogPosition& applied, const Rules& rules, Replica& replica) {
   const auto has_passed = [&](const std::optional<LogPosition>& watermark) {
     return !rules.wait_for_the_watermark || !watermark || applied.covers(*watermark);

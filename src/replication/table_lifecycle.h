@@ -28,6 +28,9 @@ std::vector<TablePtr> awaiting_admission(const Replica& replica);
 void mark_admitted(FollowedTable& table);
 
 void finish_copy(const FinishedCopy& finished, Replica& replica);
+// For when the log is read again from an earlier place. Until `watermark`, the rows of the tables
+// with a key are then ahead of it, as after a copy.
+void mark_ahead_of_log(const LogPosition& watermark, Replica& replica);
 
 // Makes tables LIVE, swapping in their shadows, and ends audits. Call between transactions, with no
 // re-read outstanding.

@@ -5,6 +5,7 @@
 #include "core/table_selection.h"
 #include "core/text.h"
 #include "core/time_column.h"
+#include "platform/sqlite_rowid.h"
 #include "platform/sqlite_types.h"
 
 namespace millrace::stats {
@@ -13,18 +14,7 @@ namespace {
 std::string usable_rowid(sqlite::Connection& file, std::string_view table,
                          std::string_view definition, const std::vector<Column>& columns) {
   if (to_lower(definition).find("conflict replace") != std::string::npos) return "";
-  // Only where there is no row id does the key's index hold the rows, and lack the column -1.
-  auto without_rowid = file.prepare(
-      "SELECT 1 FROM pragma_index_list(?) AS i WHERE origin = 'pk' AND "
-      "NOT EXISTS (SELECT 1 FROM pragma_index_xinfo(i.name) WHERE cid = -1)");
-  if (without_rowid.with(table).step()) return "";
-  for (const char* name : {"_rowid_", "rowid", "oid"}) {
-    const auto hides = [&](const Column& column) {
-      return equals_ignoring_case(column.name, name);
-    };
-    if (std::ranges::none_of(columns, hides)) return name;
-  }
-  return "";
+  return sqlite::has_rowid(file, table) ? sqlite::rowid_name(columns) : "";
 }
 
 }  // namespace

@@ -211,6 +211,7 @@ TEST_P(DestinationContract, AnUpdateKeepsAbsentValuesAndMakesNoRow) {
   commit_one_row();
   update({{whole(1), {}}, {whole(2), lacking()}});
   update({{whole(3), {}}, {whole(3), words("c")}});
+  update({{whole(1), {}}, {whole(2), lacking()}});
   EXPECT_EQ(rows(), "2|a");
 }
 

@@ -141,18 +141,35 @@ TEST_F(EmbeddedStorageTest, ATypeChangesOnlyIfItsStoredValuesStayValid) {
   EXPECT_EQ(work().take_notes().at(1), "");
 }
 
-TEST_F(EmbeddedStorageTest, ABagsRowsCanBeFoundAndUpdatedOneAtATime) {
-  make({{"a"}}, ValueRows(2500, {whole(1), words("Ab ")}), false);
-  const RowBatch pattern = select({{lacking(), words("aB")}}).rows;
-  std::size_t found = 0;
-  work().find_rows(table_, pattern[0], [&](const RowBatch& rows) {
-    found += rows.size();
-    for (std::size_t i = 0; i < rows.size(); ++i) work().update(table_, rows[i], rows[i]);
-  });
-  EXPECT_EQ(found, 2500);
-  update({{whole(1), words("Ab ")}, {whole(2), lacking()}});
-  EXPECT_TRUE(work().contains(table_, select({{whole(2), words("Ab ")}}).rows[0]));
-  EXPECT_EQ(ask("SELECT count(*) FROM t GROUP BY id, a"), "2499 1");
+TEST_F(EmbeddedStorageTest, AnErasureWaitsForTheCheckpointThatItsCommitStarts) {
+  make({{"a"}, {"b"}}, {{whole(1), words("classified"), words("kept")}});
+  commit();
+  table_.schema.left_out = {{"a"}};
+  ASSERT_TRUE(alter({{"b"}}, {{"b"}}));
+  connection().execute("CREATE TABLE ballast AS SELECT zeroblob(20000000)");
+  commit();
+  EXPECT_EQ(std::filesystem::file_size(scratch_ / "d.sqlite-wal"), 0);
+  EXPECT_FALSE(files_hold("classified"));
+}
+
+TEST(Checkpoints, CopyAgainThePagesThatAFailedSyncLost) {
+  constexpr std::uintmax_t kPageBytes = 4096;
+  const harness::ScratchFolder scratch;
+  sqlite::Connection writer(scratch / "d", sqlite::Connection::Mode::kCreate);
+  writer.execute(R"(
+      PRAGMA journal_mode = WAL;
+      CREATE TABLE t AS WITH n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 10000)
+        SELECT i FROM n;
+      PRAGMA wal_checkpoint(PASSIVE))");
+  const std::uintmax_t size = std::filesystem::file_size(scratch / "d");
+  ASSERT_GT(size, kPageBytes);
+  std::filesystem::resize_file(scratch / "d", kPageBytes);
+  std::filesystem::resize_file(scratch / "d", size);
+
+  forget_copied_pages(writer);
+  writer.execute("INSERT INTO t VALUES (0); PRAGMA wal_checkpoint(TRUNCATE)");
+  sqlite::Connection reader(scratch / "d", sqlite::Connection::Mode::kReadOnly);
+  EXPECT_EQ(reader.query_integer("SELECT sum(i) FROM t"), 50005000);
 }
 
 TEST_F(EmbeddedStorageTest, ARowsHashIsAsDocumented) {

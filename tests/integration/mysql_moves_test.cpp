@@ -103,6 +103,17 @@ TEST_F(MysqlMove, BackwardsRepeatsNoRowOfATableWithNoKey) {
   bed_.require_equal();
 }
 
+TEST_F(MysqlMove, BackwardsKeepsRowsThatMovedWithoutTheirValues) {
+  write("CREATE TABLE m (id int PRIMARY KEY, v int); INSERT INTO m VALUES (1, 10), (5, 50)");
+  bed_.require_equal();
+  const BinlogPlace before = source_.log_end();
+  write("SET binlog_row_image = MINIMAL; UPDATE m SET id = id + 1; INSERT INTO m VALUES (5, 51)");
+  bed_.require_equal();
+  service_.ask(fmt::format(R"(ALTER JOB j PROPERTIES ('offset' = '{{"file":"{}","pos":"{}"}}'))",
+                           before.file, before.offset));
+  bed_.require_equal();
+}
+
 TEST_F(MysqlMove, ResyncRevivesAJobThatLostItsBinlog) {
   service_.kill();
   write("UPDATE t SET id = 2; FLUSH BINARY LOGS");

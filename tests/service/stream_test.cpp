@@ -200,7 +200,8 @@ TEST_F(Streams, AppendEachChangeOnce) {
   define<sql::CreateTable>("CREATE TABLE t (k int, v int)");
   start("SELECT id, a");
   upsert({{1, 1, 0}, {2, 2, 0}});
-  upsert({{1, 1, 0}, {2, 3, 0}, {2, 2, 0}});
+  upsert({{1, 1, 0}, {2, 3, 0}});
+  upsert({{2, 2, 0}});
   update({{1, kAbsent, kAbsent}, {1, 1, kAbsent}});
   EXPECT_EQ(pairs(), "1:1 2:2 2:3 2:2");
   table_.state = TableState::kLive;

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/text.h"
+#include "platform/sqlite_rowid.h"
 
 namespace millrace::embedded {
 namespace {
@@ -39,9 +40,9 @@ void repair_bag(sqlite::Connection& connection, const FollowedTable& table,
                 const SideTables& side) {
   const TableSchema& schema = table.schema;
   const int width = static_cast<int>(schema.columns.size()) + 1;
-  auto remove =
-      connection.prepare(fmt::format("DELETE FROM {} WHERE {} = ({})", quote(table.target),
-                                     rowid_name(schema), equal_row_sql(table.target, schema)));
+  auto remove = connection.prepare(
+      fmt::format("DELETE FROM {} WHERE {} = ({})", quote(table.target),
+                  sqlite::rowid_name(schema.columns), equal_row_sql(table.target, schema)));
   auto add =
       connection.prepare(fmt::format("INSERT INTO {} ({}, {}) VALUES ({})", quote(table.target),
                                      column_list(schema), kHashColumn, placeholders(width)));
@@ -90,7 +91,7 @@ void hash_rows(sqlite::Connection& connection, const std::string& name, const Ta
   for (const Index& index : indexes_of(connection, name)) {
     if (index.name.starts_with(kHashColumn)) connection.execute("DROP INDEX " + quote(index.name));
   }
-  const std::string rowid = rowid_name(schema);
+  const std::string rowid = sqlite::rowid_name(schema.columns);
   const int width = static_cast<int>(schema.columns.size());
   auto set = connection.prepare(
       fmt::format("UPDATE {} SET {} = ? WHERE {} = ?", quote(name), kHashColumn, rowid));
@@ -106,7 +107,7 @@ void hash_rows(sqlite::Connection& connection, const std::string& name, const Ta
 
 std::string equal_row_sql(const std::string& name, const TableSchema& schema) {
   return fmt::format("SELECT {0} FROM {1} WHERE ({2}) IS ({3}) AND {4} IS ? ORDER BY {0} LIMIT 1",
-                     rowid_name(schema), quote(name), exact_columns(schema),
+                     sqlite::rowid_name(schema.columns), quote(name), exact_columns(schema),
                      placeholders(schema.columns.size()), kHashColumn);
 }
 

@@ -73,6 +73,14 @@ std::vector<Index> indexes_of(sqlite::Connection& connection, const std::string&
 }
 
 // An index keeps its name when its table or columns are renamed, so it is known by its terms.
+std::optional<std::string> stricter_index(sqlite::Connection& connection,
+                                          const std::string& table) {
+  auto index = connection.prepare(R"(
+      SELECT i.name FROM pragma_index_list(?) i, pragma_index_xinfo(i.name) c
+      WHERE i."unique" AND (i.origin <> 'pk' OR c.key AND upper(c.coll) <> 'BINARY'))");
+  return index.with(table).step() ? std::optional(index.text(0)) : std::nullopt;
+}
+
 void ensure_index(sqlite::Connection& connection, const std::string& table,
                   std::string_view purpose, const std::string& terms) {
   const std::string ending = fmt::format(" ({})", terms);
@@ -115,16 +123,6 @@ std::string exact_columns(const TableSchema& schema, std::string_view qualifier)
 
 std::string placeholders(std::size_t count) {
   return join(std::vector<std::string>(count, "?"), ",");
-}
-
-std::string rowid_name(const TableSchema& schema) {
-  for (const char* name : {"_rowid_", "rowid", "oid"}) {
-    const auto hides = [&](const Column& column) {
-      return equals_ignoring_case(column.name, name);
-    };
-    if (std::ranges::none_of(schema.columns, hides)) return name;
-  }
-  return "";
 }
 
 }  // namespace millrace::embedded

@@ -61,6 +61,9 @@ bool holds_text(sqlite::Connection& connection, const std::string& table, std::s
 // Those made by CREATE INDEX.
 std::vector<Index> indexes_of(sqlite::Connection& connection, const std::string& table);
 
+// A unique index that may refuse rows which differ in their primary key, byte for byte.
+std::optional<std::string> stricter_index(sqlite::Connection& connection, const std::string& table);
+
 // Makes an index of ours on `terms`, unless the table has it.
 void ensure_index(sqlite::Connection& connection, const std::string& table,
                   std::string_view purpose, const std::string& terms);
@@ -76,7 +79,5 @@ std::string column_list(const TableSchema& schema, std::string_view before = "",
 std::string exact_columns(const TableSchema& schema, std::string_view qualifier = "");
 // As in "?,?,?".
 std::string placeholders(std::size_t count);
-// A name for the rowid that no column hides; empty if there is none.
-std::string rowid_name(const TableSchema& schema);
 
 }  // namespace millrace::embedded

@@ -14,20 +14,38 @@ namespace {
 constexpr int kPagesPerCheckpoint = 512;
 constexpr int kLogPagesMax = 3072;
 
+// SQLite's own, since closing another descriptor would drop the process's locks on the file.
+sqlite3_file* file_of(sqlite::Connection& connection) {
+  sqlite3_file* file = nullptr;
+  sqlite3_file_control(connection.handle(), "main", SQLITE_FCNTL_FILE_POINTER,
+                       static_cast<void*>(&file));
+  return file;
+}
+
 // SQLite syncs the file only in the checkpoint that catches up. The writer waits for that one, so
 // the others must not leave their pages to it.
 void checkpoint_and_sync(const std::filesystem::path& path) {
   sqlite::Connection connection(path, sqlite::Connection::Mode::kReadWrite);
   connection.execute("PRAGMA synchronous = FULL; PRAGMA wal_checkpoint(PASSIVE)");
-  // Through SQLite's descriptor, since closing another would drop the process's locks on the file.
-  sqlite3_file* file = nullptr;
-  sqlite3_file_control(connection.handle(), "main", SQLITE_FCNTL_FILE_POINTER,
-                       static_cast<void*>(&file));
-  if (file->pMethods->xSync(file, SQLITE_SYNC_NORMAL) != SQLITE_OK)
-    throw Error(Reason::kStorageError, "cannot sync {}.", path.string());
+  sqlite3_file* file = file_of(connection);
+  if (file->pMethods->xSync(file, SQLITE_SYNC_NORMAL) == SQLITE_OK) return;
+  forget_copied_pages(connection);
+  throw Error(Reason::kStorageError, "cannot sync {}.", path.string());
 }
 
 }  // namespace
+
+// The count is nBackfill in the header of the -shm file, as "WAL-mode File Format" lays it out.
+void forget_copied_pages(sqlite::Connection& connection) {
+  constexpr int kRegionBytes = 32768;
+  constexpr std::size_t kCountOffset = 96;
+  sqlite3_file* file = file_of(connection);
+  volatile void* header = nullptr;
+  if (file->pMethods->xShmMap(file, 0, kRegionBytes, 0, &header) != SQLITE_OK || header == nullptr)
+    throw Error(Reason::kStorageError, "cannot map the index of a write-ahead log.");
+  static_cast<volatile std::uint32_t*>(header)[kCountOffset / sizeof(std::uint32_t)] = 0;
+  file->pMethods->xShmBarrier(file);
+}
 
 Checkpointer::Checkpointer(std::filesystem::path path, sqlite::Connection& writer)
     : path_(std::move(path)), writer_(writer) {
@@ -62,6 +80,13 @@ void Checkpointer::before_write() {
   if (!std::exchange(is_too_long_, false)) return;
   if (running_.valid()) running_.wait();
   sqlite3_wal_checkpoint(writer_.handle(), "main");
+}
+
+bool Checkpointer::empty_log() {
+  // A checkpoint does not wait for another.
+  if (running_.valid()) running_.wait();
+  return sqlite3_wal_checkpoint_v2(writer_.handle(), "main", SQLITE_CHECKPOINT_TRUNCATE, nullptr,
+                                   nullptr) == SQLITE_OK;
 }
 
 }  // namespace millrace::embedded

@@ -21,6 +21,8 @@ class Checkpointer {
 
   // Holds the writer back until the log is copied, if that has grown too long.
   void before_write();
+  // Copies all of the log, and cuts it to nothing. False if a reader or the disk prevents that.
+  bool empty_log();
 
  private:
   // A failure loses nothing: the pages stay in the log.
@@ -32,5 +34,9 @@ class Checkpointer {
   int pages_at_last_ = 0;
   std::future<void> running_;
 };
+
+// Has the next checkpoint copy the whole log anew. SQLite counts a page as copied before it is
+// synced, and after a failed sync the kernel may drop it.
+void forget_copied_pages(sqlite::Connection& connection);
 
 }  // namespace millrace::embedded

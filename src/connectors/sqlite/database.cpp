@@ -83,7 +83,7 @@ Database::Turn::Turn(Database& database, const std::atomic<bool>& interrupted,
   try {
     while (!wait_a_while()) while_waiting();
     if (interrupted) throw Error(Reason::kCanceled, "the work was canceled.");
-    database_.syncer_->mend(connection());
+    database_.syncer_->mend(database_.checkpointer_);
     database_.checkpointer_.before_write();
     if (database_.sync_ != sync) {
       connection().execute(sync == Sync::kAfterTurn ? "PRAGMA synchronous = NORMAL"

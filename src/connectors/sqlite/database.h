@@ -47,6 +47,8 @@ class Database {
     WriteObserver& observer() { return *database_.observer_; }
     // Under kAfterTurn, calls `written` between the end of the turn and the sync.
     void commit(const std::function<void()>& written = [] {});
+    // After the commit.
+    void empty_log() { database_.checkpointer_.empty_log(); }
 
    private:
     void end();

@@ -21,11 +21,11 @@ void LogSyncer::sync() {
   throw_file_error("sync", path_);
 }
 
-void LogSyncer::mend(sqlite::Connection& writer) {
+void LogSyncer::mend(Checkpointer& checkpointer) {
   if (!failed_) return;
-  if (writer.query_integer("PRAGMA wal_checkpoint(TRUNCATE)") != 0) {
+  if (!checkpointer.empty_log()) {
     throw Error(Reason::kStorageError,
-                "a sync of {} failed, and a reader keeps it from being written anew.",
+                "a sync of {} failed, and a reader or the disk keeps it from being written anew.",
                 path_.string());
   }
   failed_ = false;

@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <mutex>
 
+#include "connectors/sqlite/checkpointer.h"
 #include "platform/descriptor.h"
-#include "platform/sqlite.h"
 
 namespace millrace::embedded {
 
@@ -20,7 +20,7 @@ class LogSyncer {
   void sync();
   // For the writer, before each transaction. After a failed sync the log may have a gap on disk,
   // which would lose all later commits too, so this empties it into the database or throws.
-  void mend(sqlite::Connection& writer);
+  void mend(Checkpointer& checkpointer);
 
  private:
   std::filesystem::path path_;

@@ -7,6 +7,7 @@
 #include "connectors/sqlite/catalog.h"
 #include "connectors/sqlite/target_table.h"
 #include "core/text.h"
+#include "platform/sqlite_rowid.h"
 #include "platform/sqlite_types.h"
 
 namespace millrace::embedded {
@@ -126,13 +127,8 @@ struct PageOrder {
 };
 
 PageOrder page_order(Database::Turn& turn, const std::string& name, const TableSchema& schema) {
-  sqlite::Statement& layout = turn.cached(
-      "SELECT 1 FROM pragma_index_list(?) i WHERE origin = 'pk' AND NOT EXISTS "
-      "(SELECT 1 FROM pragma_index_xinfo(i.name) WHERE cid = -1)");
-  const bool without_rowid = layout.with(name).step();
-  layout.reset();
-  std::string rowid = rowid_name(schema);
-  if (!without_rowid && !rowid.empty()) return {std::move(rowid)};
+  std::string rowid = sqlite::rowid_name(schema.columns);
+  if (!rowid.empty() && sqlite::has_rowid(turn.connection(), name)) return {std::move(rowid)};
   return {key_list(schema), static_cast<int>(schema.key.size())};
 }
 

@@ -8,6 +8,7 @@
 #include "connectors/sqlite/bag.h"
 #include "connectors/sqlite/target_table.h"
 #include "core/text.h"
+#include "platform/sqlite_rowid.h"
 #include "platform/sqlite_types.h"
 
 namespace millrace::embedded {
@@ -51,7 +52,8 @@ void RowWriter::bind_key(sqlite::Statement& statement, int first_parameter, RowV
 
 std::string RowWriter::key_condition() const {
   if (table_.is_bag()) {
-    return fmt::format("{} = ({})", rowid_name(table_.schema), equal_row_sql(name_, table_.schema));
+    return fmt::format("{} = ({})", sqlite::rowid_name(table_.schema.columns),
+                       equal_row_sql(name_, table_.schema));
   }
   return join_each(table_.schema.key, " AND ", [&](std::size_t column) {
     return quote(table_.schema.columns[column].name) + " = ?";
@@ -180,17 +182,9 @@ void RowWriter::remove(const RowSelection& selection) {
   }
 }
 
-void RowWriter::update_bag(RowView before, RowView after) {
-  RowBatch both(before.width());
-  both.append_row(before);
-  both.append_patched(before, after);
-  remove({both, {0}});
-  if (turn_.connection().changes() > 0) upsert({both, {1}});
-}
-
 void RowWriter::update(RowView before, RowView after) {
-  if (table_.is_bag()) return update_bag(before, after);
   if (before.pick(table_.schema.key) != after.pick(table_.schema.key)) {
+    if (!contains(before)) return;
     // A table that was merged into may have a row of its own at the new key.
     sqlite::Statement& make_room = turn_.cached(
         fmt::format("DELETE FROM {0} WHERE {1} AND NOT ({1})", quote(name_), key_condition()));

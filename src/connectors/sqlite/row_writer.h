@@ -47,7 +47,6 @@ class RowWriter {
   std::string append_sql(std::size_t rows) const;
   void run_append(sqlite::Statement& statement, const RowSelection& selection, std::size_t first,
                   std::size_t count);
-  void update_bag(RowView before, RowView after);
   // Call from a catch block.
   [[noreturn]] void rethrow_naming(RowView row, const Error& error) const;
 

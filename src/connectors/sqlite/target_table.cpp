@@ -8,6 +8,7 @@
 #include "connectors/sqlite/progress_tables.h"
 #include "core/table_selection.h"
 #include "core/text.h"
+#include "platform/sqlite_rowid.h"
 #include "platform/sqlite_types.h"
 
 namespace millrace::embedded {
@@ -54,12 +55,8 @@ std::string misfit(sqlite::Connection& connection, const FollowedTable& table) {
   if (table.is_bag() && !key.empty()) return "it has a primary key, and its source has none";
   if (key != wanted_key) return fmt::format("its primary key is not ({})", key_list(table.schema));
   // While a table is copied, rows from different moments may clash in a second unique index.
-  auto index = connection.prepare(R"(
-      SELECT i.name FROM pragma_index_list(?) i, pragma_index_xinfo(i.name) c
-      WHERE i."unique" AND (i.origin <> 'pk' OR c.key AND upper(c.coll) <> 'BINARY'))");
-  if (index.with(table.target).step()) {
-    return fmt::format("its unique index {} may refuse rows that the source has", index.text(0));
-  }
+  if (const auto index = stricter_index(connection, table.target))
+    return fmt::format("its unique index {} may refuse rows that the source has", *index);
   return "";
 }
 
@@ -106,7 +103,7 @@ std::string obstacle_in_names(const FollowedTable& table) {
         "out with exclude_columns.",
         table.schema.name.qualified(), column.name);
   }
-  if (table.is_bag() && rowid_name(table.schema).empty()) {
+  if (table.is_bag() && sqlite::rowid_name(table.schema.columns).empty()) {
     return fmt::format(
         "{} has no key, and its columns rowid, _rowid_ and oid hide SQLite's own. Leave one out "
         "with exclude_columns.",

@@ -1,7 +1,5 @@
 #include "connectors/sqlite/transaction.h"
 
-#include <sqlite3.h>
-
 #include <algorithm>
 #include <utility>
 
@@ -275,8 +273,7 @@ std::int64_t EmbeddedTransaction::commit_chunk(const std::function<void()>& writ
     claim_.commits.compare_exchange_weak(known, commits_ + 1);
   if (erased_values_) {
     // A long read can prevent this. The old pages then stay until later writes cover them.
-    sqlite3_wal_checkpoint_v2(turn_.connection().handle(), nullptr, SQLITE_CHECKPOINT_TRUNCATE,
-                              nullptr, nullptr);
+    turn_.empty_log();
   }
   return commits_ + 1;
 }

@@ -148,12 +148,8 @@ void Plan::fit_to(sqlite::Connection& connection, const std::string& table) {
     if (present.contains(to_lower(column.name))) continue;
     throw_misfit(table, fmt::format("it has no column {}", column.name));
   }
-  auto index = connection.prepare(R"(
-      SELECT i.name FROM pragma_index_list(?) i, pragma_index_xinfo(i.name) c
-      WHERE i."unique" AND (i.origin <> 'pk' OR c.key AND upper(c.coll) <> 'BINARY'))");
-  if (index.with(table).step()) {
-    throw_misfit(table, fmt::format("its unique index {} may refuse rows", index.text(0)));
-  }
+  if (const auto index = embedded::stricter_index(connection, table))
+    throw_misfit(table, fmt::format("its unique index {} may refuse rows", *index));
 }
 
 bool Plan::compute_keeps_key() const {

@@ -6,6 +6,7 @@
 
 #include "connectors/sqlite/catalog.h"
 #include "core/text.h"
+#include "platform/sqlite_rowid.h"
 
 namespace millrace::stream {
 namespace {
@@ -121,7 +122,7 @@ void Target::clear() {
 std::string Target::rowid() const {
   TableSchema schema;
   for (const Plan::TargetColumn& column : plan_.columns()) schema.columns.push_back({column.name});
-  return embedded::rowid_name(schema);
+  return sqlite::rowid_name(schema.columns);
 }
 
 std::int64_t Target::mark() {

@@ -1,7 +1,6 @@
 #include "service/stream/transaction.h"
 
 #include <algorithm>
-#include <unordered_set>
 #include <utility>
 
 #include "connectors/sqlite/catalog.h"
@@ -155,18 +154,14 @@ class DerivingTransaction final : public DestinationTransaction {
     if (table.shadowed) return mirror_->upsert(table, rows);
     if (table.is_bag()) return add_to_bag(table, rows);
     Target target = target_of(table);
-    std::vector<std::uint32_t> run;
-    std::unordered_set<std::uint64_t> keys;
+    if (target.is_keyed()) mirror_->upsert(table, rows);
+    // Until the table is LIVE, a chunk and the log may each bring the same version of a row.
+    const bool may_repeat = !target.is_keyed() && table.state != TableState::kLive;
     for (const std::uint32_t index : rows.indexes) {
-      const std::uint64_t key = rows.rows[index].hash(table.schema.key);
-      if (!keys.insert(key).second) {
-        upsert_distinct(table, {rows.rows, run}, target);
-        run.clear();
-        keys = std::unordered_set<std::uint64_t>{key};
-      }
-      run.push_back(index);
+      const std::vector<ValueView> row = stored_row(table.schema, rows.rows[index]);
+      if (!may_repeat || !target.mirror_has(row)) target.put(row);
     }
-    upsert_distinct(table, {rows.rows, run}, target);
+    if (!target.is_keyed()) mirror_->upsert(table, rows);
   }
 
   void remove(const FollowedTable& table, const RowSelection& rows) override {
@@ -256,17 +251,6 @@ class DerivingTransaction final : public DestinationTransaction {
     plan_.reset();
     turn_.observer().note(job_.definition.stream.value().table, TableEvent::kReplaced);
     return true;
-  }
-
-  void upsert_distinct(const FollowedTable& table, const RowSelection& rows, Target& target) {
-    if (target.is_keyed()) mirror_->upsert(table, rows);
-    // Until the table is LIVE, a chunk and the log may each bring the same version of a row.
-    const bool may_repeat = !target.is_keyed() && table.state != TableState::kLive;
-    for (const std::uint32_t index : rows.indexes) {
-      const std::vector<ValueView> row = stored_row(table.schema, rows.rows[index]);
-      if (!may_repeat || !target.mirror_has(row)) target.put(row);
-    }
-    if (!target.is_keyed()) mirror_->upsert(table, rows);
   }
 
   // A bag's read and its log never bring the same row, so an equal one is another row.

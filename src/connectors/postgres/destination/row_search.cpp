@@ -61,11 +61,13 @@ void append_unstored(RowBatch& rows, const ColumnEncoder& encoder, TypeKind kind
 class Search {
  public:
   Search(Session& session, const Parking& parking, const Store& store, RowView pattern)
-      : session_(session), parking_(parking), store_(store) {
+      : session_(session),
+        parking_(parking),
+        store_(store),
+        order_(store.columns(store.identity())) {
     for (const std::size_t column : store.all()) {
       if (!pattern[column].is_absent()) add_term(column, pattern[column]);
     }
-    order_ = store.table().is_bag() ? "ctid" : store.columns(store.identity());
   }
 
   bool can_match() const { return can_match_; }
@@ -76,7 +78,7 @@ class Search {
   }
   std::string index_terms() const {
     std::vector<std::string> terms = terms_;
-    if (!store_.table().is_bag()) terms.push_back(order_);
+    terms.push_back(order_);
     return join(terms);
   }
 
@@ -102,11 +104,8 @@ class Search {
   }
 
   std::string last_place() {
-    const std::string backwards = store_.table().is_bag()
-                                      ? "ctid DESC"
-                                      : join_each(store_.identity(), ", ", [&](std::size_t i) {
-                                          return store_.column(i) + " DESC";
-                                        });
+    const std::string backwards = join_each(
+        store_.identity(), ", ", [&](std::size_t i) { return store_.column(i) + " DESC"; });
     return place_of(session_.query_row(fmt::format("{} ORDER BY {} LIMIT 1", select(), backwards)));
   }
 
@@ -129,12 +128,11 @@ class Search {
     const auto as_text = [&](std::size_t i) {
       return fmt::format("{}::text AS _millrace_{}", store_.column(i), i);
     };
-    return fmt::format("SELECT {}, ctid FROM {} t WHERE {}", join_each(store_.all(), ", ", as_text),
+    return fmt::format("SELECT {} FROM {} t WHERE {}", join_each(store_.all(), ", ", as_text),
                        parking_.all_rows(store_), condition_);
   }
 
   std::string place_of(const TextRow& row) const {
-    if (store_.table().is_bag()) return literal(row.text(row.width() - 1));
     return join_each(store_.identity(), ", ", [&](std::size_t i) { return literal(row.text(i)); });
   }
 

@@ -3,6 +3,7 @@
 import datetime
 import decimal
 import shutil
+import signal
 import threading
 import time
 import uuid
@@ -300,13 +301,23 @@ class Losses(WritingCase):
         self.notes().manage_snapshots().rollback_to_snapshot(first).commit()
         self.assert_mended_by_resync()
 
-    def test_a_lost_staging_file(self):
+    def lose_staging_file(self):
         self.follow()
         self.change("UPDATE notes SET body = 'new' WHERE id = 2")
         self.service.stop()
         shutil.rmtree(self.service.data / "staging")
         self.restart()
+
+    def test_a_lost_staging_file(self):
+        self.lose_staging_file()
         self.assert_mended_by_resync()
+        self.assertNotIn("0", [each.summary["total-records"] for each in self.notes().snapshots()])
+
+    def test_a_job_that_lost_its_staging_file_still_lets_go(self):
+        self.lose_staging_file()
+        self.assert_error("WAIT FOR JOB j TIMEOUT 60", "RESYNC")
+        self.sql("DROP JOB j")
+        self.assertNotIn("millrace.job", self.notes().properties)
 
     def test_a_data_folder_that_is_one_commit_behind(self):
         self.follow(max_interval=3600)
@@ -382,6 +393,19 @@ class Losses(WritingCase):
         self.notes().append(self.notes().scan(row_filter="id <= 3").to_arrow())
         self.assertRegex(self.sql("VERIFY JOB j"), r"^notes\|DIFFERENT\|100\|0\|3\|0")
         self.wait()
+        self.assert_equal_copy()
+
+    def test_rows_that_were_there_twice_stay_once_through_a_compaction(self):
+        self.follow(max_interval=3600, snapshot_retention="3s")
+        self.change("UPDATE notes SET body = 'new' WHERE id = 50")
+        # The expiry of a snapshot meets the repeats, and leaves their removal staged.
+        self.service.process.send_signal(signal.SIGSTOP)
+        self.notes().append(self.notes().scan(row_filter="id <= 3").to_arrow())
+        self.service.process.send_signal(signal.SIGCONT)
+        staging = next(self.service.data.glob("staging/*/staging.sqlite"))
+        wait_until(lambda: ask_file(staging, "SELECT count(*) FROM doomed") == "3", "the repeats")
+        self.notes().overwrite(self.notes().scan().to_arrow())
+        self.change("DELETE FROM notes WHERE id = 60")
         self.assert_equal_copy()
 
 

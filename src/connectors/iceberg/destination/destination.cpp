@@ -63,23 +63,31 @@ class IcebergDestination final : public Destination {
   }
 
   void release() override {
-    if (!staging_.exists()) {
-      const std::string& space = site_.job().definition.target_database;
-      for (const std::string& name :
-           site_.directory().tables(space, site_.patience()).value_or(std::vector<std::string>()))
-        disown(site_, {space, name});
-      return;
-    }
-    staging_.claim();
-    Turn turn(staging_, [] {});
-    for (const TableName& name : turn.target_names(/*only_dirty=*/false))
-      give_up(turn, *turn.find_target(name));
-    turn.commit();
-    publisher_.publish(/*every_table=*/true, /*minds_losses=*/false, [] {});
-    staging_.remove();
+    const bool is_staged = staging_.exists();
+    // Otherwise the staging file was lost, and a claim may have made an empty one since.
+    if (!is_staged || !give_up_targets()) disown_marked_tables();
+    if (is_staged) staging_.remove();
   }
 
  private:
+  // False if there are none.
+  bool give_up_targets() {
+    staging_.claim();
+    Turn turn(staging_, [] {});
+    const std::vector<TableName> names = turn.target_names(/*only_dirty=*/false);
+    for (const TableName& name : names) give_up(turn, *turn.find_target(name));
+    turn.commit();
+    publisher_.publish(/*every_table=*/true, /*minds_losses=*/false, [] {});
+    return !names.empty();
+  }
+
+  void disown_marked_tables() {
+    const std::string& space = site_.job().definition.target_database;
+    for (const std::string& name :
+         site_.directory().tables(space, site_.patience()).value_or(std::vector<std::string>()))
+      disown(site_, {space, name});
+  }
+
   std::string first_loss() {
     std::string first;
     for (const TableName& name : Turn(staging_, [] {}).target_names(/*only_dirty=*/false)) {

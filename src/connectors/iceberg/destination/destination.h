@@ -7,7 +7,7 @@
 
 namespace millrace::iceberg::destination {
 
-// Writes a job's tables to Iceberg. docs/lake.md says how.
+// Writes a job's tables to Iceberg. docs/iceberg-destination.md says how.
 std::unique_ptr<Destination> make_destination(std::shared_ptr<Directory> directory,
                                               const JobSpec& job,
                                               const JobSurroundings& surroundings);

@@ -45,8 +45,8 @@ class Reindexer {
       if (file.unpublished || (!wholly && unseen.erase(file.path) != 0)) continue;
       turn_
           .sql(
-              "INSERT INTO runs SELECT -sheet, prefix, first, last, file, position FROM doomed "
-              "WHERE sheet = ? AND file = ?",
+              "INSERT OR IGNORE INTO runs SELECT -sheet, prefix, first, last, file, position "
+              "FROM doomed WHERE sheet = ? AND file = ? AND prefix IS NOT NULL",
               sheet_.id, file.id)
           .run();
       turn_.sql("DELETE FROM doomed WHERE sheet = ? AND file = ?", sheet_.id, file.id).run();
@@ -125,14 +125,19 @@ class Reindexer {
   // What the job has for a key wins over what another engine has put there.
   void settle(const Run& row) {
     if (!is_contested(row)) return index_.add(row);
+    index_.doom(row);
+    target_.is_dirty = true;
     if (sheet_.key.empty()) {
       const std::int64_t paid = debts_.find(row.prefix, INT64_MIN, INT64_MAX).value().last;
       debts_.take(row.prefix, paid, paid);
     } else if (!debts_.find(row.prefix, row.first, row.last)) {
       ++repeats_;
+      // Only this copy goes. The key lives on, so it must not become a debt.
+      turn_
+          .sql("UPDATE doomed SET prefix = NULL WHERE sheet = ? AND file = ? AND position = ?",
+               sheet_.id, row.file, row.position)
+          .run();
     }
-    index_.doom(row);
-    target_.is_dirty = true;
   }
 
   Turn& turn_;

@@ -76,6 +76,11 @@ void Transaction::create_shadow(const FollowedTable& table) {
   Target& target = target_of(table);
   drop_sheet(turn(), target, target.shadow);
   accept_loss(turn(), target);
+  // After a lost staging file there is nothing to publish yet, so the table's rows stay until the
+  // swap.
+  if (target.is_loading && target.replaces_all && target.publications > 0 &&
+      SheetRows(turn(), target, target.rows).is_empty())
+    target.is_frozen = true;
   target.shadow = lay_out(table.schema, turn().site().job().definition, target);
   target.shadow->id = turn().new_id();
 }

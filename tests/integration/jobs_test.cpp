@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include <future>
+
 #include "integration/postgres_test.h"
 
 namespace millrace::harness {
@@ -46,6 +48,23 @@ TEST_F(PostgresJobs, ALongCopyDoesNotStarveManyOthers) {
     bed_.require_equal_table(name, name);
   }
   EXPECT_EQ(service_.ask("SELECT State FROM job_tables() WHERE JobName = 'j'"), "COPYING");
+}
+
+TEST_F(PostgresJobs, AltersAtTheSameTimeDoNotUndoEachOther) {
+  write("CREATE TABLE t (id int PRIMARY KEY)");
+  bed_.create_job();
+  const std::vector<std::string> keys{"snapshot_split_size", "snapshot_parallelism",
+                                      "snapshot_max_rows_per_second"};
+  std::vector<std::future<std::string>> alters;
+  alters.reserve(keys.size());
+  for (const std::string& key : keys) {
+    alters.push_back(
+        std::async(std::launch::async, &Service::ask, &service_,
+                   fmt::format("ALTER JOB j FROM POSTGRES ('{}' = '7') TO DATABASE replica", key)));
+  }
+  for (auto& alter : alters) alter.get();
+  for (const std::string& key : keys)
+    EXPECT_THAT(service_.ask("SHOW CREATE JOB j"), testing::HasSubstr(key));
 }
 
 TEST_F(PostgresJobs, TwoInstallationsWithTheSameJobNameShareNothing) {

@@ -6,6 +6,7 @@ import socket
 from pathlib import Path
 
 from .running import Case, make_certificate, run
+from .servers import ORDERS, new_database
 from .terminal import Terminal
 
 COMMANDS = ["sync", "serve", "sql", "backup"]
@@ -105,6 +106,15 @@ class Client(Case):
         self.assert_refused(
             run("sql", "--port", service.port, "-f", self.file("script", text.encode("utf-16"))),
             "UTF-16")
+
+    def test_warnings_come_with_a_result_too_but_not_twice(self):
+        source = new_database(ORDERS.format(1))
+        service = self.serve()
+        service.create_job(source)
+        source.sql("CREATE TABLE keyless (n int)")
+        self.assertIn("keyless", service.attempt("FINISH JOB shop").stderr)
+        done = service.attempt("CREATE USER IF NOT EXISTS root IDENTIFIED BY 'p'; SHOW WARNINGS")
+        self.assertEqual((done.stdout.count("exists"), done.stderr.count("exists")), (1, 1))
 
     def test_the_prompt_asks_for_a_password_and_has_editing_and_history(self):
         service = self.serve("--root-password-file", self.file("password", "hush-hush\n"))

@@ -41,6 +41,11 @@ class Packages(Case):
         service = self.serve(program=prefix / "bin/millrace")
         self.assert_refused(service.attempt("SHOW DATABASES FROM lake"), "millrace-lake.so")
         self.assertEqual(service.sql("WAIT FOR JOB shop; SELECT count(*) FROM shop.orders"), "92")
+        self.assert_refused(service.attempt("DROP JOB j"), "millrace-lake.so")
+        service.sql("DROP JOB j FORCE")
+        self.assertEqual(list(service.data.glob("staging/*")), [])
+        self.assertEqual(source.sql("SELECT count(*) FROM pg_replication_slots "
+                                    "WHERE database = current_database()"), "1")
 
     def test_cmake_install(self):
         output_of(["cmake", "--install", BUILD, "--prefix", self.folder / "prefix"])

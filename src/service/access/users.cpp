@@ -122,8 +122,12 @@ bool Users::check_password(std::string_view name, std::string_view password,
   if (password.empty()) return entry && entry->user.password_hash.empty();
   const auto was_seen = [&] { return entry && matches_digest(password, entry->quick_digest); };
   if (was_seen()) return true;
-  const std::lock_guard turn(hashing_mutex_);
-  if (gone.stop_requested()) return false;
+  std::unique_lock turn(hashing_mutex_, std::try_to_lock);
+  // Only in a queue, since a client that has closed its half may still await the answer.
+  if (!turn) {
+    turn.lock();
+    if (gone.stop_requested()) return false;
+  }
   // A pool's connections come all at once, and one hash does for all of them.
   entry = find(name);
   if (was_seen()) return true;

@@ -19,7 +19,7 @@ std::shared_ptr<const JobSpec> make_spec(std::string uid, JobDefinition definiti
 // The name that users know for a followed table's `target`: a cdc_stream job's is hidden.
 std::string shown_target(const JobSpec& job, const std::string& target);
 
-// The one place that knows every kind of source and destination.
+// Makes a job's two ends. A destination outside the embedded store comes from its catalog.
 class ConnectorRegistry final : public Connectors {
  public:
   ConnectorRegistry(std::shared_ptr<embedded::Store> store, const CatalogRegistry& catalogs,

@@ -45,6 +45,7 @@ std::vector<std::string> JobStatements::drop(const std::string& name, bool if_ex
       left_behind = let_go(*spec, record.position, force, stop);
     }
     scheduler_.call([&](Scheduler& scheduler) { scheduler.drop(record.id); });
+    connectors_.remove_files(*spec);
   });
   return left_behind;
 }
@@ -66,7 +67,6 @@ std::vector<std::string> JobStatements::leave_to_original(const JobSpec& spec, b
                 as_typed(spec.definition.name));
   }
   if (spec.definition.target_catalog.empty()) connectors_.make_destination(spec)->release();
-  connectors_.remove_files(spec);
   return connectors_.make_source(spec)->drop_log_sql();
 }
 
@@ -74,10 +74,11 @@ std::vector<std::string> JobStatements::let_go(const JobSpec& spec,
                                                const std::optional<LogPosition>& position,
                                                bool force, const std::stop_token& stop) {
   const Killable source(connectors_.make_source(spec), stop);
-  const Killable destination(connectors_.make_destination(spec), stop);
-  const auto cleans_up = [&](std::string_view where, const auto& end, const auto& work) {
+  const auto watch = [&](const auto& end) {
+    return force ? end.limit_to(kForcedCleanUpMax) : std::jthread();
+  };
+  const auto cleans_up = [&](std::string_view where, const auto& work) {
     try {
-      const std::jthread watch = force ? end.limit_to(kForcedCleanUpMax) : std::jthread();
       work();
       failpoint("job.partly-dropped");
       return true;
@@ -90,9 +91,23 @@ std::vector<std::string> JobStatements::let_go(const JobSpec& spec,
                   as_typed(spec.definition.name), where, error.what());
     }
   };
-  const bool source_is_clean =
-      cleans_up("on the source", source, [&] { drop_own_log(*source, position); });
-  cleans_up("in the destination", destination, [&] { destination->release(); });
+  // Making it fails without the lake module, say.
+  std::optional<Killable<Destination>> destination;
+  try {
+    destination.emplace(connectors_.make_destination(spec), stop);
+  } catch (const Error&) {
+    if (!force) throw;
+  }
+  const bool source_is_clean = cleans_up("on the source", [&] {
+    const std::jthread limit = watch(source);
+    drop_own_log(*source, position);
+  });
+  if (destination) {
+    cleans_up("in the destination", [&] {
+      const std::jthread limit = watch(*destination);
+      (*destination)->release();
+    });
+  }
   return source_is_clean ? std::vector<std::string>() : source->drop_log_sql();
 }
 

@@ -133,7 +133,13 @@ void JobStatements::await_quiet(JobId id, Duration patience) {
 
 std::vector<std::string> JobStatements::alter(const JobDefinition& changes,
                                               const std::stop_token& stop) {
-  const std::lock_guard lock(alter_mutex_);
+  for (;;) {
+    if (auto warnings = try_alter(changes, stop)) return *std::move(warnings);
+  }
+}
+
+std::optional<std::vector<std::string>> JobStatements::try_alter(const JobDefinition& changes,
+                                                                 const std::stop_token& stop) {
   const auto job = scheduler_.call([&](Scheduler& scheduler) {
     const Job& found = scheduler.get(changes.name);
     return std::pair(*found.record, found.spec);
@@ -150,24 +156,24 @@ std::vector<std::string> JobStatements::alter(const JobDefinition& changes,
   findings.refuse_on_problems();
   if (stop.stop_requested()) throw Error(Reason::kCanceled, "the statement was canceled.");
 
+  bool stored = false;
   const auto commit = [&] {
     scheduler_.call([&](Scheduler& scheduler) {
-      if (scheduler.find(record.id) == nullptr)
-        throw Error(Reason::kNotFound, "the job was dropped.");
-      scheduler.alter(record.id, alteration.definition, alteration.offset);
+      stored = scheduler.still_there(record.id).record->definition == record.definition;
+      if (stored) scheduler.alter(record.id, alteration.definition, alteration.offset);
     });
   };
-  if (!alteration.offset) {
+  if (alteration.offset) {
+    while_suspended(record.id, [&] {
+      const JobRecord still = scheduler_.call(
+          [&](Scheduler& scheduler) { return *scheduler.still_there(record.id).record; });
+      check_offset(still, *spec, *alteration.offset, connectors_, stop);
+      commit();
+    });
+  } else {
     commit();
-    return findings.warnings();
   }
-  while_suspended(record.id, [&] {
-    const JobRecord still =
-        scheduler_.call([&](Scheduler& scheduler) { return *scheduler.get(changes.name).record; });
-    check_offset(still, *spec, *alteration.offset, connectors_, stop);
-    commit();
-  });
-  return findings.warnings();
+  return stored ? std::optional(findings.warnings()) : std::nullopt;
 }
 
 void JobStatements::while_suspended(JobId id, const std::function<void()>& work) {

@@ -42,6 +42,9 @@ class JobStatements {
  private:
   JobId add_job(const JobSpec& spec, const std::vector<FollowedTable>& tables);
   void await_start(JobId id, const JobSpec& spec, Instant deadline, Findings& findings);
+  // Gives its warnings; nothing if another ALTER came between its checks and its edit.
+  std::optional<std::vector<std::string>> try_alter(const JobDefinition& changes,
+                                                    const std::stop_token& stop);
   // Cleans up at both ends. Returns the SQL for what `force` had to leave on the source.
   std::vector<std::string> let_go(const JobSpec& spec, const std::optional<LogPosition>& position,
                                   bool force, const std::stop_token& stop);
@@ -57,7 +60,6 @@ class JobStatements {
   ConnectorRegistry& connectors_;
   embedded::Store& store_;
   const CatalogRegistry& catalogs_;
-  std::mutex alter_mutex_;      // each ALTER merges into what the last one left
   std::mutex databases_mutex_;  // so that no database is dropped while a job is being given it
 };
 

@@ -6,6 +6,7 @@
 #include "platform/random.h"
 #include "replication/table_plan.h"
 #include "service/engine/connectors.h"
+#include "service/engine/killable.h"
 #include "service/stream/options.h"
 #include "sql/row_query.h"
 #include "sql/syntax/stream_parser.h"
@@ -136,8 +137,7 @@ class ChangeTable final : public WholeTable {
               const std::stop_token& stop)
       : spool_(spool / spec.uid),
         timeout_(timeout),
-        source_(source_connector(spec.definition.source_kind).make_source(spec, spool_)),
-        on_stop_(stop, [this] { source_->interrupt(); }) {
+        source_(source_connector(spec.definition.source_kind).make_source(spec, spool_), stop) {
     TaskControl control;
     range_ = {find_changed_table(*source_, spec.options), source_->start_log({}, control),
               source_->watermark(), includes_delete_sign(spec.definition.source)};
@@ -158,8 +158,7 @@ class ChangeTable final : public WholeTable {
  private:
   std::filesystem::path spool_;
   Duration timeout_;
-  std::unique_ptr<Source> source_;
-  std::stop_callback<std::function<void()>> on_stop_;
+  Killable<Source> source_;
   ChangeRange range_;
   std::vector<Column> columns_;
 };

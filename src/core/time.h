@@ -9,7 +9,7 @@ namespace millrace {
 using Duration = std::chrono::nanoseconds;
 using Instant = std::chrono::steady_clock::time_point;
 
-// Calendar time, for display only. No decision depends on it.
+// Calendar time. It may jump, so waits and time-outs use Instant.
 using UnixMillis = std::int64_t;
 
 // "2024-03-09 21:00:00", in UTC.

@@ -7,6 +7,7 @@
 #include <optional>
 #include <utility>
 
+#include "core/byte_reader.h"
 #include "core/byte_writer.h"
 #include "core/error.h"
 #include "core/text.h"
@@ -46,10 +47,7 @@ std::optional<std::string_view> unframe(std::string_view bytes) {
       checksum(bytes.substr(0, kWordBytes)) != bytes.substr(kWordBytes, kWordBytes)) {
     return std::nullopt;
   }
-  std::size_t length = 0;
-  for (std::size_t i = kWordBytes; i-- > 0;) {
-    length = length << 8U | static_cast<std::uint8_t>(bytes[i]);
-  }
+  const std::size_t length = ByteReader(bytes).little_endian(kWordBytes);
   const std::string_view payload = bytes.substr(kFrameHeaderBytes, length);
   if (payload.size() != length || checksum(payload) != bytes.substr(2 * kWordBytes, kWordBytes)) {
     return std::nullopt;

@@ -103,7 +103,8 @@ void make_folder(const fs::path& path) {
     const fs::path parent = made;
     made /= part;
     if (std::error_code ignored; fs::is_directory(made, ignored)) continue;
-    if (::mkdir(made.c_str(), ACCESSPERMS) != 0) throw_file_error("create the folder", made);
+    if (::mkdir(made.c_str(), ACCESSPERMS) != 0 && (errno != EEXIST || !fs::is_directory(made)))
+      throw_file_error("create the folder", made);
     sync_folder(parent);
   }
 }

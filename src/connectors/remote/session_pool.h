@@ -17,7 +17,7 @@ inline constexpr std::size_t kConnectionsMax = 8;
 //
 // The client libraries block, in name look-ups and handshakes too. So each piece of work runs on a
 // thread of its own, while the statement waits with its `Patience`. A statement that gives up
-// leaves at once; the thread cancels the query and only then frees its place in the pool.
+// leaves at once; the thread frees its place in the pool, and then cancels the query.
 class SessionPool {
  public:
   using MakeSession = std::function<std::unique_ptr<Session>()>;

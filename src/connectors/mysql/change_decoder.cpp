@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "connectors/mysql/binlog/tokens.h"
 #include "core/text.h"
 
 namespace millrace::mysql_source {
@@ -218,20 +219,21 @@ void ChangeDecoder::take_statement(const Query& query) {
   using Kind = StatementEffect::Kind;
   const StatementEffect effect = effect_of(query);
   if (effect.kind == Kind::kNone) return;
-  // Names in another character set cannot be matched with ours. Nor can those that the server folds
-  // beyond ASCII.
-  const auto may_fold_otherwise = [&](const TableName& name) {
-    return context_.folds_names && !is_ascii(name.qualified()) && find(name) == nullptr;
-  };
-  const bool unreadable =
-      !is_readable(query) || std::ranges::any_of(effect.tables, may_fold_otherwise);
+  // Names in another character set cannot be matched with ours.
+  const bool unreadable = !is_readable(query);
   for (const auto& [name, table] : tables_) {
     const bool in_database =
         std::ranges::any_of(effect.databases, [&, &ours = name](const std::string& database) {
-          return folded({database}).schema == ours.schema ||
-                 (context_.folds_names && !is_ascii(database) && !is_ascii(ours.schema));
+          return context_.folds_names ? may_fold_alike(database, ours.schema)
+                                      : database == ours.schema;
         });
-    if (in_database || (unreadable && !is_ascii(name.qualified()))) {
+    const bool may_be_named =
+        context_.folds_names &&
+        std::ranges::any_of(effect.tables, [&, &ours = name](const TableName& other) {
+          return find(other) == nullptr && may_fold_alike(other.schema, ours.schema) &&
+                 may_fold_alike(other.table, ours.table);
+        });
+    if (in_database || may_be_named || (unreadable && !is_ascii(name.qualified()))) {
       copy_again(table, effect.kind == Kind::kWrite
                             ? "a write was logged as a statement, without its rows"
                             : "a statement may have replaced it");

@@ -72,7 +72,6 @@ std::vector<Index> indexes_of(sqlite::Connection& connection, const std::string&
   return indexes;
 }
 
-// An index keeps its name when its table or columns are renamed, so it is known by its terms.
 std::optional<std::string> stricter_index(sqlite::Connection& connection,
                                           const std::string& table) {
   auto index = connection.prepare(R"(
@@ -81,6 +80,7 @@ std::optional<std::string> stricter_index(sqlite::Connection& connection,
   return index.with(table).step() ? std::optional(index.text(0)) : std::nullopt;
 }
 
+// An index keeps its name when its table or columns are renamed, so it is known by its terms.
 void ensure_index(sqlite::Connection& connection, const std::string& table,
                   std::string_view purpose, const std::string& terms) {
   const std::string ending = fmt::format(" ({})", terms);

@@ -22,15 +22,19 @@ sqlite3_file* file_of(sqlite::Connection& connection) {
   return file;
 }
 
-// SQLite syncs the file only in the checkpoint that catches up. The writer waits for that one, so
-// the others must not leave their pages to it.
+// SQLite syncs the file only in a checkpoint that catches up, so the others need this.
+bool sync_copied_pages(sqlite::Connection& connection) {
+  sqlite3_file* file = file_of(connection);
+  if (file->pMethods->xSync(file, SQLITE_SYNC_NORMAL) == SQLITE_OK) return true;
+  forget_copied_pages(connection);
+  return false;
+}
+
 void checkpoint_and_sync(const std::filesystem::path& path) {
   sqlite::Connection connection(path, sqlite::Connection::Mode::kReadWrite);
   connection.execute("PRAGMA synchronous = FULL; PRAGMA wal_checkpoint(PASSIVE)");
-  sqlite3_file* file = file_of(connection);
-  if (file->pMethods->xSync(file, SQLITE_SYNC_NORMAL) == SQLITE_OK) return;
-  forget_copied_pages(connection);
-  throw Error(Reason::kStorageError, "cannot sync {}.", path.string());
+  if (!sync_copied_pages(connection))
+    throw Error(Reason::kStorageError, "cannot sync {}.", path.string());
 }
 
 }  // namespace
@@ -77,16 +81,21 @@ void Checkpointer::after_commit(int pages) noexcept try {
 }
 
 void Checkpointer::before_write() {
-  if (!std::exchange(is_too_long_, false)) return;
-  if (running_.valid()) running_.wait();
-  sqlite3_wal_checkpoint(writer_.handle(), "main");
+  if (std::exchange(is_too_long_, false)) checkpoint_now(SQLITE_CHECKPOINT_PASSIVE);
 }
 
-bool Checkpointer::empty_log() {
-  // A checkpoint does not wait for another.
+bool Checkpointer::empty_log() { return checkpoint_now(SQLITE_CHECKPOINT_TRUNCATE); }
+
+bool Checkpointer::checkpoint_now(int mode) {
+  // One checkpoint does not wait for another.
   if (running_.valid()) running_.wait();
-  return sqlite3_wal_checkpoint_v2(writer_.handle(), "main", SQLITE_CHECKPOINT_TRUNCATE, nullptr,
-                                   nullptr) == SQLITE_OK;
+  int logged = 0;
+  int copied = 0;
+  if (sqlite3_wal_checkpoint_v2(writer_.handle(), "main", mode, &logged, &copied) == SQLITE_OK &&
+      copied == logged)
+    return true;
+  sync_copied_pages(writer_);
+  return false;
 }
 
 }  // namespace millrace::embedded

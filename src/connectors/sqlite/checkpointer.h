@@ -27,6 +27,8 @@ class Checkpointer {
  private:
   // A failure loses nothing: the pages stay in the log.
   void after_commit(int pages) noexcept;
+  // On the writer's connection. Says whether it caught up.
+  bool checkpoint_now(int mode);
 
   std::filesystem::path path_;
   sqlite::Connection& writer_;

@@ -132,7 +132,12 @@ void check_alteration(const JobRecord& job, const JobSpec& before, const JobSpec
 
 void check_offset(const JobRecord& job, JobSpec spec, const std::string& offset,
                   Connectors& connectors, const std::stop_token& stop) {
-  if (job.is_loading() || !job.position || job.restart_at == "") {
+  // A table that is only catching up, as after a move back, may be stuck until the next move.
+  const bool copies = std::ranges::any_of(job.tables, [](const auto& entry) {
+    const TableState state = entry.second.summary.state;
+    return state == TableState::kWaiting || state == TableState::kCopying;
+  });
+  if (copies || !job.position || job.restart_at == "") {
     throw Error(Reason::kInvalid,
                 "the offset cannot move while tables are being copied. Wait for the job first.");
   }

@@ -78,6 +78,7 @@ Target plan_target(Site& site, const FollowedTable& table, ExistingTables existi
   // If it is ours, the staging file was lost, and only a new copy can tell what it should hold.
   if (!found || found->property(kOwnerProperty) == site.job().uid) {
     target.rows = lay_out(table.schema, site.job().definition, target);
+    target.is_frozen = found != nullptr;
     return target;
   }
   target.rows = fit_into(found->schema(), table.schema, site.job().definition, target.name);

@@ -42,7 +42,7 @@ struct Target {
   int last_table_column_id = 0;
   std::string missing_file;  // staged, and then removed by someone else
   bool is_indexed = true;    // the index has the files of `head`
-  bool is_frozen = false;    // it was lost, and `rows` says nothing of it until a swap
+  bool is_frozen = false;    // it or its staging was lost, and `rows` says nothing of it yet
 
   // What the next publication must do.
   bool is_dirty = false;

@@ -76,11 +76,6 @@ void Transaction::create_shadow(const FollowedTable& table) {
   Target& target = target_of(table);
   drop_sheet(turn(), target, target.shadow);
   accept_loss(turn(), target);
-  // After a lost staging file there is nothing to publish yet, so the table's rows stay until the
-  // swap.
-  if (target.is_loading && target.replaces_all && target.publications > 0 &&
-      SheetRows(turn(), target, target.rows).is_empty())
-    target.is_frozen = true;
   target.shadow = lay_out(table.schema, turn().site().job().definition, target);
   target.shadow->id = turn().new_id();
 }
@@ -212,6 +207,8 @@ void Transaction::store_table(const FollowedTable& table) {
   target->is_followed = is_followed(table.state);
   if (table.state == TableState::kWaiting || table.state == TableState::kCopying)
     target->is_loading = true;
+  // With no shadow, no swap will come.
+  if (!table.shadowed && takes_changes(table.state)) target->is_frozen = false;
   // Whoever sees that it is LIVE expects to find its rows.
   if (table.state == TableState::kLive && std::exchange(target->is_loading, false)) {
     target->is_urgent = target->was_just_loaded = target->is_dirty;

@@ -7,6 +7,7 @@
 #include "connectors/mysql/binlog/compression.h"
 #include "connectors/mysql/binlog/rows_event.h"
 #include "connectors/mysql/binlog/statement.h"
+#include "connectors/mysql/binlog/tokens.h"
 #include "core/byte_reader.h"
 #include "core/text.h"
 
@@ -37,16 +38,6 @@ bool is_side_note(EventType type) {
 bool starts_transaction(EventType type) {
   using enum EventType;
   return type == kGtid || type == kAnonymousGtid || type == kTaggedGtid || type == kMariaGtid;
-}
-
-// The server compares savepoints' names letter by letter, ignoring case and accents. Ours are in
-// lower case only as far as they are ASCII.
-bool may_be_same_name(std::string a, std::string b) {
-  const auto continues_letter = [](unsigned char c) { return (c & 0xc0U) == 0x80U; };
-  std::erase_if(a, continues_letter);
-  std::erase_if(b, continues_letter);
-  return std::ranges::equal(
-      a, b, [](unsigned char x, unsigned char y) { return x == y || ((x | y) & 0x80U) != 0; });
 }
 
 }  // namespace
@@ -212,7 +203,8 @@ void Assembler::take_query(const Event& event) {
 
 void Assembler::roll_back_to(const std::string& savepoint) {
   while (!savepoints_.empty() && savepoints_.back().first != savepoint) {
-    if (may_be_same_name(savepoints_.back().first, savepoint)) {
+    // The server ignores case and accents in these names.
+    if (may_fold_alike(savepoints_.back().first, savepoint)) {
       transaction_.lost = "a transaction was rolled back to a savepoint that cannot be told apart";
     }
     savepoints_.pop_back();

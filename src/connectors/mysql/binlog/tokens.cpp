@@ -120,4 +120,15 @@ void Tokens::skip() {
   } while (depth > 0 && !at_end());
 }
 
+bool may_fold_alike(std::string_view a, std::string_view b) {
+  const auto first_bytes = [](std::string_view name) {
+    std::string letters = to_lower(name);
+    std::erase_if(letters, [](unsigned char c) { return (c & 0xc0U) == 0x80U; });
+    return letters;
+  };
+  return std::ranges::equal(first_bytes(a), first_bytes(b), [](unsigned char x, unsigned char y) {
+    return x == y || ((x | y) & 0x80U) != 0;
+  });
+}
+
 }  // namespace millrace::mysql_source

@@ -51,4 +51,8 @@ class Tokens {
   Token next_;
 };
 
+// Whether two names may be equal once the server has folded their letters. We know how it does
+// that only for ASCII, so any other letter may equal any.
+bool may_fold_alike(std::string_view a, std::string_view b);
+
 }  // namespace millrace::mysql_source

@@ -128,6 +128,8 @@ struct FollowedTable {
   std::string snapshot;
   std::int64_t rows_read_at_once = 0;
   std::optional<Transition> transition;
+  // `schema` may be from this later place in the log, so an ALTER before it cannot be replayed.
+  std::optional<LogPosition> defined_at;
   std::int64_t revision = 0;  // counts the schema changes followed
   // For a renamed column, the name by which the job's properties know it.
   std::map<std::string, std::string> known_as;

@@ -86,8 +86,9 @@ MILLRACE_JSON_STRUCT(Audit, request, repair)
 MILLRACE_JSON_STRUCT(Transition, until, former_columns, last_old_number)
 MILLRACE_JSON_STRUCT(FollowedTable, id, schema, target, state, note, destination_note, estimate,
                      copies, watermark, reread_watermark, has_target, whole, chunks_ahead, shadowed,
-                     snapshot, rows_read_at_once, transition, revision, known_as, arrivals,
-                     ignored_columns, history_note, resync_request, audit, verdict_request, verdict)
+                     snapshot, rows_read_at_once, transition, defined_at, revision, known_as,
+                     arrivals, ignored_columns, history_note, resync_request, audit,
+                     verdict_request, verdict)
 MILLRACE_JSON_STRUCT(KeyRange, after, through)
 MILLRACE_JSON_STRUCT(SplitId, number, part)
 MILLRACE_JSON_STRUCT(Split, id, range)

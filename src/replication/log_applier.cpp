@@ -38,6 +38,10 @@ void start_new_job(const JobOptions& options, Source& source, Replica& replica,
   for (const SourceTable& found : source.list_tables(wanted)) {
     planned.push_back(plan_table(found, options));
   }
+  if (options.start == StartMode::kEarliest || options.start == StartMode::kPosition) {
+    const LogPosition now = source.watermark();
+    for (FollowedTable& table : planned) table.defined_at = now;
+  }
   std::vector<const TableSchema*> followed;
   for (const FollowedTable& table : planned) {
     if (table.state != TableState::kSkipped) followed.push_back(&table.schema);
@@ -301,9 +305,7 @@ void LogApplier::apply_event(const LogEvent& event) {
       // It leaves no trace that a replay of this transaction would not find in order.
       return schemas_.check_table(event.table, /*may_defer=*/true);
     case Kind::kAltered:
-      if (!prepare_to_alter(event.table)) break;
-      if (!event.change->copy_again.empty()) wait_until_visible();
-      schemas_.alter(event.table, *event.change);
+      if (prepare_to_alter(event.table)) alter(event.table, *event.change);
       break;
     case Kind::kCopyAgain:
       wait_until_visible();
@@ -331,6 +333,17 @@ bool LogApplier::prepare_to_alter(TableId id) {
   const bool already_read =
       !table->snapshot.empty() && !table->audit && reader_->is_seen_by(table->snapshot);
   return takes_changes(table->state) && !already_read;
+}
+
+void LogApplier::alter(TableId id, const SchemaChange& change) {
+  const std::optional<LogPosition> defined_at = replica_->table(id)->defined_at;
+  // The rows before it were read by the definition after it, which may have fitted by chance.
+  if (defined_at && !reader_->position().covers(*defined_at) && change.emptied.empty()) {
+    wait_until_visible();
+    return schemas_.copy_again(id, "the log was read from before an ALTER TABLE of it");
+  }
+  if (!change.copy_again.empty()) wait_until_visible();
+  schemas_.alter(id, change);
 }
 
 void LogApplier::apply_row(const LogEvent& event) {
@@ -379,7 +392,13 @@ void LogApplier::follow_catalog() {
     const Duration cost = schemas_.survey_pending() ? Duration::zero() : clock_.now() - began;
     next_survey_ = clock_.now() + std::max(kSurveyIntervalMin, cost * kSurveyShare);
   }
-  schemas_.catch_up(reader_->position());
+  try {
+    schemas_.catch_up(reader_->position());
+  } catch (const Error& error) {
+    // The changes that were approved stay.
+    if (error.reason() == Reason::kSchemaChanged) commit();
+    throw;
+  }
 }
 
 void LogApplier::commit() {

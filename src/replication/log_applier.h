@@ -94,6 +94,7 @@ class LogApplier {
   void apply_row(const LogEvent& event);
   void flush_if_large();
   bool prepare_to_alter(TableId id);
+  void alter(TableId id, const SchemaChange& change);
   bool admit_copies();
   void still_working();
   void finish_start(Restart restart);

@@ -79,7 +79,9 @@ void SchemaFollower::catch_up(const LogPosition& applied) {
       reconcile(*stored->second, now, "", /*early=*/false);
     } else if (now) {
       newcomers.push_back(plan_table(*now, options_));
-      if (stored != tables.end()) newcomers.back().id = stored->second->id;
+      if (stored == tables.end()) continue;
+      newcomers.back().id = stored->second->id;
+      newcomers.back().resync_request = stored->second->resync_request;
     }
   }
   if (!newcomers.empty()) {

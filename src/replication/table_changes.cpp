@@ -139,8 +139,10 @@ FollowedTable TableChanges::redefined(const FollowedTable& stored, const SchemaC
     const std::string& name = change.schema.columns[i].name;
     const std::string& was = change.origins.empty() ? name : change.origins[i].was;
     const bool is_new = source_column(stored.schema, was) == nullptr;
-    if (is_new ? options_.on_schema_change == OnSchemaChange::kIgnore
-               : std::ranges::count(stored.ignored_columns, was) != 0) {
+    if (std::ranges::count(change.schema.key, i) != 0) {
+      std::erase(table.ignored_columns, name);
+    } else if (is_new ? options_.on_schema_change == OnSchemaChange::kIgnore
+                      : std::ranges::count(stored.ignored_columns, was) != 0) {
       if (std::ranges::count(table.ignored_columns, name) == 0)
         table.ignored_columns.push_back(name);
     }
@@ -233,7 +235,15 @@ void TableChanges::apply(const FollowedTable& stored, const SchemaChange& change
       change.copy_again.empty() ? change_in_place(stored, change, table) : change.copy_again;
   if (!why.empty()) return copy_again(stored, std::move(table), why, /*asked=*/false);
   if (takes_changes(table.state)) {
-    if (early && columns_changed) begin_transition(stored.schema, source_.watermark(), table);
+    if (early && columns_changed) {
+      const LogPosition until = source_.watermark();
+      begin_transition(stored.schema, until, table);
+      // Its columns are ahead of its rows. But a stream counts every change only while it is LIVE.
+      if (!options_.keeps_every_change) {
+        if (table.state == TableState::kLive) table.state = TableState::kCatchingUp;
+        raise_to(table.watermark, until);
+      }
+    }
     reader_.follow(table);
   }
   replica_.put(std::move(table));
@@ -331,6 +341,7 @@ FollowedTable TableChanges::stopped(const FollowedTable& stored, FollowedTable t
   table.watermark.reset();
   table.reread_watermark.reset();
   table.transition.reset();
+  table.defined_at.reset();
   table.snapshot.clear();
   table.shadowed = false;
   return table;

@@ -74,6 +74,7 @@ void mark_ahead_of_log(const LogPosition& watermark, Replica& replica) {
     if (stored->is_bag() || !takes_changes(stored->state)) continue;
     FollowedTable table = *stored;
     raise_to(table.watermark, watermark);
+    table.defined_at = watermark;
     if (table.state != TableState::kCopying) {
       table.state = TableState::kCatchingUp;
       table.chunks_ahead = true;

@@ -43,7 +43,9 @@ Scheduler::Scheduler(JobStore& store, Workers& workers, const Clock& clock, Make
 }
 
 void Scheduler::add(const JobRecord& record) {
-  jobs_[record.id] = {.record = &record, .spec = make_spec_(record)};
+  Job& job = jobs_[record.id] = {.record = &record, .spec = make_spec_(record)};
+  // An ALTER may have added tables, which it must find before it finishes.
+  if (record.position && job.spec->options.start == StartMode::kSnapshot) ++job.sync_requested;
 }
 
 std::optional<Failure> Scheduler::try_flush() {

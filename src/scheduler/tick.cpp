@@ -47,7 +47,8 @@ class Planner {
     }
     if (session_.phase == JobSession::Phase::kRunning) {
       plan_.finish = options_.start == StartMode::kSnapshot && !record_.is_loading() &&
-                     !record_.awaits_resync() && record_.needing_resync() == nullptr;
+                     !record_.awaits_resync() && record_.needing_resync() == nullptr &&
+                     pending_sync() == 0;
       if (plan_.finish) return plan_;
       plan_splits();
       plan_round();

@@ -80,15 +80,18 @@ FinishedJob JobStatements::finish(const std::string& name, const std::stop_token
   const JobId id = scheduler_.call([&](Scheduler& s) { return s.get(name).record->id; });
   std::optional<FinishedJob> finished;
   while (!finished) {
+    const JobDefinition awaited =
+        scheduler_.call([&](Scheduler& s) { return s.still_there(id).record->definition; });
     wait_for(name, std::nullopt, stop);
-    while_suspended(id, [&] { finished = try_cut_over(id, stop); });
+    while_suspended(id, [&] { finished = try_cut_over(id, awaited, stop); });
   }
   // Now for the job to be FINISHED.
   wait_for(name, std::nullopt, stop);
   return std::move(finished).value();
 }
 
-std::optional<FinishedJob> JobStatements::try_cut_over(JobId id, const std::stop_token& stop) {
+std::optional<FinishedJob> JobStatements::try_cut_over(JobId id, const JobDefinition& awaited,
+                                                       const std::stop_token& stop) {
   const auto job = scheduler_.call([&](Scheduler& scheduler) {
     const Job& found = scheduler.still_there(id);
     return std::pair(*found.record, found.spec);
@@ -106,9 +109,8 @@ std::optional<FinishedJob> JobStatements::try_cut_over(JobId id, const std::stop
   if (!tables) return std::nullopt;
   FinishedJob finished = hand_over(spec, std::move(*tables), *source, *destination);
   warn_of_skipped(record, finished.warnings);
-  const bool begun = scheduler_.call([&](Scheduler& scheduler) {
-    return scheduler.cut_over(id, record.definition, finished.leftovers);
-  });
+  const bool begun = scheduler_.call(
+      [&](Scheduler& scheduler) { return scheduler.cut_over(id, awaited, finished.leftovers); });
   return begun ? std::optional(std::move(finished)) : std::nullopt;
 }
 

@@ -52,8 +52,9 @@ class JobStatements {
   std::vector<std::string> leave_to_original(const JobSpec& spec, bool force);
   // Keeps the job from running meanwhile.
   void while_suspended(JobId id, const std::function<void()>& work);
-  // For a suspended job. Nothing if it has more to do first.
-  std::optional<FinishedJob> try_cut_over(JobId id, const std::stop_token& stop);
+  // For a suspended job. Nothing if it has more to do first, or was altered since `awaited`.
+  std::optional<FinishedJob> try_cut_over(JobId id, const JobDefinition& awaited,
+                                          const std::stop_token& stop);
   void await_quiet(JobId id, Duration patience);
 
   SchedulerThread& scheduler_;

@@ -105,7 +105,9 @@ void Findings::refuse_on_problems(Reason reason) const {
   std::string message = fmt::format("{} problems:", problems_.size());
   const std::size_t shown = std::min(problems_.size(), kProblemsShownMax);
   for (std::size_t i = 0; i < shown; ++i) message += fmt::format("\n{}. {}", i + 1, problems_[i]);
-  if (shown < problems_.size()) message += fmt::format("\nand {} more.", problems_.size() - shown);
+  if (shown < problems_.size())
+    message += fmt::format("\nand {} more. For a new job, EXPLAIN CREATE JOB lists them all.",
+                           problems_.size() - shown);
   throw Error(reason, "{}", message);
 }
 

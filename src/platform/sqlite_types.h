@@ -12,7 +12,7 @@
 // How typed columns and their values are kept in a SQLite file. See docs/formats.md.
 namespace millrace::sqlite {
 
-// The type to declare. It names the kind, and has an affinity that converts none of our values.
+// The type to declare. It names the kind, and its affinity converts none of our values but -0.0.
 std::string declared_type(const ColumnType& type);
 
 // The type that a declaration means, ours or anyone's. Nothing for an untyped column.

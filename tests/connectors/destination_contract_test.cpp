@@ -460,6 +460,17 @@ TEST_P(RelationalContract, ATableThatIsEmptiedKeepsItsIndexes) {
   EXPECT_NO_THROW(ask("DROP INDEX own"));
 }
 
+TEST_P(RelationalContract, ABagThatIsEmptiedKeepsItsIndexes) {
+  ask("CREATE TABLE t (id bigint, a text); CREATE INDEX own ON t (a); INSERT INTO t VALUES (7, "
+      "'x')");
+  define({{"a"}}, false);
+  work().create_table(table_, ExistingTables::kReplace);
+  put({{whole(1), words("a")}, {whole(2), words("b")}});
+  work().remove(table_, select({{whole(1), words("a")}}));
+  EXPECT_EQ(ask("SELECT id FROM t"), "2");
+  EXPECT_NO_THROW(ask("DROP INDEX own"));
+}
+
 TEST_P(RelationalContract, ATableWithoutTheKeyIsRefused) {
   ask("CREATE TABLE t (id bigint, a text)");
   define({{"a"}});

@@ -149,12 +149,11 @@ std::string obstacle_to(sqlite::Connection* connection, const FollowedTable& tab
 void make_table(sqlite::Connection& connection, const FollowedTable& table,
                 ExistingTables existing) {
   if (has_table(connection, table.target)) {
-    if (existing != ExistingTables::kReplace) {
+    const bool replaces = existing == ExistingTables::kReplace;
+    if (!replaces || misfit(connection, table).empty()) {
+      if (replaces) connection.execute("DELETE FROM " + quote(table.target));
       if (table.is_bag()) hash_rows(connection, table.target, table.schema);
       return;
-    }
-    if (!table.is_bag() && misfit(connection, table).empty()) {
-      return connection.execute("DELETE FROM " + quote(table.target));
     }
     drop_table(connection, table.target);
   }

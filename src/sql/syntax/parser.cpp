@@ -31,8 +31,8 @@ bool accept_synonym(TokenCursor& in, Phrases phrases) {
 
 [[noreturn]] void throw_read_only(std::string_view what) {
   throw Error(Reason::kReadOnly,
-              "{} is refused: tables are read-only here, and only their job writes them. Make the "
-              "change on the source, or in the SQLite file if no job writes the table.",
+              "{} is refused: tables are read-only through this service. While a job writes the "
+              "table, make the change on the source; otherwise in its file or on its server.",
               what);
 }
 

@@ -12,6 +12,14 @@
 namespace millrace::mysql_source {
 namespace {
 
+TEST(Names, MayFoldAlikeOnlyByLettersBeyondAscii) {
+  EXPECT_TRUE(may_fold_alike("Заказы_A", "заказы_a"));
+  EXPECT_TRUE(may_fold_alike("İller", "iller"));
+  EXPECT_FALSE(may_fold_alike("заказы", "orders"));
+  EXPECT_FALSE(may_fold_alike("заказы", "заказ"));
+  EXPECT_TRUE(may_fold_alike("café", "cafe", /*without_accents=*/true));
+}
+
 TEST(StatementOutline, NamesWhatIsTouched) {
   using enum StatementEffect::Kind;
   for (const auto& [text, kind, names] :
@@ -23,6 +31,11 @@ TEST(StatementOutline, NamesWhatIsTouched) {
            {"ALTER IGNORE TABLE t ADD UNIQUE (a)", kReplace, "d.t"},
            {"RENAME TABLE t TO old, ghost TO t", kReplace, "d.t d.old d.ghost d.t"},
            {"DROP TABLE IF EXISTS a, o.b", kReplace, "d.a o.b"},
+           {"TRUNCATE .t", kTruncate, "d.t"},
+           {"ALTER IGNORE ONLINE TABLE t DROP v", kReplace, "d.t"},
+           {"REPAIR TABLES t, u", kReplace, "d.t d.u"},
+           {"ALTER TABLE t RENAME = u", kAlter, "d.t d.u"},
+           {"CREATE OR REPLACE UNIQUE INDEX i ON t (a)", kIndex, "d.t"},
            {"DROP DATABASE o", kReplace, "o"},
            {"CREATE UNIQUE INDEX i ON t (a)", kIndex, "d.t"},
            {"INSERT INTO o.t VALUES (1)", kWrite, "o"},

@@ -250,7 +250,7 @@ class AlterReplay {
   void replay_indexes() {
     std::string& key_index = details_.key_index;
     for (const std::string& name : clauses_.dropped_indexes) {
-      if (equals_ignoring_case(name, key_index)) doubt(kKeyAltered);
+      if (may_fold_alike(name, key_index)) doubt(kKeyAltered);
     }
     for (const auto& [was, name] : clauses_.renamed_indexes) {
       if (!equals_ignoring_case(was, key_index)) continue;
@@ -331,6 +331,28 @@ bool replay_on(Ancestry& ancestry, const StatementEffect& effect, const ReplayCo
   return true;
 }
 
+// A server that rebuilds a table stores each value anew, under the session's settings. Says how
+// that may have changed some, if it may.
+std::string_view harm_of_rebuild(const TableSchema& schema, const AlterClauses& clauses,
+                                 const Query& query) {
+  constexpr std::uint64_t kStrictModes = std::uint64_t{3} << 21U;
+  constexpr std::uint64_t kNoZeroInDateMode = std::uint64_t{1} << 23U;
+  if (std::optional<Tokens> rest = clauses.rest;
+      rest && !rest->accept({"PARTITION", "BY"}) && !rest->accept("REMOVE"))
+    return "";
+  const auto has = [&](TypeKind kind) {
+    return std::ranges::any_of(schema.source_columns(), [&](const Column* column) {
+      return column->own_type.value_or(column->type).kind == kind;
+    });
+  };
+  if (has(TypeKind::kTimestampTz) && TableDetails::of(schema).has_generated_columns)
+    return kRecomputed;
+  if ((query.sql_mode & (kStrictModes | kNoZeroInDateMode)) == kNoZeroInDateMode &&
+      (has(TypeKind::kDate) || has(TypeKind::kTimestamp)))
+    return "it was altered under a sql_mode that zeroes incomplete dates";
+  return "";
+}
+
 }  // namespace
 
 bool is_readable(const Query& query) {
@@ -353,6 +375,7 @@ SchemaChange replay_alter(const TableSchema& schema, const Query& query,
   if (!context.mariadb && query.text.find("/*M!") != std::string::npos) {
     change.copy_again = "it was altered by a statement with a comment that only MariaDB executes";
   }
+  if (change.copy_again.empty()) change.copy_again = harm_of_rebuild(schema, clauses, query);
   return change;
 }
 

@@ -221,19 +221,22 @@ void ChangeDecoder::take_statement(const Query& query) {
   if (effect.kind == Kind::kNone) return;
   // Names in another character set cannot be matched with ours.
   const bool unreadable = !is_readable(query);
+  // Nor can those that the server folds beyond ASCII.
+  const auto may_name_otherwise = [&](const TableName& ours) {
+    if (unreadable && !is_ascii(ours.qualified())) return true;
+    return context_.folds_names && std::ranges::any_of(effect.tables, [&](const TableName& other) {
+             return folded(other) != ours && find(other) == nullptr &&
+                    may_fold_alike(other.schema, ours.schema) &&
+                    may_fold_alike(other.table, ours.table);
+           });
+  };
   for (const auto& [name, table] : tables_) {
     const bool in_database =
         std::ranges::any_of(effect.databases, [&, &ours = name](const std::string& database) {
           return context_.folds_names ? may_fold_alike(database, ours.schema)
                                       : database == ours.schema;
         });
-    const bool may_be_named =
-        context_.folds_names &&
-        std::ranges::any_of(effect.tables, [&, &ours = name](const TableName& other) {
-          return find(other) == nullptr && may_fold_alike(other.schema, ours.schema) &&
-                 may_fold_alike(other.table, ours.table);
-        });
-    if (in_database || may_be_named || (unreadable && !is_ascii(name.qualified()))) {
+    if (in_database || may_name_otherwise(name)) {
       copy_again(table, effect.kind == Kind::kWrite
                             ? "a write was logged as a statement, without its rows"
                             : "a statement may have replaced it");
@@ -244,7 +247,10 @@ void ChangeDecoder::take_statement(const Query& query) {
     const auto is_it = [&, &ours = name](const TableName& other) { return folded(other) == ours; };
     if (std::ranges::any_of(effect.tables, is_it)) continue;
     const RowDecoder& table = tables_.at(name);
-    if (auto change = replay_on_ancestors(table.schema(), query, effect, context_)) {
+    const auto is_unsure = [&](const auto& parent) { return may_name_otherwise(parent.first); };
+    if (std::ranges::any_of(ancestry.columns, is_unsure)) {
+      copy_again(table, "a statement may have changed a table from which foreign keys cascade");
+    } else if (auto change = replay_on_ancestors(table.schema(), query, effect, context_)) {
       altered(table, std::move(*change));
     }
   }
@@ -259,6 +265,10 @@ void ChangeDecoder::take_effect(const Query& query, const StatementEffect& effec
   if (effect.kind == Kind::kTruncate && !query.failed) {
     queued_.push_back({{.kind = LogEvent::Kind::kTruncate, .table = table->id()}});
   } else if (effect.kind == Kind::kIndex) {
+    // The catalog may have it back by now, and say nothing of the rows that it would have refused.
+    if (!effect.dropped_index.empty() &&
+        may_fold_alike(effect.dropped_index, TableDetails::of(table->schema()).key_index))
+      return copy_again(*table, "its key was dropped");
     queued_.push_back({{.kind = LogEvent::Kind::kCheckTable, .table = table->id()}});
   } else if (effect.kind == Kind::kAlter && &name == &effect.tables.front()) {
     altered(*table, replay_alter(table->schema(), query, effect, context_));

@@ -203,8 +203,7 @@ void Assembler::take_query(const Event& event) {
 
 void Assembler::roll_back_to(const std::string& savepoint) {
   while (!savepoints_.empty() && savepoints_.back().first != savepoint) {
-    // The server ignores case and accents in these names.
-    if (may_fold_alike(savepoints_.back().first, savepoint)) {
+    if (may_fold_alike(savepoints_.back().first, savepoint, /*without_accents=*/true)) {
       transaction_.lost = "a transaction was rolled back to a savepoint that cannot be told apart";
     }
     savepoints_.pop_back();

@@ -49,6 +49,12 @@ TransactionStart parse_tagged_gtid(ByteReader in, TransactionStart start) {
   return start;
 }
 
+// Of utf8mb3 or utf8mb4.
+bool is_utf8_collation(std::uint64_t id) {
+  return id == 33 || id == 45 || id == 46 || id == 83 || (id >= 192 && id <= 247) ||
+         (id >= 255 && id <= 323);
+}
+
 // The status variables that matter come first, and the length of a later one cannot be known.
 void read_status(ByteReader in, Query& query) {
   enum Code : std::uint8_t {
@@ -65,10 +71,9 @@ void read_status(ByteReader in, Query& query) {
       case kSqlMode: query.sql_mode = in.little_endian(8); break;
       case kCatalog: in.take(in.byte()); break;
       case kCharset: {
-        // The collations of utf8mb3 and utf8mb4.
-        const std::uint64_t id = in.little_endian(2);
-        query.client_sent_utf8 = id == 33 || id == 45 || id == 46 || id == 83 ||
-                                 (id >= 192 && id <= 247) || (id >= 255 && id <= 323);
+        // The client's collation, then the connection's, to which strings are converted.
+        const bool client_has_utf8 = is_utf8_collation(in.little_endian(2));
+        query.client_sent_utf8 = client_has_utf8 && is_utf8_collation(in.little_endian(2));
         return;
       }
       default: return;

@@ -27,7 +27,7 @@ class Outline {
       if (in_.accept_any({"TABLE", "TABLES"})) take_tables(Effect::kReplace);
       effect_.renames = true;
     } else if (in_.accept("REPAIR")) {
-      skip_past("TABLE");
+      while (!in_.at_end() && !in_.accept_any({"TABLE", "TABLES"})) in_.skip();
       take_tables(Effect::kReplace);
     } else if (in_.accept_any({"INSERT", "REPLACE", "UPDATE", "DELETE", "LOAD", "SELECT", "WITH",
                                "DO", "CALL"})) {
@@ -59,6 +59,7 @@ class Outline {
     in_.accept("ONLINE");
     // This drops the rows that a new unique index would refuse.
     const bool ignores = in_.accept("IGNORE");
+    in_.accept("ONLINE");
     if (!in_.accept("TABLE")) return;
     effect_.kind = ignores ? Effect::kReplace : Effect::kAlter;
     take_table();
@@ -67,7 +68,7 @@ class Outline {
     while (!in_.at_end()) {
       if (in_.accept("TABLE") ||
           (in_.accept("RENAME") && !in_.accept_any({"COLUMN", "INDEX", "KEY"}))) {
-        in_.accept_any({"TO", "AS"});
+        in_.accept_any({"TO", "AS", "="});
         take_table();
       } else {
         in_.skip();
@@ -79,11 +80,11 @@ class Outline {
   void read_create() {
     const bool replaces = in_.accept({"OR", "REPLACE"});
     in_.accept_any({"UNIQUE", "FULLTEXT", "SPATIAL"});
-    if (in_.accept("INDEX")) {
+    if (replaces) {
+      read_drop();
+    } else if (in_.accept("INDEX")) {
       skip_past("ON");
       take_tables(Effect::kIndex);
-    } else if (replaces) {
-      read_drop();
     }
   }
 
@@ -91,6 +92,8 @@ class Outline {
     if (in_.accept_any({"TABLE", "TABLES"})) {
       take_tables(Effect::kReplace);
     } else if (in_.accept("INDEX")) {
+      in_.accept({"IF", "EXISTS"});
+      effect_.dropped_index = in_.peek().text;
       skip_past("ON");
       take_tables(Effect::kIndex);
     } else if (in_.accept_any({"DATABASE", "SCHEMA"})) {

@@ -26,6 +26,7 @@ struct StatementEffect {
   std::vector<std::string> databases;
   bool renames = false;           // a kReplace whose `tables` are pairs of an old and a new name
   std::optional<Tokens> clauses;  // points into the query
+  std::string dropped_index;      // by a kIndex
 };
 
 StatementEffect effect_of(const Query& query);

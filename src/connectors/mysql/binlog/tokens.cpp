@@ -106,6 +106,7 @@ bool Tokens::accept_any(std::initializer_list<std::string_view> words) {
 }
 
 std::optional<TableName> Tokens::take_table(const std::string& default_database) {
+  accept(".");
   if (!next_.is_name()) return std::nullopt;
   std::string first = take().text;
   if (!accept(".")) return TableName{default_database, std::move(first)};
@@ -120,14 +121,17 @@ void Tokens::skip() {
   } while (depth > 0 && !at_end());
 }
 
-bool may_fold_alike(std::string_view a, std::string_view b) {
+bool may_fold_alike(std::string_view a, std::string_view b, bool without_accents) {
   const auto first_bytes = [](std::string_view name) {
     std::string letters = to_lower(name);
     std::erase_if(letters, [](unsigned char c) { return (c & 0xc0U) == 0x80U; });
     return letters;
   };
-  return std::ranges::equal(first_bytes(a), first_bytes(b), [](unsigned char x, unsigned char y) {
-    return x == y || ((x | y) & 0x80U) != 0;
+  const auto may_match = [&](unsigned char other, unsigned char letter) {
+    return other >= 0x80 && (without_accents || letter >= 0x80 || letter == 'i' || letter == 'k');
+  };
+  return std::ranges::equal(first_bytes(a), first_bytes(b), [&](char x, char y) {
+    return x == y || may_match(x, y) || may_match(y, x);
   });
 }
 

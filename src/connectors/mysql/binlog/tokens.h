@@ -52,7 +52,8 @@ class Tokens {
 };
 
 // Whether two names may be equal once the server has folded their letters. We know how it does
-// that only for ASCII, so any other letter may equal any.
-bool may_fold_alike(std::string_view a, std::string_view b);
+// that only for ASCII. Any other letter may equal another such, or i or k; without accents, any at
+// all.
+bool may_fold_alike(std::string_view a, std::string_view b, bool without_accents = false);
 
 }  // namespace millrace::mysql_source

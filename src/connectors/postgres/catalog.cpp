@@ -36,6 +36,21 @@ constexpr std::string_view kSignature = R"(
 constexpr std::string_view kPublishesInPart =
     "coalesce(to_jsonb(r) ->> 'prqual', to_jsonb(r) ->> 'prattrs') IS NOT NULL";
 
+// Of the pg_class row c, for TableSchema::details: see Traces in schema_diff.cpp. The placeholder
+// says whether only its schema puts it in the publication.
+constexpr std::string_view kTraces = R"(
+    concat_ws(' ', c.relnatts,
+      coalesce((SELECT coalesce(k.oid, x.oid) || ' ' || x.relfilenode
+                FROM pg_index i JOIN pg_class x ON x.oid = i.indexrelid
+                LEFT JOIN pg_constraint k
+                  ON k.conrelid = c.oid AND k.conindid = x.oid AND k.contype IN ('p', 'u')
+                WHERE i.indrelid = c.oid AND i.indisvalid
+                  AND CASE c.relreplident WHEN 'i' THEN i.indisreplident ELSE i.indisprimary END
+                LIMIT 1), '0 0'),
+      CASE WHEN {} THEN (SELECT min(d.xmin::text) FROM pg_depend d
+                         WHERE d.classid = 'pg_class'::regclass AND d.objid = c.oid
+                           AND d.refclassid = 'pg_namespace'::regclass) END))";
+
 constexpr const char* kNamesSql = R"(
     SELECT c.oid, n.nspname, c.relname FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
     WHERE c.relkind IN ('r', 'p') AND NOT c.relispartition
@@ -75,17 +90,18 @@ void read_tables(Connection& connection, const std::string& oids, const Publicat
                                              "pnpubid = {} AND pnnspid = c.relnamespace)",
                                              publication.oid);
   const std::string by_schema = schema_entry + " IS NOT NULL";
-  for (const TextRow& row : connection.query(fmt::format(R"(
+  const std::string traces = fmt::format(kTraces, "r.oid IS NULL AND " + by_schema);
+  for (const TextRow& row : connection.query(fmt::format(
+           R"(
            SELECT c.oid, c.relfilenode, {}, pg_get_userbyid(c.relowner),
                   has_table_privilege(c.oid, 'SELECT') AND has_schema_privilege(c.relnamespace, 'USAGE'),
                   pg_has_role(c.relowner, 'USAGE'), row_security_active(c.oid),
                   r.oid IS NOT NULL OR {},
                   {},
-                  concat(r.oid, '/', {}), c.relnatts, r.oid IS NULL, c.reltoastrelid
+                  concat(r.oid, '/', {}), {}, r.oid IS NULL, c.reltoastrelid
            FROM pg_class c LEFT JOIN pg_publication_rel r ON r.prrelid = c.oid AND r.prpubid = {}
            WHERE c.oid = ANY ({}))",
-                                                         kSignature, by_schema, kPublishesInPart,
-                                                         schema_entry, publication.oid, oids))) {
+           kSignature, by_schema, kPublishesInPart, schema_entry, traces, publication.oid, oids))) {
     TableFacts& table = tables.at(row.text(0));
     table.schema.storage = row.text(1);
     table.schema.signature = row.text(2);

@@ -104,8 +104,11 @@ void ChangeDecoder::queue_checks(Relation& relation) {
 void ChangeDecoder::take(const pgoutput::Message& message) {
   if (message.type == MessageType::kRelation) {
     relations_[message.relations.front()] = {message.columns};
+    described_ = {described_.second, message.relations.front()};
     return;
   }
+  const auto [root, partition] = std::exchange(described_, {});
+  named_partition_ = std::ranges::count(message.relations, root) != 0 ? partition : 0;
   pending_ = &message;
   labels_checked_ = false;
   for (const std::uint32_t oid : message.relations) queue_checks(bound_relation(oid));
@@ -154,6 +157,11 @@ bool ChangeDecoder::has_unknown_label(const Table& table, const Relation& relati
   });
 }
 
+LogEvent ChangeDecoder::give_up_row(TableId table, std::string_view why) {
+  pending_ = nullptr;
+  return {.kind = LogEvent::Kind::kCopyAgain, .table = table, .why = why};
+}
+
 std::optional<LogEvent> ChangeDecoder::decode_row() {
   const pgoutput::Message& message = *pending_;
   const Relation& relation = bound_relation(message.relations.front());
@@ -162,15 +170,16 @@ std::optional<LogEvent> ChangeDecoder::decode_row() {
     return std::nullopt;
   }
   Table& table = tables_.at(relation.table);
+  if (named_partition_ != 0 && table.schema.partitioned &&
+      std::ranges::count(oids_of(table.whole_schema), named_partition_) == 0) {
+    return give_up_row(relation.table, "the log has rows of a partition that came and went");
+  }
   const auto is_whole = [&](const std::vector<pgoutput::Field>& fields, bool needed) {
     return fields.size() == relation.columns.size() || (fields.empty() && !needed);
   };
   const bool is_delete = message.type == MessageType::kDelete;
   if (relation.places.empty()) {
-    pending_ = nullptr;
-    return LogEvent{.kind = LogEvent::Kind::kCopyAgain,
-                    .table = relation.table,
-                    .why = "the log has rows whose columns cannot be matched"};
+    return give_up_row(relation.table, "the log has rows whose columns cannot be matched");
   }
   if (!is_whole(message.before, is_delete) || !is_whole(message.after, !is_delete)) {
     throw Error(Reason::kBadLog,
@@ -181,10 +190,7 @@ std::optional<LogEvent> ChangeDecoder::decode_row() {
   if (!is_delete && has_unknown_label(table, relation)) {
     if (!std::exchange(labels_checked_, true))
       return LogEvent{LogEvent::Kind::kCheckTable, relation.table};
-    pending_ = nullptr;
-    return LogEvent{.kind = LogEvent::Kind::kCopyAgain,
-                    .table = relation.table,
-                    .why = "an enum label was renamed"};
+    return give_up_row(relation.table, "an enum label was renamed");
   }
   LogEvent event{is_delete ? LogEvent::Kind::kDelete : LogEvent::Kind::kUpdate, relation.table};
   if (message.type == MessageType::kInsert) event.kind = LogEvent::Kind::kInsert;
@@ -204,9 +210,7 @@ std::optional<LogEvent> ChangeDecoder::decode_row() {
   const bool lacks_old_row =
       table.schema.key.empty() && event.kind != LogEvent::Kind::kInsert && !event.before;
   if (lacks_old_row || lacks_identity(event.before) || lacks_identity(event.after)) {
-    return LogEvent{.kind = LogEvent::Kind::kCopyAgain,
-                    .table = event.table,
-                    .why = "the log has a change that does not say which row it is of"};
+    return give_up_row(event.table, "the log has a change that does not say which row it is of");
   }
   return event;
 }

@@ -7,6 +7,7 @@
 #include <set>
 #include <string>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "connectors/postgres/pgoutput.h"
@@ -48,6 +49,8 @@ class ChangeDecoder {
   void queue_checks(Relation& relation);
   void queue_truncations();
   bool has_unknown_label(const Table& table, const Relation& relation) const;
+  // Has its table copied again instead.
+  LogEvent give_up_row(TableId table, std::string_view why);
   std::optional<LogEvent> decode_row();
   // `field` is null if the row is older than the column.
   static void append_field(Table& table, RowBatch& row, std::size_t column,
@@ -60,6 +63,10 @@ class ChangeDecoder {
   std::unordered_map<std::uint32_t, Relation> relations_;
   const pgoutput::Message* pending_ = nullptr;
   bool labels_checked_ = false;  // for the pending message
+  // Published through its root, a partition is named only once: the root and then the partition
+  // are described just before its first row. These are the last two since a change.
+  std::pair<std::uint32_t, std::uint32_t> described_;
+  std::uint32_t named_partition_ = 0;  // of the pending message
   std::deque<LogEvent> queued_;
   std::deque<SchemaChange> truncations_;  // that queued events point to
   RowBatch before_;

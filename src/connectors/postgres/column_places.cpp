@@ -34,6 +34,9 @@ std::vector<std::size_t> place_columns(const TableSchema& schema,
                                        const std::vector<pgoutput::RelationColumn>& sent) {
   const auto by_number = identify(schema, transition, sent);
   if (!by_number) return {};
+  // Columns that traded names are out of order. But a partition has numbers of its own.
+  const auto place_of = [](const auto& entry) { return entry.second; };
+  if (!schema.partitioned && !std::ranges::is_sorted(*by_number, {}, place_of)) return {};
   std::vector<std::size_t> places;
   for (const Column& column : schema.columns) {
     const auto found = by_number->find(column.number);

@@ -69,19 +69,42 @@ std::string doubt_about(const Column& old, const Column& now, bool rewritten) {
   return "";
 }
 
-// TableSchema::details is the highest column number that the table has ever used.
-int numbers_used(const TableSchema& schema) {
-  return parse_number<int>(schema.details).value_or(0);
+// What shows that a change came and went: the words of TableSchema::details. 0 where there is none,
+// or where an older build stored only the first.
+struct Traces {
+  std::int64_t numbers_used = 0;  // the highest column number that the table has ever had
+  std::int64_t key = 0;           // the oid of its key's constraint, or else index
+  std::int64_t key_file = 0;      // the file node of that index
+  std::int64_t schema_entry = 0;  // changes with SET SCHEMA, if it is published by its schema
+
+  static Traces of(const TableSchema& schema) {
+    const std::vector<std::string_view> words = split_unquoted(schema.details, ' ');
+    const auto number = [&](std::size_t i) {
+      return i < words.size() ? parse_number<std::int64_t>(words[i]).value_or(0) : 0;
+    };
+    return {number(0), number(1), number(2), number(3)};
+  }
+};
+
+// Rows may have shared a key while it was away. A longer type keeps the file, and REINDEX the oid.
+bool has_new_key(const Traces& before, const Traces& after) {
+  return before.key != 0 && before.key != after.key &&
+         (before.key_file == 0 || before.key_file != after.key_file);
+}
+
+bool has_left_its_schema(const Traces& before, const Traces& after) {
+  return before.schema_entry != 0 && before.schema_entry != after.schema_entry;
 }
 
 // What the old rows have in a new column.
 Value backfill_of(const TableSchema& before, const SchemaChange& change, std::size_t column) {
   const TableSchema& after = change.schema;
   const Column& now = after.columns[column];
-  const auto is_new = [&](const Column& other) { return other.number > numbers_used(before); };
+  const std::int64_t numbers_used = Traces::of(before).numbers_used;
+  const auto is_new = [&](const Column& other) { return other.number > numbers_used; };
   // One that came and went meanwhile may have had this name, and the log cannot tell them apart.
   const bool had_namesake =
-      std::ranges::count_if(after.columns, is_new) < numbers_used(after) - numbers_used(before);
+      std::ranges::count_if(after.columns, is_new) < Traces::of(after).numbers_used - numbers_used;
   // A table that was attached meanwhile brings its own value.
   const bool may_be_foreign = now.missing_value && !change.to_copy.empty();
   if (!is_new(now) || had_namesake || may_be_foreign || has_new_storage(before, after))
@@ -139,11 +162,16 @@ SchemaChange compare_schemas(const TableSchema& before, const TableSchema& after
   SchemaChange change{.schema = after};
   compare_partitions(before, change);
   compare_columns(before, change);
-  if (key_numbers(before) != key_numbers(after)) change.copy_again = "its key was altered";
-  change.is_precaution =
-      change.copy_again.empty() && may_have_been_unlogged(before.storage, after.storage);
-  if (change.is_precaution)
+  const Traces old = Traces::of(before);
+  const Traces now = Traces::of(after);
+  if (key_numbers(before) != key_numbers(after) || (!before.key.empty() && has_new_key(old, now)))
+    change.copy_again = "its key was altered";
+  if (!change.copy_again.empty()) return change;
+  if (may_have_been_unlogged(before.storage, after.storage))
     change.copy_again = "it was rewritten, and may have been UNLOGGED meanwhile";
+  if (has_left_its_schema(old, now))
+    change.copy_again = "it may have been outside the published schema meanwhile";
+  change.is_precaution = !change.copy_again.empty();
   return change;
 }
 

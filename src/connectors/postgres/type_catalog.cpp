@@ -137,7 +137,9 @@ std::string TypeCatalog::portable_type(std::uint32_t oid, const std::string& spe
 
 std::set<std::string> TypeCatalog::labels(std::uint32_t oid) const {
   std::set<std::string> words;
-  if (types_.at(oid).kind != 'e') return words;
+  const Type& type = types_.at(oid);
+  if (type.kind == 'd') return labels(type.parts.at(0).second);
+  if (type.kind != 'e') return words;
   for (const std::string& word : spelling(oid))
     words.insert(kLabelMark + word.substr(word.rfind('/') + 1));
   return words;

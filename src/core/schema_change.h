@@ -25,6 +25,7 @@ struct SchemaChange {
   std::vector<Partition> emptied;  // as they were; these have lost their rows
   std::vector<Partition> to_copy;  // these may have rows that the log has not brought
   bool is_precaution = false;  // `copy_again` is for a doubt about the rows, not for a definition
+  bool keeps_definition = false;  // earlier rows mean the same by a later one
 
   // The change that leaves a table as it is.
   static SchemaChange none(const TableSchema& schema);

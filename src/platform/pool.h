@@ -41,15 +41,11 @@ class Pool {
   Lease take() { return Lease(*this, take_for_good()); }
 
   std::unique_ptr<T> take_for_good() {
+    std::unique_lock lock(mutex_);
+    if (!idle_.empty()) return pop(idle_);
     std::future<std::unique_ptr<T>> coming;
-    if (const std::lock_guard lock(mutex_); !idle_.empty()) {
-      std::unique_ptr<T> item = std::move(idle_.back());
-      idle_.pop_back();
-      return item;
-    } else if (!coming_.empty()) {
-      coming = std::move(coming_.back());
-      coming_.pop_back();
-    }
+    if (!coming_.empty()) coming = pop(coming_);
+    lock.unlock();
     return coming.valid() ? coming.get() : make_();
   }
 
@@ -69,6 +65,13 @@ class Pool {
   }
 
  private:
+  template <typename Item>
+  static Item pop(std::vector<Item>& items) {
+    Item last = std::move(items.back());
+    items.pop_back();
+    return last;
+  }
+
   std::function<std::unique_ptr<T>()> make_;
   std::mutex mutex_;
   std::vector<std::unique_ptr<T>> idle_;

@@ -338,7 +338,8 @@ bool LogApplier::prepare_to_alter(TableId id) {
 void LogApplier::alter(TableId id, const SchemaChange& change) {
   const std::optional<LogPosition> defined_at = replica_->table(id)->defined_at;
   // The rows before it were read by the definition after it, which may have fitted by chance.
-  if (defined_at && !reader_->position().covers(*defined_at) && change.emptied.empty()) {
+  if (defined_at && !reader_->position().covers(*defined_at) && change.emptied.empty() &&
+      !change.keeps_definition) {
     wait_until_visible();
     return schemas_.copy_again(id, "the log was read from before an ALTER TABLE of it");
   }

@@ -172,8 +172,10 @@ void SchemaFollower::alter(TableId id, const SchemaChange& change) {
   if (!is_followable(*stored, now)) return;
   SchemaChange present{change.copy_again, now->schema};
   const auto name_of = &Column::name;
-  if (std::ranges::equal(change.schema.columns, now->schema.columns, {}, name_of, name_of))
+  if (std::ranges::equal(change.schema.columns, now->schema.columns, {}, name_of, name_of)) {
     present.origins = change.origins;
+    present.is_precaution = change.is_precaution;
+  }
   changes_.apply(*stored, present, /*early=*/false);
 }
 

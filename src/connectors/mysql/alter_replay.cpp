@@ -345,8 +345,7 @@ std::string_view harm_of_rebuild(const TableSchema& schema, const AlterClauses& 
       return column->own_type.value_or(column->type).kind == kind;
     });
   };
-  if (has(TypeKind::kTimestampTz) && TableDetails::of(schema).has_generated_columns)
-    return kRecomputed;
+  if (TableDetails::of(schema).generates_by_zone) return kRecomputed;
   if ((query.sql_mode & (kStrictModes | kNoZeroInDateMode)) == kNoZeroInDateMode &&
       (has(TypeKind::kDate) || has(TypeKind::kTimestamp)))
     return "it was altered under a sql_mode that zeroes incomplete dates";
@@ -375,7 +374,14 @@ SchemaChange replay_alter(const TableSchema& schema, const Query& query,
   if (!context.mariadb && query.text.find("/*M!") != std::string::npos) {
     change.copy_again = "it was altered by a statement with a comment that only MariaDB executes";
   }
-  if (change.copy_again.empty()) change.copy_again = harm_of_rebuild(schema, clauses, query);
+  if (change.copy_again.empty()) {
+    change.copy_again = harm_of_rebuild(schema, clauses, query);
+    change.is_precaution = !change.copy_again.empty();
+  }
+  change.keeps_definition = clauses.columns.empty() && clauses.unique_indexes.empty() &&
+                            clauses.dropped_indexes.empty() && clauses.renamed_indexes.empty() &&
+                            clauses.foreign_keys.empty() && clauses.dropped_foreign_keys.empty() &&
+                            !clauses.rest;
   return change;
 }
 

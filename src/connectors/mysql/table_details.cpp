@@ -10,6 +10,7 @@ namespace millrace::mysql_source {
 namespace {
 
 constexpr std::string_view kGenerated = "generated";
+constexpr std::string_view kByZone = "by-zone";
 
 // The details are a run of words, each as its length, a colon and its bytes.
 struct DetailsWriter {
@@ -87,6 +88,7 @@ TableDetails TableDetails::of(const TableSchema& schema) {
     details.ancestry.columns[parent] = in.words();
   }
   details.has_generated_columns = !in.at_end() && in.word() == kGenerated;
+  details.generates_by_zone = !in.at_end() && in.word() == kByZone;
   return details;
 }
 
@@ -124,6 +126,7 @@ void TableDetails::store_in(TableSchema& schema) const {
     out.words(columns);
   }
   if (has_generated_columns) out.word(kGenerated);
+  if (generates_by_zone) out.word(kByZone);
   schema.details = std::move(out.text);
   set_bounds(partitioning, schema);
 }

@@ -54,6 +54,7 @@ struct TableDetails {
   Partitioning partitioning;
   Ancestry ancestry;
   bool has_generated_columns = false;
+  bool generates_by_zone = false;  // the value of one may depend on the time zone
 
   static TableDetails of(const TableSchema& schema);
   // Also sets what follows from them: the cascades and the partitions' bounds.

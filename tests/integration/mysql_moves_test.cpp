@@ -19,6 +19,11 @@ class MysqlMove : public MysqlTest {
                              property_list(server.login())));
   }
 
+  void move_job_to(const BinlogPlace& place) {
+    service_.ask(fmt::format(R"(ALTER JOB j PROPERTIES ('offset' = '{{"file":"{}","pos":"{}"}}'))",
+                             place.file, place.offset));
+  }
+
   static ServerOptions replica_options() {
     return testing_mariadb() ? ServerOptions{"--log-slave-updates"} : gtid_options(true);
   }
@@ -84,8 +89,7 @@ TEST_F(MysqlMove, PassesOverATransaction) {
   write("INSERT INTO t VALUES (2)");
   const BinlogPlace after = source_.log_end();
   write("INSERT INTO t VALUES (3)");
-  service_.ask(fmt::format(R"(ALTER JOB j PROPERTIES ('offset' = '{{"file":"{}","pos":"{}"}}'))",
-                           after.file, after.offset));
+  move_job_to(after);
   service_.ask("RESUME JOB j");
   bed_.wait_for_job();
   EXPECT_EQ(copied_ids(), "1; 3");
@@ -97,8 +101,7 @@ TEST_F(MysqlMove, BackwardsRepeatsNoRowOfATableWithNoKey) {
   const BinlogPlace before = source_.log_end();
   write("INSERT INTO bag VALUES (2); INSERT INTO t VALUES (2)");
   bed_.require_equal();
-  service_.ask(fmt::format(R"(ALTER JOB j PROPERTIES ('offset' = '{{"file":"{}","pos":"{}"}}'))",
-                           before.file, before.offset));
+  move_job_to(before);
   write("INSERT INTO bag VALUES (3)");
   bed_.require_equal();
 }
@@ -109,8 +112,7 @@ TEST_F(MysqlMove, BackwardsKeepsRowsThatMovedWithoutTheirValues) {
   const BinlogPlace before = source_.log_end();
   write("SET binlog_row_image = MINIMAL; UPDATE m SET id = id + 1; INSERT INTO m VALUES (5, 51)");
   bed_.require_equal();
-  service_.ask(fmt::format(R"(ALTER JOB j PROPERTIES ('offset' = '{{"file":"{}","pos":"{}"}}'))",
-                           before.file, before.offset));
+  move_job_to(before);
   bed_.require_equal();
 }
 

@@ -22,7 +22,9 @@ constexpr std::string_view kSignature = R"(
       (SELECT string_agg(a.xmin::text, ',' ORDER BY a.attnum) FROM pg_attribute a
        WHERE a.attrelid = c.oid AND a.attnum > 0),
       (SELECT string_agg(e.xmin::text, ',' ORDER BY e.oid) FROM pg_attribute a
-       JOIN pg_enum e ON e.enumtypid = a.atttypid WHERE a.attrelid = c.oid AND a.attnum > 0),
+       JOIN pg_type t ON t.oid = a.atttypid
+       JOIN pg_enum e ON e.enumtypid = coalesce(nullif(t.typbasetype, 0), t.oid)
+       WHERE a.attrelid = c.oid AND a.attnum > 0),
       (SELECT string_agg(i.indkey::text, ',' ORDER BY i.indisprimary) FROM pg_index i
        WHERE i.indrelid = c.oid AND (i.indisprimary OR i.indisreplident)),
       CASE WHEN c.relkind = 'p' THEN (

@@ -114,6 +114,12 @@ void ChangeDecoder::take(const pgoutput::Message& message) {
   for (const std::uint32_t oid : message.relations) queue_checks(bound_relation(oid));
 }
 
+void ChangeDecoder::pass_over(const pgoutput::Message& message) {
+  // A table is described only once.
+  if (message.type == MessageType::kRelation) take(message);
+  described_ = {};
+}
+
 std::optional<LogEvent> ChangeDecoder::next() {
   if (queued_.empty() && pending_ != nullptr) {
     if (pending_->type != MessageType::kTruncate) return decode_row();
@@ -171,7 +177,8 @@ std::optional<LogEvent> ChangeDecoder::decode_row() {
   }
   Table& table = tables_.at(relation.table);
   if (named_partition_ != 0 && table.schema.partitioned &&
-      std::ranges::count(oids_of(table.whole_schema), named_partition_) == 0) {
+      std::ranges::count(oids_of(table.whole_schema), named_partition_) == 0 &&
+      !is_partition_(named_partition_)) {
     return give_up_row(relation.table, "the log has rows of a partition that came and went");
   }
   const auto is_whole = [&](const std::vector<pgoutput::Field>& fields, bool needed) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -16,9 +17,15 @@
 
 namespace millrace::postgres {
 
-// Turns pgoutput's messages about relations into events about the job's tables. Does no I/O.
+// Turns pgoutput's messages about relations into events about the job's tables.
 class ChangeDecoder {
  public:
+  // Whether the source has a partition of that oid now.
+  using IsPartition = std::function<bool(std::uint32_t)>;
+
+  explicit ChangeDecoder(IsPartition is_partition = [](std::uint32_t) { return false; })
+      : is_partition_(std::move(is_partition)) {}
+
   void follow(const FollowedTable& table);
   void forget(TableId id);
   bool fits(TableId id) const;
@@ -26,6 +33,8 @@ class ChangeDecoder {
   // Takes a description of a relation, a change or a truncation. It must stay as it is until `next`
   // has returned nothing.
   void take(const pgoutput::Message& message);
+  // In place of `take`, for a message that is not to be applied.
+  void pass_over(const pgoutput::Message& message);
   std::optional<LogEvent> next();
 
  private:
@@ -58,6 +67,7 @@ class ChangeDecoder {
   void decode_before(Table& table, const Relation& relation);
   void decode_after(Table& table, const Relation& relation);
 
+  IsPartition is_partition_;
   std::map<TableId, Table> tables_;
   std::unordered_map<std::uint32_t, TableId> owners_;  // by the oid of a table or a partition
   std::unordered_map<std::uint32_t, Relation> relations_;

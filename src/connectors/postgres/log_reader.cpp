@@ -78,11 +78,11 @@ class SlotReader final : public LogReader {
   std::optional<LogEvent::Kind> take(std::string_view data) {
     using Type = pgoutput::Message::Type;
     pgoutput::parse(data, message_);
-    // The server's own rule for where a stream starts. A table is described only once, though.
+    // The server's own rule for where a stream starts.
     if (message_.type == Type::kBegin && !in_transaction_)
       passes_over_ = message_.commit_lsn < position_.offset;
     if (passes_over_) {
-      if (message_.type == Type::kRelation) decoder_.take(message_);
+      decoder_.pass_over(message_);
       passes_over_ = message_.type != Type::kCommit;
       return std::nullopt;
     }
@@ -113,7 +113,9 @@ class SlotReader final : public LogReader {
   const std::uint32_t timeline_ = link_.server.facts().timeline;
   WalStream stream_;
   Admission admission_;
-  ChangeDecoder decoder_;
+  ChangeDecoder decoder_{[this](std::uint32_t oid) {
+    return !link_.query(fmt::format("SELECT FROM pg_inherits WHERE inhrelid = {}", oid)).empty();
+  }};
   pgoutput::Message message_;
   bool in_transaction_ = false;
   bool passes_over_ = false;  // the messages are of a transaction from before the position

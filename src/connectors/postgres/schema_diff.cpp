@@ -164,11 +164,12 @@ SchemaChange compare_schemas(const TableSchema& before, const TableSchema& after
   compare_columns(before, change);
   const Traces old = Traces::of(before);
   const Traces now = Traces::of(after);
-  if (key_numbers(before) != key_numbers(after) || (!before.key.empty() && has_new_key(old, now)))
-    change.copy_again = "its key was altered";
+  if (key_numbers(before) != key_numbers(after)) change.copy_again = "its key was altered";
   if (!change.copy_again.empty()) return change;
   if (may_have_been_unlogged(before.storage, after.storage))
     change.copy_again = "it was rewritten, and may have been UNLOGGED meanwhile";
+  if (!before.key.empty() && has_new_key(old, now))
+    change.copy_again = "its key was made anew, and may have been away meanwhile";
   if (has_left_its_schema(old, now))
     change.copy_again = "it may have been outside the published schema meanwhile";
   change.is_precaution = !change.copy_again.empty();

@@ -14,3 +14,7 @@ INSERT INTO u VALUES (1, 'ok');
 ALTER TYPE mood RENAME VALUE 'ok' TO 'fine';
 --! start
 --! equal
+ALTER TYPE mood ADD VALUE 'glad';
+INSERT INTO u VALUES (2, 'glad');
+--! equal
+--! sql SELECT RowsCopied FROM job_tables() WHERE SourceTable = 'u' => 1

@@ -8,6 +8,12 @@ CREATE PUBLICATION pub FOR TABLE p WITH (publish_via_partition_root);
 CREATE TABLE p2 PARTITION OF p FOR VALUES FROM (10) TO (20);
 INSERT INTO p VALUES (2), (11);
 --! equal
+--! kill
+CREATE TABLE p4 PARTITION OF p FOR VALUES FROM (30) TO (40);
+DROP TABLE p1;
+INSERT INTO p VALUES (31);
+--! start
+--! equal
 --! sql SELECT count(*) FROM job_tables() WHERE Note LIKE 'Copied again%' => 0
 --! kill
 CREATE TABLE p3 PARTITION OF p FOR VALUES FROM (20) TO (30);

@@ -8,7 +8,6 @@
 
 #include "connectors/mysql/server.h"
 #include "core/error.h"
-#include "sql/syntax/parser.h"
 
 namespace millrace::cli {
 namespace {
@@ -135,11 +134,7 @@ ServiceClient::Outcome ServiceClient::run(std::string_view statement, OutputForm
     check_client(connection_.get());
     printer->finish();
   }
-  // SHOW WARNINGS keeps those that it has just printed.
-  if (mysql_warning_count(connection_.get()) > 0 &&
-      !(outcome.had_result && std::holds_alternative<sql::ShowWarnings>(sql::parse(statement)))) {
-    outcome.warnings = fetch_warnings();
-  }
+  if (mysql_warning_count(connection_.get()) > 0) outcome.warnings = fetch_warnings();
   return outcome;
 }
 

@@ -331,12 +331,14 @@ class FolderSession final : public sql::Session {
   void execute(std::string_view text, std::span<const Value> parameters, sql::ResultSink& sink,
                const std::stop_token& stop) override {
     const Warnings earlier = std::exchange(warnings_, {});
+    repeats_warnings_ = false;
     // SQLite binds a query's parameters. Our own statements take theirs as literals.
     const sql::Statement statement = parameters.empty() || sql::is_query(text)
                                          ? sql::parse(text)
                                          : sql::parse(sql::with_parameters(text, parameters));
     const User user = current_user();
     check_right(user, statement);
+    repeats_warnings_ = std::holds_alternative<sql::ShowWarnings>(statement);
     std::visit(StatementRunner{*folder_, client_, user, environment_, earlier, warnings_, profile_,
                                parameters, sink, stop},
                statement);
@@ -374,7 +376,7 @@ class FolderSession final : public sql::Session {
     profile_.reset();
   }
 
-  std::size_t warning_count() const override { return warnings_.size(); }
+  std::size_t warning_count() const override { return repeats_warnings_ ? 0 : warnings_.size(); }
   bool autocommit() const override { return environment_.variables.autocommit(); }
   Duration write_timeout() const override { return environment_.variables.write_timeout(); }
   Duration idle_timeout() const override { return environment_.variables.idle_timeout(); }
@@ -400,6 +402,7 @@ class FolderSession final : public sql::Session {
   User logged_in_;
   sql::Environment environment_;
   Warnings warnings_;
+  bool repeats_warnings_ = false;        // the last statement only showed them
   std::optional<sql::Profile> profile_;  // of the last SELECT
 };
 

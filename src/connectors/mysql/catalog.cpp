@@ -68,7 +68,7 @@ bool add_column(QueryConnection& connection, bool mariadb, const TextRow& row, T
 
 // Whether a generated column is a TIMESTAMP, or its expression may name one.
 bool may_depend_on_zone(const TextRow& generated, const TextRows& columns) {
-  const std::string expression = to_lower(generated.text(11));
+  const std::string expression = to_lower(generated.text(10));
   return std::ranges::any_of(columns, [&](const TextRow& column) {
     return column.text(6) == "timestamp" &&
            (&column == &generated ||
@@ -82,7 +82,7 @@ void add_columns(QueryConnection& connection, bool mariadb, const TextRows& rows
   std::string fingerprint = mariadb ? "mariadb" : "mysql";
   for (const TextRow& row : rows) {
     if (row.text(4) == "PRI") facts.key_columns.insert(row.text(1));
-    if (row.text(10) == "1") {
+    if (!row.text(10).empty()) {
       facts.details.has_generated_columns = true;
       facts.details.generates_by_zone |= may_depend_on_zone(row, rows);
     }
@@ -114,7 +114,7 @@ void read_columns(QueryConnection& connection, bool mariadb, const std::string& 
   for (TextRow& row : connection.query(fmt::format(
            "SELECT table_name, column_name, ordinal_position, is_nullable, column_key, privileges, "
            "data_type, column_type, character_set_name, collation_name, "
-           "generation_expression <> '', generation_expression "
+           "generation_expression "
            "FROM information_schema.columns {} ORDER BY ordinal_position",
            where_tables(database, tables)))) {
     const std::string table = row.text(0);

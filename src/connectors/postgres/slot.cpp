@@ -79,9 +79,8 @@ Lsn end_of_timeline(Link& link, std::uint32_t timeline) {
   const std::uint32_t current = link.server.facts().timeline;
   if (timeline == current) return link.flushed();
   if (timeline > current) return 0;
-  CopyConnection connection(link.server, /*replication=*/true);
   std::istringstream history(
-      connection.query_row(fmt::format("TIMELINE_HISTORY {}", current)).text(1));
+      link.replicating.take()->query_row(fmt::format("TIMELINE_HISTORY {}", current)).text(1));
   for (std::string line; std::getline(history, line);) {
     const std::vector<std::string_view> fields = split_unquoted(line, '\t');
     if (fields.size() > 1 && parse_number<std::uint32_t>(fields[0]) == timeline) {

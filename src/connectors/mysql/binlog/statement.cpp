@@ -13,7 +13,7 @@ class Outline {
       : in_(query.text, query.sql_mode), database_(query.database) {}
 
   StatementEffect read() && {
-    if (in_.accept({"SET", "STATEMENT"})) skip_past("FOR");
+    if (in_.accept({"SET", "STATEMENT"})) skip_past({"FOR"});
     if (in_.accept("TRUNCATE")) {
       in_.accept("TABLE");
       take_tables(Effect::kTruncate);
@@ -27,7 +27,7 @@ class Outline {
       if (in_.accept_any({"TABLE", "TABLES"})) take_tables(Effect::kReplace);
       effect_.renames = true;
     } else if (in_.accept("REPAIR")) {
-      while (!in_.at_end() && !in_.accept_any({"TABLE", "TABLES"})) in_.skip();
+      skip_past({"TABLE", "TABLES"});
       take_tables(Effect::kReplace);
     } else if (in_.accept_any({"INSERT", "REPLACE", "UPDATE", "DELETE", "LOAD", "SELECT", "WITH",
                                "DO", "CALL"})) {
@@ -37,8 +37,8 @@ class Outline {
   }
 
  private:
-  void skip_past(std::string_view word) {
-    while (!in_.at_end() && !in_.accept(word)) in_.skip();
+  void skip_past(std::initializer_list<std::string_view> words) {
+    while (!in_.at_end() && !in_.accept_any(words)) in_.skip();
   }
 
   void take_table() {
@@ -83,7 +83,7 @@ class Outline {
     if (replaces) {
       read_drop();
     } else if (in_.accept("INDEX")) {
-      skip_past("ON");
+      skip_past({"ON"});
       take_tables(Effect::kIndex);
     }
   }
@@ -94,7 +94,7 @@ class Outline {
     } else if (in_.accept("INDEX")) {
       in_.accept({"IF", "EXISTS"});
       effect_.dropped_index = in_.peek().text;
-      skip_past("ON");
+      skip_past({"ON"});
       take_tables(Effect::kIndex);
     } else if (in_.accept_any({"DATABASE", "SCHEMA"})) {
       in_.accept({"IF", "EXISTS"});

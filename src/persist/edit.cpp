@@ -19,11 +19,8 @@ void count_success(JobRecord& job, std::int64_t rows, std::int64_t bytes, UnixMi
 }
 
 void change_job(JobRecord& job, const StatusChanged& edit) {
-  constexpr std::size_t kApprovalsKept = 100;
   if (edit.status == JobStatus::kPending && job.failure &&
       job.failure->reason == Reason::kSchemaChanged) {
-    if (job.approved_changes.size() == kApprovalsKept)
-      job.approved_changes.erase(job.approved_changes.begin());
     job.approved_changes.push_back(job.failure->message);
   }
   if (edit.status != JobStatus::kPaused) job.from_backup = false;
@@ -107,6 +104,11 @@ void change_job(JobRecord& job, const ChunkCopied& edit) {
 }
 
 void change_job(JobRecord& job, const LogApplied& edit) {
+  // One source transaction needs all its approvals at once, however many they are.
+  constexpr std::ptrdiff_t kApprovalsKept = 100;
+  std::vector<std::string>& approved = job.approved_changes;
+  if (job.position != edit.position && std::ssize(approved) > kApprovalsKept)
+    approved.erase(approved.begin(), approved.end() - kApprovalsKept);
   job.position = edit.position;
   job.commits = std::max(job.commits, edit.commits);
   if (edit.rows == 0) return;

@@ -48,6 +48,22 @@ TEST(Edits, RefuseANumberThatNoIntegerHolds) {
   EXPECT_THROW(decode_edit(R"({"edit":"job_dropped","job":1e81})"), Error);
 }
 
+TEST(Edits, KeepEveryApprovalUntilTheLogMovesOn) {
+  StoredState state;
+  const JobRecord& job = state.jobs[kJob];
+  apply_edit({kJob, LogApplied{{"s", 1, 10}}}, state);
+  for (int table = 0; table < 150; ++table) {
+    const Failure stop{Reason::kSchemaChanged, std::to_string(table)};
+    apply_edit({kJob, StatusChanged{JobStatus::kPaused, stop}}, state);
+    apply_edit({kJob, StatusChanged{JobStatus::kPending}}, state);
+    apply_edit({kJob, LogApplied{{"s", 1, 10}}}, state);
+  }
+  EXPECT_EQ(job.approved_changes.size(), 150);
+  apply_edit({kJob, LogApplied{{"s", 1, 20}}}, state);
+  EXPECT_EQ(job.approved_changes.size(), 100);
+  EXPECT_EQ(job.approved_changes.back(), "149");
+}
+
 TEST_F(EditLogTest, NamesTheOffsetOfDamageBeforeTheTail) {
   log_->replace("image");
   const std::size_t image_start = file().find('\n') + 1;

@@ -17,9 +17,18 @@ std::string_view to_string(TableState state) {
   return "DROPPED";
 }
 
+void FollowedTable::fall_behind(const LogPosition& position) {
+  if (state == TableState::kLive) state = TableState::kCatchingUp;
+  raise_to(watermark, position);
+}
+
 ColumnIdentity FollowedTable::identity_of(const std::string& column) const {
   return {known_as.contains(column) ? known_as.at(column) : column,
           arrivals.contains(column) ? arrivals.at(column) : 0};
+}
+
+std::string FollowedTable::name_in_target(const std::string& column) const {
+  return names_in_target.contains(column) ? names_in_target.at(column) : column;
 }
 
 const Copy* FollowedTable::find_copy(std::int64_t generation) const {

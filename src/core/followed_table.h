@@ -133,6 +133,8 @@ struct FollowedTable {
   std::int64_t revision = 0;  // counts the schema changes followed
   // For a renamed column, the name by which the job's properties know it.
   std::map<std::string, std::string> known_as;
+  // While the target is out of date, the columns that have another name in it, or an empty one.
+  std::map<std::string, std::string> names_in_target;
   std::map<std::string, std::int64_t> arrivals;  // of the columns that the job did not begin with
   std::vector<std::string> ignored_columns;      // new ones, under schema_change_behavior = ignore
   std::string history_note;                      // why it was last copied again
@@ -148,7 +150,10 @@ struct FollowedTable {
   bool is_being_repaired() const { return audit && audit->repair; }
   // Whether it is being compared chunk by chunk, so that changes from the log must be noted.
   bool has_keyed_audit() const { return audit && !is_bag() && !shadowed; }
+  // It will not be LIVE before the log has reached `position`.
+  void fall_behind(const LogPosition& position);
   ColumnIdentity identity_of(const std::string& column) const;
+  std::string name_in_target(const std::string& column) const;
   const Copy* find_copy(std::int64_t generation) const;
   bool awaits_admission() const;
   // The schema without the partitions that are not admitted. Their changes are dropped, as a

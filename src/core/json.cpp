@@ -75,7 +75,7 @@ MILLRACE_JSON_STRUCT(Column, name, type, number, nullable, source_type, encoding
 MILLRACE_JSON_STRUCT(TableName, schema, table)
 MILLRACE_JSON_STRUCT(Bound, column, among, from, to, takes_null)
 MILLRACE_JSON_STRUCT(Cascade, columns, parent, parent_columns, on_delete, on_update)
-MILLRACE_JSON_STRUCT(Partition, id, name, version, storage, bounds)
+MILLRACE_JSON_STRUCT(Partition, id, name, version, storage, bounds, details)
 MILLRACE_JSON_STRUCT(TableSchema, name, id, storage, columns, left_out, key, partitioned,
                      partitions, cascades, membership, details, signature)
 MILLRACE_JSON_STRUCT(TableSize, rows, bytes)
@@ -88,7 +88,7 @@ MILLRACE_JSON_STRUCT(FollowedTable, id, schema, target, state, note, destination
                      copies, watermark, reread_watermark, has_target, whole, chunks_ahead, shadowed,
                      snapshot, rows_read_at_once, transition, defined_at, revision, known_as,
                      arrivals, ignored_columns, history_note, resync_request, audit,
-                     verdict_request, verdict)
+                     verdict_request, verdict, names_in_target)
 MILLRACE_JSON_STRUCT(KeyRange, after, through)
 MILLRACE_JSON_STRUCT(SplitId, number, part)
 MILLRACE_JSON_STRUCT(Split, id, range)

@@ -72,6 +72,11 @@ class LogReader {
   virtual bool is_seen_by(const std::string& snapshot) const = 0;
   // After kCheckTable: whether its rows can be given in the shape that was passed to `follow`.
   virtual bool fits(TableId table) const = 0;
+  // For a definition that the log has not reached: why it may misread rows that fit it, if it may.
+  virtual std::string doubt_about_early(const TableSchema& /*before*/,
+                                        const TableSchema& /*after*/) const {
+    return "";
+  }
 
   // Makes the log carry these tables, and returns the ones that may now be copied: a read that
   // starts later sees each of their changes that `next` will not report. Does not block; the caller

@@ -29,6 +29,14 @@ std::optional<std::size_t> TableSchema::find_column(std::string_view column) con
   return found - columns.begin();
 }
 
+const Column* TableSchema::source_column(std::string_view column) const {
+  for (const auto* list : {&columns, &left_out}) {
+    const auto found = std::ranges::find(*list, column, &Column::name);
+    if (found != list->end()) return &*found;
+  }
+  return nullptr;
+}
+
 TableSchema TableSchema::unprojected() const {
   TableSchema whole = *this;
   whole.columns.clear();

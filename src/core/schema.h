@@ -49,6 +49,11 @@ struct Column {
   // Set when the job stores it as text: the type that the source has.
   std::optional<ColumnType> own_type;
   bool operator==(const Column&) const = default;
+  // Whether the source's values are days with no zone, with or without a time.
+  bool has_local_date() const {
+    const TypeKind kind = own_type.value_or(type).kind;
+    return kind == TypeKind::kDate || kind == TypeKind::kTimestamp;
+  }
 };
 
 struct TableName {
@@ -87,6 +92,7 @@ struct Partition {
   std::string storage;  // changes when it is rewritten or emptied
   // Its rows, and no others, meet all of these. Empty if that cannot be said.
   std::vector<Bound> bounds;
+  std::string details;  // for the source's connector alone
   bool operator==(const Partition&) const = default;
 };
 
@@ -113,6 +119,8 @@ struct TableSchema {
   std::optional<std::size_t> find_column(std::string_view column) const;
   // Followed and left-out columns together, in the source's order.
   std::vector<const Column*> source_columns() const;
+  // Followed or left out; null if there is none.
+  const Column* source_column(std::string_view column) const;
   // As the source has it: no column is left out or stored as text.
   TableSchema unprojected() const;
 };

@@ -71,7 +71,7 @@ void parse_pgoutput(std::string_view input) {
   table.schema.columns[0].number = 1;
   table.schema.columns[1].number = 2;
   table.schema.columns[1].name = "d";
-  postgres::ChangeDecoder decoder;
+  postgres::ChangeDecoder decoder([](std::uint32_t /*oid*/) { return false; });
   decoder.follow(table);
   postgres::pgoutput::Message message;
   for (const std::string& piece : pieces_of(input)) {

@@ -2,30 +2,13 @@
 
 #include <utility>
 
-#include "core/byte_reader.h"
+#include "connectors/postgres/nested_text.h"
 #include "core/text.h"
 
 namespace millrace::postgres {
 namespace {
 
 using ShapeKind = Shape::Kind;
-
-bool take_if(ByteReader& in, char c) {
-  if (!in.rest().starts_with(c)) return false;
-  in.byte();
-  return true;
-}
-
-// An element of an array or a field of a composite: quoted, or up to one of `stops`.
-std::string take_item(ByteReader& in, std::string_view stops) {
-  if (!take_if(in, '"')) return std::string(in.take(in.rest().find_first_of(stops)));
-  std::string item;
-  while (!take_if(in, '"') || in.rest().starts_with('"')) {
-    take_if(in, '\\');
-    item += in.take(1);
-  }
-  return item;
-}
 
 void append_as_json(std::string& out, std::string_view text, const Shape& shape);
 
@@ -38,10 +21,10 @@ void append_composite(std::string& out, std::string_view text, const Shape& shap
     if (&field != &shape.parts.front()) out += ',';
     append_json_string(out, field.field_name);
     out += ':';
-    if (in.rest().starts_with(',') || in.rest().starts_with(')')) {
-      out += "null";
+    if (const auto value = take_field(in)) {
+      append_as_json(out, *value, field);
     } else {
-      append_as_json(out, take_item(in, ",)"), field);
+      out += "null";
     }
   }
   out += '}';
@@ -101,7 +84,6 @@ std::string take_json_string(ByteReader& in) {
 void append_array_as_json(std::string& out, std::string_view text, const Shape& shape) {
   ByteReader in(text);
   in.take(text.find('{'));
-  const std::string stops = {shape.delimiter, '}'};
   while (!in.empty()) {
     if (take_if(in, '{')) {
       out += '[';
@@ -109,14 +91,10 @@ void append_array_as_json(std::string& out, std::string_view text, const Shape& 
       out += ']';
     } else if (take_if(in, shape.delimiter)) {
       out += ',';
+    } else if (const auto element = take_element(in, shape.delimiter)) {
+      append_as_json(out, *element, shape.parts.at(0));
     } else {
-      const bool quoted = in.rest().starts_with('"');
-      const std::string item = take_item(in, stops);
-      if (!quoted && item == "NULL") {
-        out += "null";
-      } else {
-        append_as_json(out, item, shape.parts.at(0));
-      }
+      out += "null";
     }
   }
 }

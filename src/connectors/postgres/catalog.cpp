@@ -3,6 +3,7 @@
 #include <map>
 #include <utility>
 
+#include "connectors/postgres/column_places.h"
 #include "connectors/postgres/columns.h"
 #include "connectors/postgres/partition_bounds.h"
 #include "connectors/postgres/table_facts.h"
@@ -21,10 +22,13 @@ constexpr std::string_view kSignature = R"(
       c.relreplident,
       (SELECT string_agg(a.xmin::text, ',' ORDER BY a.attnum) FROM pg_attribute a
        WHERE a.attrelid = c.oid AND a.attnum > 0),
-      (SELECT string_agg(e.xmin::text, ',' ORDER BY e.oid) FROM pg_attribute a
-       JOIN pg_type t ON t.oid = a.atttypid
-       JOIN pg_enum e ON e.enumtypid = coalesce(nullif(t.typbasetype, 0), t.oid)
-       WHERE a.attrelid = c.oid AND a.attnum > 0),
+      (WITH RECURSIVE used AS (
+         SELECT atttypid AS type FROM pg_attribute WHERE attrelid = c.oid AND atttypid >= 10000
+         UNION SELECT coalesce(f.atttypid, nullif(t.typbasetype, 0), t.typelem)
+         FROM used JOIN pg_type t ON t.oid = used.type
+         LEFT JOIN pg_attribute f ON f.attrelid = t.typrelid AND f.attnum > 0)
+       SELECT string_agg(e.xmin::text, ',' ORDER BY e.oid)
+       FROM used JOIN pg_enum e ON e.enumtypid = used.type),
       (SELECT string_agg(i.indkey::text, ',' ORDER BY i.indisprimary) FROM pg_index i
        WHERE i.indrelid = c.oid AND (i.indisprimary OR i.indisreplident)),
       CASE WHEN c.relkind = 'p' THEN (
@@ -197,7 +201,11 @@ void read_members(Connection& connection, const std::string& oids, const Publica
                      WHERE o.oid <> k.collating AND NOT o.collisdeterministic),
              bounds, c.reltoastrelid,
              EXISTS (SELECT FROM pg_publication_rel r WHERE r.prrelid = c.oid AND r.prpubid = {}
-                     AND {})
+                     AND {}),
+             CASE WHEN member <> root THEN (
+               SELECT string_agg(r.attnum::text, ' ' ORDER BY a.attnum) FROM pg_attribute a
+               JOIN pg_attribute r ON r.attrelid = root AND r.attname = a.attname
+               WHERE a.attrelid = member AND a.attnum > 0 AND NOT a.attisdropped) END
       FROM tree JOIN pg_class c ON c.oid = member JOIN pg_namespace n ON n.oid = c.relnamespace
       LEFT JOIN pg_index i ON i.indrelid = c.oid AND i.indisvalid
         AND CASE c.relreplident WHEN 'i' THEN i.indisreplident ELSE i.indisprimary END
@@ -224,8 +232,11 @@ void read_members(Connection& connection, const std::string& oids, const Publica
       if (row.flag(15) && !publication.via_root) table.published = Published::kInPart;
       // Published through its root, a partition is emptied with no word in the log.
       const std::string version = row.text(7) + (publication.via_root ? '#' + row.text(8) : "");
-      table.schema.partitions.push_back(
-          {row.text(1), member.name, version, row.text(8) + '/' + row.text(14)});
+      table.schema.partitions.push_back({.id = row.text(1),
+                                         .name = member.name,
+                                         .version = version,
+                                         .storage = row.text(8) + '/' + row.text(14),
+                                         .details = spell_column_order(row.text(16))});
     }
     table.leaves.push_back(std::move(member));
   }

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "connectors/postgres/column_places.h"
-#include "connectors/postgres/type_catalog.h"
 #include "core/error.h"
 #include "core/text.h"
 
@@ -24,13 +23,10 @@ std::vector<std::uint32_t> oids_of(const TableSchema& schema) {
 }
 
 auto labels_of(const TableSchema& schema) {
-  std::map<std::size_t, std::set<std::string, std::less<>>> labels;
+  std::map<std::size_t, EnumLabels> labels;
   for (std::size_t column = 0; column < schema.columns.size(); ++column) {
-    for (const std::string_view word : split_unquoted(schema.columns[column].version, ' ')) {
-      std::string label;
-      if (word.starts_with(TypeCatalog::kLabelMark) && append_from_hex(label, word.substr(1)))
-        labels[column].insert(std::move(label));
-    }
+    if (EnumLabels own(schema.columns[column]); !own.empty())
+      labels.emplace(column, std::move(own));
   }
   return labels;
 }
@@ -71,7 +67,7 @@ bool ChangeDecoder::fits(TableId id) const {
   const std::uint32_t oid = pending_->relations.front();
   const auto owner = owners_.find(oid);
   return owner == owners_.end() || owner->second != id ||
-         !place_columns(tables_.at(id).schema, tables_.at(id).transition,
+         !place_columns(tables_.at(id).schema, tables_.at(id).transition, std::to_string(oid),
                         relations_.at(oid).columns)
               .empty();
 }
@@ -87,7 +83,8 @@ ChangeDecoder::Relation& ChangeDecoder::bound_relation(std::uint32_t oid) {
   relation.table = owner == owners_.end() ? 0 : owner->second;
   if (relation.table == 0) return relation;
   const Table& table = tables_.at(relation.table);
-  relation.places = place_columns(table.schema, table.transition, relation.columns);
+  relation.places =
+      place_columns(table.schema, table.transition, std::to_string(oid), relation.columns);
   if (relation.places.empty()) relation.checked = false;
   return relation;
 }
@@ -155,11 +152,25 @@ void ChangeDecoder::queue_truncations() {
   }
 }
 
+std::string_view ChangeDecoder::fault_of_named_partition(const Table& table) const {
+  if (named_partition_ == 0 || !table.schema.partitioned) return "";
+  const auto is_in = [&](const TableSchema& schema) {
+    return std::ranges::count(oids_of(schema), named_partition_) != 0;
+  };
+  if (!is_in(table.whole_schema) && !is_partition_(named_partition_))
+    return "the log has rows of a partition that came and went";
+  // Its changes have its own identity, whatever the root's description says.
+  if (is_in(table.schema) &&
+      !logs_identity(table.schema, table.transition, relations_.at(named_partition_).columns))
+    return "the replica identity of a partition lacked the key";
+  return "";
+}
+
 bool ChangeDecoder::has_unknown_label(const Table& table, const Relation& relation) const {
   return std::ranges::any_of(table.labels, [&](const auto& column) {
     const std::size_t place = relation.places[column.first];
     return place != kNotSent && pending_->after[place].kind == FieldKind::kText &&
-           !column.second.contains(pending_->after[place].text);
+           !column.second.cover(pending_->after[place].text);
   });
 }
 
@@ -176,11 +187,8 @@ std::optional<LogEvent> ChangeDecoder::decode_row() {
     return std::nullopt;
   }
   Table& table = tables_.at(relation.table);
-  if (named_partition_ != 0 && table.schema.partitioned &&
-      std::ranges::count(oids_of(table.whole_schema), named_partition_) == 0 &&
-      !is_partition_(named_partition_)) {
-    return give_up_row(relation.table, "the log has rows of a partition that came and went");
-  }
+  if (const std::string_view fault = fault_of_named_partition(table); !fault.empty())
+    return give_up_row(relation.table, fault);
   const auto is_whole = [&](const std::vector<pgoutput::Field>& fields, bool needed) {
     return fields.size() == relation.columns.size() || (fields.empty() && !needed);
   };

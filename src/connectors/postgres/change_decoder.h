@@ -5,12 +5,12 @@
 #include <functional>
 #include <map>
 #include <optional>
-#include <set>
 #include <string>
 #include <unordered_map>
 #include <utility>
 #include <vector>
 
+#include "connectors/postgres/enum_labels.h"
 #include "connectors/postgres/pgoutput.h"
 #include "connectors/postgres/row_codec.h"
 #include "core/log_reader.h"
@@ -23,8 +23,7 @@ class ChangeDecoder {
   // Whether the source has a partition of that oid now.
   using IsPartition = std::function<bool(std::uint32_t)>;
 
-  explicit ChangeDecoder(IsPartition is_partition = [](std::uint32_t) { return false; })
-      : is_partition_(std::move(is_partition)) {}
+  explicit ChangeDecoder(IsPartition is_partition) : is_partition_(std::move(is_partition)) {}
 
   void follow(const FollowedTable& table);
   void forget(TableId id);
@@ -43,7 +42,7 @@ class ChangeDecoder {
     TableSchema whole_schema;
     std::optional<Transition> transition;
     RowCodec codec;
-    std::map<std::size_t, std::set<std::string, std::less<>>> labels;  // of each enum column
+    std::map<std::size_t, EnumLabels> labels;  // of each column that has an enum
   };
 
   struct Relation {
@@ -57,6 +56,8 @@ class ChangeDecoder {
   Relation& bound_relation(std::uint32_t oid);
   void queue_checks(Relation& relation);
   void queue_truncations();
+  // Why rows that come under their root cannot be trusted, if they cannot.
+  std::string_view fault_of_named_partition(const Table& table) const;
   bool has_unknown_label(const Table& table, const Relation& relation) const;
   // Has its table copied again instead.
   LogEvent give_up_row(TableId table, std::string_view why);

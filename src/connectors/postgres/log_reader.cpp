@@ -5,6 +5,7 @@
 
 #include "connectors/postgres/admission.h"
 #include "connectors/postgres/change_decoder.h"
+#include "connectors/postgres/enum_labels.h"
 #include "connectors/postgres/slot.h"
 #include "connectors/postgres/snapshot.h"
 #include "connectors/postgres/wal_stream.h"
@@ -25,6 +26,12 @@ class SlotReader final : public LogReader {
   void release(const TableSchema& table) override { unpublish(link_, table); }
   void forget(TableId table) override { decoder_.forget(table); }
   bool fits(TableId table) const override { return decoder_.fits(table); }
+  std::string doubt_about_early(const TableSchema& before,
+                                const TableSchema& after) const override {
+    return may_have_reused_label(before, after, message_.xid)
+               ? "an enum label may have been renamed"
+               : "";
+  }
 
   LogEvent next(Duration patience) override {
     // Gives the caller a look now and then, while a large transaction concerns other tables.

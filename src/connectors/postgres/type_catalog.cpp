@@ -135,14 +135,25 @@ std::string TypeCatalog::portable_type(std::uint32_t oid, const std::string& spe
   return name == "text" && type.delimiter != ',' ? "json" : name + "[]";
 }
 
-std::set<std::string> TypeCatalog::labels(std::uint32_t oid) const {
+std::set<std::string> TypeCatalog::labels(std::uint32_t oid, const std::string& path) const {
   std::set<std::string> words;
   const Type& type = types_.at(oid);
-  if (type.kind == 'd') return labels(type.parts.at(0).second);
-  if (type.kind != 'e') return words;
-  for (const std::string& word : spelling(oid))
-    words.insert(kLabelMark + word.substr(word.rfind('/') + 1));
+  if (type.kind == 'd') return labels(type.parts.at(0).second, path);
+  if (type.kind == 'e') {
+    words.insert(fmt::format("{}-{}", kLabelMark, path));
+    for (const std::string& word : spelling(oid))
+      words.insert(fmt::format("{}{}{}", kLabelMark, word.substr(word.rfind('/') + 1), path));
+  } else if (type.kind == 'a' || type.kind == 'c') {
+    for (std::size_t i = 0; i < type.parts.size(); ++i)
+      words.merge(labels(type.parts[i].second, fmt::format("{}/{}", path, i)));
+  }
   return words;
+}
+
+std::optional<std::uint32_t> TypeCatalog::writer_of(std::string_view word) {
+  const std::vector<std::string_view> parts = split_unquoted(word, '/');
+  if (word.starts_with(kLabelMark) || parts.size() < 2) return std::nullopt;
+  return parse_number<std::uint32_t>(parts[1]);
 }
 
 std::set<std::string> TypeCatalog::spelling(std::uint32_t oid) const {
@@ -152,6 +163,11 @@ std::set<std::string> TypeCatalog::spelling(std::uint32_t oid) const {
     if (!word.empty()) words.emplace(word);
   }
   for (const auto& [name, part] : type.parts) words.merge(spelling(part));
+  // The ends of a range are not read for labels, so each new label counts as a change of the type.
+  if (type.kind == 'r' || type.kind == 'm') {
+    if (const std::size_t count = labels(type.parts.at(0).second).size(); count != 0)
+      words.insert(fmt::format("{}*{}", oid, count));
+  }
   return words;
 }
 

@@ -2,8 +2,10 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "connectors/postgres/connection.h"
@@ -23,8 +25,12 @@ class TypeCatalog {
   // One word for each enum label and composite within the type. While all of an earlier set are
   // still there, stored values print as they did.
   std::set<std::string> spelling(std::uint32_t oid) const;
-  // If it is itself an enum: kLabelMark and the hex of each label. These sort after the above.
-  std::set<std::string> labels(std::uint32_t oid) const;
+  // Of such a word: the transaction that last wrote the label, or the composite's first field.
+  static std::optional<std::uint32_t> writer_of(std::string_view word);
+  // For each label of an enum that it is or has: kLabelMark, the label in hex, then a slash and an
+  // index into Shape::parts for each step down to it. A word with a dash for a label stands for the
+  // enum itself, which may have none. These sort after the above.
+  std::set<std::string> labels(std::uint32_t oid, const std::string& path = "") const;
   static constexpr char kLabelMark = '=';
 
  private:

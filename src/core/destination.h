@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -63,6 +64,9 @@ class DestinationTransaction {
   // if the table must be copied again instead.
   virtual bool alter_table(const FollowedTable& before, const FollowedTable& after,
                            const std::vector<ColumnOrigin>& origins) = 0;
+  // Erases the columns of these names from `table.target`, which is out of date and takes no more
+  // rows. Passes over those that it lacks or cannot drop.
+  virtual void erase_columns(const FollowedTable& table, const std::vector<std::string>& names) = 0;
   // Gives up the table and keeps its rows. Its shadow and its audit go.
   virtual void forget_table(const FollowedTable& table) = 0;
 
@@ -83,6 +87,13 @@ class DestinationTransaction {
       update(table, rows.rows[index], rows.rows[index]);
   }
   virtual bool contains(const FollowedTable& table, RowView row) = 0;
+  // Such as 2024-02-31. May scan the table. A destination with a type for dates has them only as
+  // text.
+  virtual bool may_hold_impossible_date(const FollowedTable& table) {
+    return std::ranges::any_of(table.schema.columns, [](const Column& column) {
+      return column.own_type && column.has_local_date();
+    });
+  }
 
   // Passes on, in bounded batches and without a scan, the rows that have the values of `pattern` in
   // the columns that it does not lack. Text matches whatever its letter case and trailing spaces.
@@ -162,6 +173,9 @@ class Destination {
   virtual void advance_counters(const std::vector<TargetCounters>& /*tables*/) {}
   // Forgets the job and keeps its tables.
   virtual void release() = 0;
+  // The same for a job that has finished, whose tables others will write. `while_waiting` is as in
+  // `begin`.
+  virtual void hand_over(const std::function<void()>& /*while_waiting*/) { release(); }
 };
 
 }  // namespace millrace

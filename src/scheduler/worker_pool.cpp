@@ -112,10 +112,10 @@ class WorkerPool::Session {
     return source_->log_status(probe.applied);
   }
 
-  Outcome perform(const ReleaseJob& /*work*/, TaskControl& /*control*/) {
+  Outcome perform(const ReleaseJob& /*work*/, TaskControl& control) {
     source_->drop_log();
     failpoint("job.source-released");
-    destination_->release();
+    destination_->hand_over([&] { control.beat(); });
     failpoint("job.destination-released");
     return Done();
   }

@@ -38,6 +38,13 @@ bool attempt(sqlite::Connection& connection, const std::string& table,
   return true;
 }
 
+// By exact name: a column may be left out because another differs from it only in case.
+bool has_column(sqlite::Connection& connection, const std::string& table, const std::string& name) {
+  return connection.prepare("SELECT 1 FROM pragma_table_xinfo(?) WHERE name = ?")
+      .with(table, name)
+      .step();
+}
+
 void rename_column(sqlite::Connection& connection, const std::string& table, std::string_view from,
                    std::string_view to) {
   connection.execute(
@@ -209,20 +216,24 @@ std::vector<std::string> dropped_columns(const TableSchema& before,
 std::vector<std::string> stored_left_out(sqlite::Connection& connection,
                                          const FollowedTable& table) {
   std::vector<std::string> stored;
-  // By exact name: a column may be left out because another differs from it only in case.
-  auto found = connection.prepare("SELECT 1 FROM pragma_table_xinfo(?) WHERE name = ?");
   for (const Column& column : table.schema.left_out) {
-    if (found.with(table.target, column.name).step()) stored.push_back(column.name);
+    if (has_column(connection, table.target, column.name)) stored.push_back(column.name);
   }
   return stored;
 }
 
-bool erase_left_out(sqlite::Connection& connection, const FollowedTable& table) {
-  const std::vector<std::string> columns = stored_left_out(connection, table);
-  for (const std::string& column : columns) {
-    attempt(connection, table.target, [&] { drop_column(connection, table.target, column); });
+bool erase_columns(sqlite::Connection& connection, const std::string& table,
+                   const std::vector<std::string>& names) {
+  bool erased = false;
+  for (const std::string& name : names) {
+    if (!has_column(connection, table, name)) continue;
+    if (attempt(connection, table, [&] { drop_column(connection, table, name); })) {
+      erased = true;
+    } else {
+      log::warning("the table {} keeps its column {}, which SQLite cannot drop", table, name);
+    }
   }
-  return !columns.empty();
+  return erased;
 }
 
 }  // namespace millrace::embedded

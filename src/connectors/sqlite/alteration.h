@@ -22,7 +22,8 @@ std::vector<std::string> dropped_columns(const TableSchema& before,
 std::vector<std::string> stored_left_out(sqlite::Connection& connection,
                                          const FollowedTable& table);
 
-// Drops those columns, as far as SQLite can. False if there was none.
-bool erase_left_out(sqlite::Connection& connection, const FollowedTable& table);
+// Drops those of these columns that the table has, as far as SQLite can. False if none went.
+bool erase_columns(sqlite::Connection& connection, const std::string& table,
+                   const std::vector<std::string>& names);
 
 }  // namespace millrace::embedded

@@ -3,6 +3,7 @@
 #include <mutex>
 #include <utility>
 
+#include "connectors/sqlite/alteration.h"
 #include "connectors/sqlite/catalog.h"
 #include "connectors/sqlite/progress_tables.h"
 #include "connectors/sqlite/target_table.h"
@@ -95,21 +96,32 @@ class EmbeddedDestination final : public Destination {
   }
 
   void release() override {
+    let_go(/*keeps_hashes=*/true, [] {});
+  }
+  void hand_over(const std::function<void()>& while_waiting) override {
+    let_go(/*keeps_hashes=*/false, while_waiting);
+  }
+
+ private:
+  // By its hashes, a later job knows a table with no key for a copy, which it may fill anew.
+  void let_go(bool keeps_hashes, const std::function<void()>& while_waiting) {
     if (!store_->find(claim_.database)) return;
-    Database::Turn turn(open(), claim_.interrupted);
+    Database::Turn turn(open(), claim_.interrupted, while_waiting);
     if (!has_table(turn.connection(), "_millrace_tables")) return;
     std::map<TableId, std::string> targets;
     auto held = turn.connection().prepare("SELECT id, target FROM _millrace_tables WHERE job = ?");
     for (held.with(claim_.job); held.step();) targets[held.integer(0)] = held.text(1);
     for (const auto& [id, target] : targets) {
       drop_accessories(turn.connection(), SideTables(claim_.job, id), target);
-      if (!target.empty()) turn.observer().note(target, TableEvent::kLoaded);
+      if (target.empty()) continue;
+      if (!keeps_hashes && erase_columns(turn.connection(), target, {std::string(kHashColumn)}))
+        turn.observer().note(target, TableEvent::kReshaped);
+      turn.observer().note(target, TableEvent::kLoaded);
     }
     forget_job(turn.connection(), claim_.job);
     turn.commit();
   }
 
- private:
   // Opening may take a while, so it is not done under the lock that `interrupt` takes.
   Database& open() {
     if (const std::lock_guard lock(mutex_); database_) return *database_;

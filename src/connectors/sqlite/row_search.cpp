@@ -73,17 +73,6 @@ bool can_compare(const Column& column, const Bound& bound) {
   return has_year(kind) || (is_number(kind) && !is_text(bound.from) && !is_text(bound.to));
 }
 
-// MySQL may hold a date such as 2024-03-00, and file it elsewhere than its text would sort.
-bool holds_impossible_date(sqlite::Connection& connection, const std::string& name,
-                           const Column& column) {
-  return connection.query_integer(
-             fmt::format("SELECT 1 FROM {0} WHERE {1} GLOB '[0-9][0-9][0-9][0-9]-*' AND {1} NOT "
-                         "GLOB '0000-00-00*' "
-                         "AND {1} NOT GLOB '* BC' AND date(substr({1}, 1, 10), '+0 days') IS NOT "
-                         "substr({1}, 1, 10) LIMIT 1",
-                         quote(name), quote(column.name))) != 0;
-}
-
 // Appends a stored value in the form in which it travels.
 void append_unstored(RowBatch& rows, TypeKind kind, ValueView stored) {
   if (kind == TypeKind::kDecimal && stored.kind() == ValueKind::kInteger) {
@@ -152,6 +141,16 @@ void RowCondition::run(sqlite::Connection& connection, const std::string& head,
   statement.run();
 }
 
+bool holds_impossible_date(sqlite::Connection& connection, const std::string& name,
+                           const Column& column) {
+  return connection.query_integer(
+             fmt::format("SELECT 1 FROM {0} WHERE {1} GLOB '[0-9][0-9][0-9][0-9]-*' AND {1} NOT "
+                         "GLOB '0000-00-00*' "
+                         "AND {1} NOT GLOB '* BC' AND date(substr({1}, 1, 10), '+0 days') IS NOT "
+                         "substr({1}, 1, 10) LIMIT 1",
+                         quote(name), quote(column.name))) != 0;
+}
+
 std::optional<RowCondition> condition_for(sqlite::Connection& connection, const std::string& name,
                                           const TableSchema& schema,
                                           const std::vector<Bound>& bounds) {
@@ -161,6 +160,7 @@ std::optional<RowCondition> condition_for(sqlite::Connection& connection, const 
     const std::optional<std::size_t> index = schema.find_column(bound.column);
     if (!index) return std::nullopt;
     const Column& column = schema.columns[*index];
+    // MySQL may file an impossible date elsewhere than its text would sort.
     if (!can_compare(column, bound) ||
         (column.type.kind == TypeKind::kDecimal && holds_text(connection, name, column.name)) ||
         (has_year(column.type.kind) && holds_impossible_date(connection, name, column))) {

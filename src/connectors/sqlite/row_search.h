@@ -20,6 +20,10 @@ struct RowCondition {
            std::string_view tail = "") const;
 };
 
+// Such as 2024-03-00 or 2024-02-31, but not the zero date. Scans the table `name`.
+bool holds_impossible_date(sqlite::Connection& connection, const std::string& name,
+                           const Column& column);
+
 // What the rows of the table `name` that meet all of `bounds` satisfy, if SQLite can tell them.
 std::optional<RowCondition> condition_for(sqlite::Connection& connection, const std::string& name,
                                           const TableSchema& schema,

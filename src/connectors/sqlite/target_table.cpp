@@ -132,7 +132,8 @@ std::string obstacle_to(sqlite::Connection* connection, const FollowedTable& tab
                        R"("existing_tables" = "replace".)",
                        table.target, how);
   }
-  if (table.is_bag() && holds_rows(*connection, table.target) &&
+  // A copy would take the place of those rows.
+  if (table.is_bag() && table.whole && holds_rows(*connection, table.target) &&
       !declared_type_of(*connection, table.target, kHashColumn)) {
     return fmt::format(R"(the destination's table {} already holds rows, and there is no key to )"
                        R"(merge them by. Empty it, or set "existing_tables" = "replace".)",

@@ -6,6 +6,7 @@
 #include "connectors/sqlite/alteration.h"
 #include "connectors/sqlite/audit.h"
 #include "connectors/sqlite/bag.h"
+#include "connectors/sqlite/row_search.h"
 #include "connectors/sqlite/row_writer.h"
 #include "connectors/sqlite/shadow.h"
 #include "connectors/sqlite/target_table.h"
@@ -115,9 +116,11 @@ bool EmbeddedTransaction::alter_table(const FollowedTable& before, const Followe
     tables.push_back(side.expected);
   if (!alter_columns(connection, tables, before, after, origins)) return false;
   erased_values_ |= !dropped_columns(before.schema, origins).empty();
-  const bool reshapes_target = !before.shadowed || erase_left_out(connection, after);
-  erased_values_ |= before.shadowed && reshapes_target;
-  if (reshapes_target) turn_.observer().note(after.target, TableEvent::kReshaped);
+  if (before.shadowed) {
+    erase_columns(after, stored_left_out(connection, after));
+  } else {
+    turn_.observer().note(after.target, TableEvent::kReshaped);
+  }
 
   std::set<std::string> names;
   for (std::size_t i = 0; i < origins.size(); ++i) {
@@ -131,6 +134,14 @@ bool EmbeddedTransaction::alter_table(const FollowedTable& before, const Followe
   }
   set_text_decimals(after.id, std::move(names));
   return true;
+}
+
+void EmbeddedTransaction::erase_columns(const FollowedTable& table,
+                                        const std::vector<std::string>& names) {
+  const std::string target = held_target(turn_.connection(), claim_.job, table.id);
+  if (!embedded::erase_columns(turn_.connection(), target, names)) return;
+  erased_values_ = true;
+  turn_.observer().note(target, TableEvent::kReshaped);
 }
 
 void EmbeddedTransaction::forget_table(const FollowedTable& table) {
@@ -185,6 +196,13 @@ void EmbeddedTransaction::update(const FollowedTable& table, RowView before, Row
 
 bool EmbeddedTransaction::contains(const FollowedTable& table, RowView row) {
   return RowWriter(turn_, table, rows_of(table)).contains(row);
+}
+
+bool EmbeddedTransaction::may_hold_impossible_date(const FollowedTable& table) {
+  return std::ranges::any_of(table.schema.columns, [&](const Column& column) {
+    return column.has_local_date() &&
+           holds_impossible_date(turn_.connection(), rows_of(table), column);
+  });
 }
 
 void EmbeddedTransaction::find_rows(const FollowedTable& table, RowView pattern,

@@ -53,6 +53,7 @@ class EmbeddedTransaction final : public DestinationTransaction {
   void drop_shadow(const FollowedTable& table) override;
   bool alter_table(const FollowedTable& before, const FollowedTable& after,
                    const std::vector<ColumnOrigin>& origins) override;
+  void erase_columns(const FollowedTable& table, const std::vector<std::string>& names) override;
   void forget_table(const FollowedTable& table) override;
 
   void truncate(const FollowedTable& table) override;
@@ -61,6 +62,7 @@ class EmbeddedTransaction final : public DestinationTransaction {
   void remove(const FollowedTable& table, const RowSelection& rows) override;
   void update(const FollowedTable& table, RowView before, RowView after) override;
   bool contains(const FollowedTable& table, RowView row) override;
+  bool may_hold_impossible_date(const FollowedTable& table) override;
   void find_rows(const FollowedTable& table, RowView pattern,
                  const std::function<void(const RowBatch&)>& take) override;
 

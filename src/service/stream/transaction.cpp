@@ -123,6 +123,14 @@ class DerivingTransaction final : public DestinationTransaction {
     return true;
   }
 
+  void erase_columns(const FollowedTable& table, const std::vector<std::string>& names) override {
+    mirror_->erase_columns(table, names);
+  }
+
+  bool may_hold_impossible_date(const FollowedTable& table) override {
+    return mirror_->may_hold_impossible_date(table);
+  }
+
   void forget_table(const FollowedTable& table) override {
     mirror_->forget_table(table);
     if (table.has_target) drop_state(connection(), job_);

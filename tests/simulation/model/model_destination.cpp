@@ -62,6 +62,10 @@ class ModelTransaction final : public DestinationTransaction {
     }
     return true;
   }
+  void erase_columns(const FollowedTable& /*table*/,
+                     const std::vector<std::string>& /*names*/) override {
+    throw_unmodelled("ALTER JOB");
+  }
   void forget_table(const FollowedTable& /*table*/) override { throw_unmodelled("ALTER JOB"); }
 
   bool remove_within(const FollowedTable& /*table*/,

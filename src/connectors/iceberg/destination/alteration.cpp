@@ -45,17 +45,25 @@ void copy_rows(Turn& turn, const Target& target, const Sheet& from, const Sheet&
   });
 }
 
+void rewrite(Turn& turn, const Target& target, Sheet& sheet, Sheet next,
+             const std::vector<ColumnOrigin>& origins) {
+  next.id = turn.new_id();
+  copy_rows(turn, target, sheet, next, origins);
+  SheetRows(turn, target, sheet).clear();
+  sheet = std::move(next);
+}
+
 // Gives whether the sheet is a new one.
 bool reshape(Turn& turn, const Target& target, Sheet& sheet, Sheet next, const TableSchema& after,
              const std::vector<ColumnOrigin>& origins) {
   const bool rewrites = must_rewrite(sheet, after, origins);
   next.stays_local = sheet.stays_local;
-  next.id = rewrites ? turn.new_id() : sheet.id;
+  next.id = sheet.id;
   if (rewrites) {
-    copy_rows(turn, target, sheet, next, origins);
-    SheetRows(turn, target, sheet).clear();
+    rewrite(turn, target, sheet, std::move(next), origins);
+  } else {
+    sheet = std::move(next);
   }
-  sheet = std::move(next);
   return rewrites;
 }
 
@@ -73,6 +81,24 @@ bool alter_target(Turn& turn, Target& target, const FollowedTable& after,
   target.replaces_all = target.replaces_all || was_rewritten;
   target.touch();
   return true;
+}
+
+void erase_fields(Turn& turn, Target& target, const std::vector<std::string>& names) {
+  const Sheet& sheet = target.rows;
+  Sheet next{.schema = {.identifier_ids = sheet.schema.identifier_ids}, .key = sheet.key};
+  for (std::size_t i = 0; i < sheet.schema.fields.size(); ++i) {
+    const Field& field = sheet.schema.fields[i];
+    if (const auto part = std::ranges::find(sheet.key, i); part != sheet.key.end()) {
+      next.key[part - sheet.key.begin()] = next.schema.fields.size();
+    } else if (std::ranges::count(names, field.name) != 0) {
+      continue;
+    }
+    next.schema.fields.push_back(field);
+  }
+  if (next.schema.fields.size() == sheet.schema.fields.size() || next.schema.fields.empty()) return;
+  rewrite(turn, target, target.rows, std::move(next), {});
+  target.replaces_all = target.is_urgent = true;
+  target.touch();
 }
 
 }  // namespace millrace::iceberg::destination

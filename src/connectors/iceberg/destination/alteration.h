@@ -12,4 +12,7 @@ namespace millrace::iceberg::destination {
 bool alter_target(Turn& turn, Target& target, const FollowedTable& after,
                   const std::vector<ColumnOrigin>& origins);
 
+// As DestinationTransaction::erase_columns. The rows are written anew.
+void erase_fields(Turn& turn, Target& target, const std::vector<std::string>& names);
+
 }  // namespace millrace::iceberg::destination

@@ -4,8 +4,10 @@
 #include "connectors/iceberg/destination/alteration.h"
 #include "connectors/iceberg/destination/audit.h"
 #include "connectors/iceberg/destination/layout.h"
+#include "connectors/iceberg/destination/reconciliation.h"
 #include "connectors/iceberg/destination/row_search.h"
 #include "core/encoding.h"
+#include "platform/log.h"
 
 namespace millrace::iceberg::destination {
 namespace {
@@ -93,6 +95,19 @@ void Transaction::drop_shadow(const FollowedTable& table) {
 bool Transaction::alter_table(const FollowedTable& /*before*/, const FollowedTable& after,
                               const std::vector<ColumnOrigin>& origins) {
   return alter_target(turn(), target_of(after), after, origins);
+}
+
+void Transaction::erase_columns(const FollowedTable& table, const std::vector<std::string>& names) {
+  Target* target = turn().find_target(table.id);
+  if (target == nullptr) return;
+  // Someone may have dropped a table that was set aside.
+  Site& site = turn().site();
+  if (!target->is_frozen && why_lost(*target, site.load(target->name).get(), site.job()).empty())
+    erase_fields(turn(), *target, names);
+  for (const std::string& name : names) {
+    if (lake::find_field(target->rows.schema.fields, name) != nullptr)
+      log::warning("the table {} keeps its column {}", target->name.qualified(), name);
+  }
 }
 
 void Transaction::forget_table(const FollowedTable& table) {

@@ -124,17 +124,21 @@ bool alter_columns(Session& session, Site& site, const TableName& name, const Fo
   return false;
 }
 
-void drop_left_out(Session& session, Site& site, const FollowedTable& table) {
+void drop_held_columns(Session& session, Site& site, const FollowedTable& table,
+                       const std::vector<std::string>& names) {
   const Properties held = Progress(session, site).held_columns(table);
   const TableName target = site.target_of(table);
-  for (const Column& column : table.schema.left_out) {
-    if (!held.contains(column.name)) continue;
-    // If it cannot go now, the swap will say why.
-    session.attempt([&] {
-      session.query(fmt::format("ALTER TABLE {} DROP COLUMN IF EXISTS {}", sql_name(target),
-                                quote(column.name)));
+  for (const std::string& name : names) {
+    if (!held.contains(name)) continue;
+    const auto refusal = session.attempt([&] {
+      session.query(fmt::format("ALTER TABLE IF EXISTS {} DROP COLUMN IF EXISTS {}",
+                                sql_name(target), quote(name)));
     });
     site.layouts.forget(target);
+    if (!refusal) continue;
+    if (!refusal->is_about_definitions()) throw Refusal(*refusal);
+    log::warning("the table {} keeps its column {}: {}", target.qualified(), name,
+                 refusal->words());
   }
 }
 

@@ -73,11 +73,18 @@ class Transaction final : public DestinationTransaction {
                   after.target);
     }
     if (before.shadowed) {
-      drop_left_out(session_, site_, after);
+      std::vector<std::string> left_out;
+      for (const Column& column : after.schema.left_out) left_out.push_back(column.name);
+      erase_columns(after, left_out);
     } else {
       progress_.hold(after);
     }
     return true;
+  }
+
+  void erase_columns(const FollowedTable& table, const std::vector<std::string>& names) override {
+    parking_.give_up(table);
+    drop_held_columns(session_, site_, table, names);
   }
 
   void forget_table(const FollowedTable& table) override {

@@ -26,6 +26,7 @@ struct SchemaChange {
   std::vector<Partition> to_copy;  // these may have rows that the log has not brought
   bool is_precaution = false;  // `copy_again` is for a doubt about the rows, not for a definition
   bool keeps_definition = false;  // earlier rows mean the same by a later one
+  bool may_zero_dates = false;    // those that the calendar lacks, such as 2024-02-31
 
   // The change that leaves a table as it is.
   static SchemaChange none(const TableSchema& schema);

@@ -317,6 +317,7 @@ void LogApplier::apply_event(const LogEvent& event) {
       cascades_.follow(event.table, event.before, event.after);
       flush_if_large();
       break;
+    case Kind::kTruncate: schemas_.approve_truncation(event.table); [[fallthrough]];
     default: apply_row(event);
   }
   transaction_wrote_ = true;

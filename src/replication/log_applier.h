@@ -28,7 +28,7 @@ struct StartJob {
   std::int64_t known_commits = 0;  // the most that the destination was ever seen to hold
   std::int64_t unused_id = 0;      // no table or generation was ever seen to have this or more
   Restart restart = Restart::kNone;
-  std::vector<std::string> approved_changes;  // see TableChanges
+  std::vector<std::string> approved_changes;  // see Approvals
 };
 
 // One turn of the log. No chunk may be in flight during it.

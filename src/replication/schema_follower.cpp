@@ -44,10 +44,13 @@ void SchemaFollower::apply_selection() {
     Findings findings;
     if (!options_.selection.includes(table->schema.name)) {
       changes_.remove(*table);
-    } else if (is_followed(table->state) &&
-               changes_.project(*table, table->schema.unprojected(), findings) != table->schema) {
+      continue;
+    }
+    if (is_followed(table->state) &&
+        changes_.project(*table, table->schema.unprojected(), findings) != table->schema) {
       changes_.apply(*table, SchemaChange::none(table->schema), /*early=*/false);
     }
+    changes_.purge_frozen(*table);
   }
 }
 
@@ -85,7 +88,7 @@ void SchemaFollower::catch_up(const LogPosition& applied) {
     }
   }
   if (!newcomers.empty()) {
-    changes_.seek_approval_of_new(newcomers);
+    changes_.approvals().seek_for_new(newcomers);
     adopt_tables(std::move(newcomers), /*copy=*/true, options_, source_, replica_);
   }
   // Whoever waits for this survey is owed all that it saw.
@@ -107,11 +110,15 @@ SchemaFollower::Sighting SchemaFollower::look_up(TableId id) {
   return found.empty() ? Sighting() : std::move(found.front());
 }
 
-bool SchemaFollower::is_followable(const FollowedTable& stored, const Sighting& now) {
+bool SchemaFollower::is_followable(const FollowedTable& stored, const Sighting& now, bool asked) {
   if (!options_.selection.includes(stored.schema.name)) {
     changes_.remove(stored);
   } else if (!now) {
-    changes_.set_aside(stored, TableState::kDropped, "It was dropped or renamed on the source.");
+    FollowedTable gone = stored;
+    if (!asked && stored.state != TableState::kDropped &&
+        changes_.approvals().seek_for(stored, "it was dropped or renamed"))
+      ++gone.revision;
+    changes_.set_aside(gone, TableState::kDropped, "It was dropped or renamed on the source.");
   } else if (!now->obstacle.empty()) {
     changes_.set_aside(stored, TableState::kSkipped, now->obstacle);
   } else {
@@ -122,7 +129,7 @@ bool SchemaFollower::is_followable(const FollowedTable& stored, const Sighting& 
 
 void SchemaFollower::reconcile(const FollowedTable& stored, const Sighting& now, std::string why,
                                bool early) {
-  if (!is_followable(stored, now)) return;
+  if (!is_followable(stored, now, /*asked=*/false)) return;
   SchemaChange change = source_.compare(stored.schema, now->schema);
   if (stored.state == TableState::kDropped) why = "a table of its name is back";
   if (stored.state == TableState::kSkipped) why = "it was SKIPPED for a while";
@@ -132,6 +139,10 @@ void SchemaFollower::reconcile(const FollowedTable& stored, const Sighting& now,
   if (early && !change.emptied.empty() && change.copy_again.empty())
     why = "it lost a partition while the log was behind";
   if (!why.empty()) change.copy_again = std::move(why);
+  if (early && change.copy_again.empty()) {
+    change.copy_again = reader_.doubt_about_early(stored.schema, now->schema);
+    change.is_precaution = !change.copy_again.empty();
+  }
   FollowedTable noted = stored;
   if (is_followed(stored.state)) noted.note = now->note;
   changes_.apply(noted, change, early);
@@ -144,8 +155,7 @@ bool SchemaFollower::defer_lost_partitions(const FollowedTable& stored, const Ta
   survey(/*always_wait=*/true);
   // Meanwhile it lacks the rows of any partition that is new.
   FollowedTable behind = stored;
-  if (behind.state == TableState::kLive) behind.state = TableState::kCatchingUp;
-  raise_to(behind.watermark, due_at_.value());
+  behind.fall_behind(due_at_.value());
   replica_.put(std::move(behind));
   return true;
 }
@@ -169,7 +179,7 @@ void SchemaFollower::alter(TableId id, const SchemaChange& change) {
   if (change.copy_again.empty()) return changes_.apply(*stored, change, /*early=*/false);
   // The new copy has the catalog's columns. The statement says only which of them were renamed.
   const Sighting now = look_up(id);
-  if (!is_followable(*stored, now)) return;
+  if (!is_followable(*stored, now, /*asked=*/false)) return;
   SchemaChange present{change.copy_again, now->schema};
   const auto name_of = &Column::name;
   if (std::ranges::equal(change.schema.columns, now->schema.columns, {}, name_of, name_of)) {
@@ -216,7 +226,7 @@ void SchemaFollower::resync_tables(const std::map<TableName, FollowedTable>& ask
   for (const auto& [name, table] : asked) {
     disregard(table.id);
     const Sighting& now = found[name];
-    if (is_followable(table, now))
+    if (is_followable(table, now, /*asked=*/true))
       changes_.resync(table, source_.compare(table.schema, now->schema));
   }
 }

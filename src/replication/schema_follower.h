@@ -41,6 +41,7 @@ class SchemaFollower {
   // survey.
   void check_table(TableId id, bool may_defer);
   void alter(TableId id, const SchemaChange& change);
+  void approve_truncation(TableId id) { changes_.approve(id, "it was truncated"); }
   void copy_again(TableId id, std::string_view why);
   // Copies these again, whatever their size and state. By table, the number of the request.
   void resync(const std::map<TableId, std::int64_t>& requests);
@@ -54,8 +55,8 @@ class SchemaFollower {
   bool defer_lost_partitions(const FollowedTable& stored, const TableSchema& now);
   Sighting look_up(TableId id);
   bool looks_the_same(const FollowedTable& stored, const SourceTable& now) const;
-  // False if the table was set aside instead.
-  bool is_followable(const FollowedTable& stored, const Sighting& now);
+  // False if the table was set aside instead. One whose new copy was `asked` for needs no approval.
+  bool is_followable(const FollowedTable& stored, const Sighting& now, bool asked);
   // `why` forces a new copy.
   void reconcile(const FollowedTable& stored, const Sighting& now, std::string why, bool early);
 

@@ -1,7 +1,6 @@
 #include "replication/table_changes.h"
 
 #include <algorithm>
-#include <set>
 #include <utility>
 
 #include "core/text.h"
@@ -12,84 +11,6 @@
 namespace millrace {
 namespace {
 
-const Column* source_column(const TableSchema& schema, std::string_view name) {
-  for (const auto* list : {&schema.columns, &schema.left_out}) {
-    const auto found = std::ranges::find(*list, name, &Column::name);
-    if (found != list->end()) return &*found;
-  }
-  return nullptr;
-}
-
-// What happened to the columns, in words.
-struct ColumnChanges {
-  std::vector<std::string> added;
-  std::vector<std::string> others;
-};
-
-ColumnChanges describe_columns(const TableSchema& before, const SchemaChange& change) {
-  ColumnChanges words;
-  if (!change.copy_again.empty() && !change.is_precaution)
-    words.others.push_back(change.copy_again);
-  if (change.origins.empty()) return words;
-  for (std::size_t i = 0; i < change.origins.size(); ++i) {
-    const Column& now = change.schema.columns[i];
-    const Column* old = source_column(before, change.origins[i].was);
-    if (old == nullptr) {
-      words.added.push_back(fmt::format("the column {} was added", now.name));
-    } else if (old->name != now.name) {
-      words.others.push_back(fmt::format("the column {} was renamed to {}", old->name, now.name));
-    } else if (old->own_type.value_or(old->type) != now.type ||
-               (old->encoding != now.encoding && old->source_type != now.source_type)) {
-      words.others.push_back(fmt::format("the column {} became {}", now.name, now.source_type));
-    }
-  }
-  for (const Column* old : before.source_columns()) {
-    if (std::ranges::count(change.origins, old->name, &ColumnOrigin::was) == 0) {
-      words.others.push_back(fmt::format("the column {} was dropped", old->name));
-    }
-  }
-  return words;
-}
-
-// The partitions of `from` that `in` lacks, in words.
-std::vector<std::string> describe_partitions(const TableSchema& from, const TableSchema& in,
-                                             std::string_view how) {
-  std::set<std::string_view> known;
-  for (const Partition& partition : in.partitions) known.insert(partition.id);
-  std::vector<std::string> words;
-  for (const Partition& partition : from.partitions) {
-    if (!known.contains(partition.id))
-      words.push_back(fmt::format("the partition {} was {}", partition.name.table, how));
-  }
-  return words;
-}
-
-// Of the columns that the job's properties keep out of `known`, one that `newcomer` would bring in,
-// if it looks like that table under another name: renamed, detached or rebuilt.
-const Column* column_exposed_by(const TableSchema& newcomer, const FollowedTable& known) {
-  const auto is_brought = [&](const Column& column) {
-    return newcomer.find_column(column.name) &&
-           std::ranges::count(known.ignored_columns, column.name) == 0;
-  };
-  const auto exposed = std::ranges::find_if(known.schema.left_out, is_brought);
-  const bool is_alike = exposed != known.schema.left_out.end() &&
-                        2 * std::ranges::count_if(known.schema.columns, is_brought) >
-                            std::ssize(known.schema.columns);
-  return is_alike ? &*exposed : nullptr;
-}
-
-// With no word of which column became which, a left-out one may be back under another name.
-bool may_expose_left_out(const TableSchema& before, const TableSchema& after) {
-  const auto is_gone = [&](const Column& column) {
-    return source_column(after, column.name) == nullptr;
-  };
-  const auto is_new = [&](const Column& column) {
-    return source_column(before, column.name) == nullptr;
-  };
-  return std::ranges::any_of(before.left_out, is_gone) &&
-         std::ranges::any_of(after.columns, is_new);
-}
-
 bool is_stored_alike(const TableSchema& before, const TableSchema& after,
                      const std::vector<ColumnOrigin>& origins) {
   if (before.columns.size() != after.columns.size()) return false;
@@ -99,7 +20,7 @@ bool is_stored_alike(const TableSchema& before, const TableSchema& after,
     // A bag's rows are found by a hash of their values in order.
     if (after.key.empty() && before.columns[i].name != now.name) return false;
     // A destination may keep more of a type than its kind, such as a length.
-    const Column& old = *source_column(before, now.name);
+    const Column& old = *before.source_column(now.name);
     if (old.type != now.type || old.source_type != now.source_type) return false;
   }
   return true;
@@ -128,6 +49,7 @@ FollowedTable TableChanges::redefined(const FollowedTable& stored, const SchemaC
                                       Findings& findings) const {
   FollowedTable table = stored;
   table.arrivals.clear();
+  table.names_in_target.clear();
   std::int64_t last_arrival = 0;
   for (const auto& [name, arrival] : stored.arrivals)
     last_arrival = std::max(last_arrival, arrival);
@@ -138,7 +60,7 @@ FollowedTable TableChanges::redefined(const FollowedTable& stored, const SchemaC
   for (std::size_t i = 0; i < change.schema.columns.size(); ++i) {
     const std::string& name = change.schema.columns[i].name;
     const std::string& was = change.origins.empty() ? name : change.origins[i].was;
-    const bool is_new = source_column(stored.schema, was) == nullptr;
+    const bool is_new = stored.schema.source_column(was) == nullptr;
     if (std::ranges::count(change.schema.key, i) != 0) {
       std::erase(table.ignored_columns, name);
     } else if (is_new ? options_.on_schema_change == OnSchemaChange::kIgnore
@@ -149,73 +71,12 @@ FollowedTable TableChanges::redefined(const FollowedTable& stored, const SchemaC
     const ColumnIdentity identity =
         is_new ? ColumnIdentity{name, last_arrival + 1} : stored.identity_of(was);
     if (identity.first_name != name) table.known_as[name] = identity.first_name;
+    if (std::string there = is_new ? "" : stored.name_in_target(was); there != name)
+      table.names_in_target[name] = std::move(there);
     if (identity.arrival != 0) table.arrivals[name] = identity.arrival;
   }
   table.schema = project(table, change.schema, findings);
   return table;
-}
-
-void TableChanges::require_approval(const FollowedTable& stored, std::string_view what) const {
-  // The number keeps an approval from covering a later change of the same kind.
-  const std::string message =
-      fmt::format("{} has changed (change {}): {} Run RESUME JOB to go on.",
-                  stored.schema.name.qualified(), stored.revision + 1, what);
-  if (std::ranges::count(approved_, message) == 0)
-    throw Error(Reason::kSchemaChanged, "{}", message);
-}
-
-void TableChanges::seek_approval(const FollowedTable& stored, const SchemaChange& change,
-                                 const FollowedTable& table) const {
-  if (change.origins.empty() && may_expose_left_out(stored.schema, table.schema)) {
-    return require_approval(stored,
-                            "a column that is left out may have a new name. Set exclude_columns or "
-                            "include_columns with ALTER JOB if it has.");
-  }
-  if (const std::string exposure =
-          change.copy_again.empty() ? "" : exposure_by(table, stored.schema);
-      !exposure.empty())
-    return require_approval(stored, exposure);
-  if (options_.on_schema_change == OnSchemaChange::kEvolve || stored.state == TableState::kSkipped)
-    return;
-  ColumnChanges words = describe_columns(stored.schema, change);
-  const auto add = [&](const std::vector<std::string>& more) {
-    words.others.insert(words.others.end(), more.begin(), more.end());
-  };
-  add(describe_partitions(stored.schema, change.schema, "removed"));
-  if (options_.on_schema_change == OnSchemaChange::kPause) {
-    add(words.added);
-    add(describe_partitions(change.schema, stored.schema, "added"));
-  }
-  if (words.others.empty()) return;
-  require_approval(stored,
-                   fmt::format("{}. schema_change_behavior stops the job before such a change.",
-                               join(words.others)));
-}
-
-std::string TableChanges::exposure_by(const FollowedTable& table, const TableSchema& before) const {
-  for (const auto& [id, known] : replica_.tables()) {
-    const Column* exposed = id == table.id ? nullptr : column_exposed_by(table.schema, *known);
-    if (exposed == nullptr || before.find_column(exposed->name)) continue;
-    return fmt::format(
-        "it has the column {}, which is left out of {}. Set exclude_columns or exclude_tables with "
-        "ALTER JOB if it is the same.",
-        exposed->name, known->schema.name.qualified());
-  }
-  return "";
-}
-
-void TableChanges::seek_approval_of_new(const std::vector<FollowedTable>& newcomers) const {
-  const auto leaves_out = [](const auto& entry) { return !entry.second->schema.left_out.empty(); };
-  if (std::ranges::none_of(replica_.tables(), leaves_out)) return;
-  const auto exposes = [&](const FollowedTable& table) {
-    return table.id == 0 && !exposure_by(table, {}).empty();
-  };
-  const auto first = std::ranges::find_if(newcomers, exposes);
-  if (first == newcomers.end()) return;
-  std::string words = exposure_by(*first, {});
-  if (const auto more = std::count_if(first + 1, newcomers.end(), exposes); more > 0)
-    words += fmt::format(" Likewise for {} more new tables.", more);
-  require_approval(*first, words);
 }
 
 void TableChanges::apply(const FollowedTable& stored, const SchemaChange& change, bool early) {
@@ -223,26 +84,20 @@ void TableChanges::apply(const FollowedTable& stored, const SchemaChange& change
   FollowedTable table = redefined(stored, change, findings);
   if (!findings.problems().empty())
     return set_aside(stored, TableState::kSkipped, join(findings.problems(), " "));
-  seek_approval(stored, change, table);
-  const ColumnChanges words = describe_columns(stored.schema, change);
-  const bool columns_changed = !words.added.empty() || !words.others.empty();
-  const auto id_of = &Partition::id;
-  if (columns_changed ||
-      !std::ranges::equal(stored.schema.partitions, change.schema.partitions, {}, id_of, id_of))
-    ++table.revision;
+  approvals_.seek(stored, change, table);
+  const bool columns_changed = changes_columns(stored.schema, change);
+  if (columns_changed || changes_partitions(stored.schema, change)) ++table.revision;
 
   const std::string why =
       change.copy_again.empty() ? change_in_place(stored, change, table) : change.copy_again;
   if (!why.empty()) return copy_again(stored, std::move(table), why, /*asked=*/false);
+  if (!table.shadowed) table.names_in_target.clear();
   if (takes_changes(table.state)) {
     if (early && columns_changed) {
       const LogPosition until = source_.watermark();
       begin_transition(stored.schema, until, table);
       // Its columns are ahead of its rows. But a stream counts every change only while it is LIVE.
-      if (!options_.keeps_every_change) {
-        if (table.state == TableState::kLive) table.state = TableState::kCatchingUp;
-        raise_to(table.watermark, until);
-      }
+      if (!options_.keeps_every_change) table.fall_behind(until);
     }
     reader_.follow(table);
   }
@@ -266,6 +121,8 @@ std::string TableChanges::change_in_place(const FollowedTable& stored, const Sch
       return fmt::format("the column {} is stored in another form", column.name);
     }
   }
+  if (change.may_zero_dates && replica_.flush(stored).may_hold_impossible_date(stored))
+    return "it was altered under a sql_mode that zeroes impossible dates";
   const bool alike = is_stored_alike(stored.schema, table.schema, origins);
   if (alike && change.emptied.empty() && change.to_copy.empty()) {
     // Buffered rows are in the old order of columns.
@@ -320,13 +177,34 @@ void TableChanges::plan_partition_copies(const FollowedTable& stored, const Sche
   }
 }
 
+void TableChanges::approve(TableId id, std::string_view what) {
+  if (!approvals_.seek_for(*replica_.table(id), what)) return;
+  FollowedTable table = *replica_.table(id);
+  ++table.revision;
+  replica_.put(std::move(table));
+}
+
+void TableChanges::purge_frozen(const FollowedTable& before) {
+  FollowedTable table = *replica_.table(before.id);
+  if (!table.has_target || (is_followed(table.state) && !table.shadowed)) return;
+  Findings findings;
+  table.schema = project(table, table.schema.unprojected(), findings);
+  std::vector<std::string> names;
+  for (const Column& column : table.schema.left_out) {
+    if (before.schema.find_column(column.name)) names.push_back(table.name_in_target(column.name));
+  }
+  if (names.empty()) return;
+  std::erase(names, "");
+  replica_.flush(table).erase_columns(table, names);
+  replica_.put(std::move(table));
+}
+
 void TableChanges::resync(const FollowedTable& stored, const SchemaChange& change) {
   Findings findings;
   FollowedTable table = redefined(stored, change, findings);
   if (!findings.problems().empty())
     return set_aside(stored, TableState::kSkipped, join(findings.problems(), " "));
-  if (change.origins.empty() && may_expose_left_out(stored.schema, table.schema))
-    seek_approval(stored, change, table);
+  approvals_.seek_for_resync(stored, change, table);
   copy_again(stored, std::move(table), "", /*asked=*/true);
 }
 

@@ -28,9 +28,9 @@ void adopt_tables(std::vector<FollowedTable> planned, bool copy, const JobOption
   estimate_sizes(planned, source);
   for (FollowedTable& table : planned) {
     if (table.id == 0) table.id = replica.take_id();
+    table.whole = copy;
     if (table.state != TableState::kSkipped) make_target(table, copy, options, replica);
     if (table.state != TableState::kSkipped) {
-      table.whole = copy;
       table.state = copy ? TableState::kWaiting : TableState::kLive;
       if (copy) table.copies = {{.generation = replica.take_id()}};
     }
@@ -73,12 +73,9 @@ void mark_ahead_of_log(const LogPosition& watermark, Replica& replica) {
   for (const auto& [id, stored] : std::map(replica.tables())) {
     if (stored->is_bag() || !takes_changes(stored->state)) continue;
     FollowedTable table = *stored;
-    raise_to(table.watermark, watermark);
+    table.fall_behind(watermark);
     table.defined_at = watermark;
-    if (table.state != TableState::kCopying) {
-      table.state = TableState::kCatchingUp;
-      table.chunks_ahead = true;
-    }
+    if (table.state != TableState::kCopying) table.chunks_ahead = true;
     replica.put(std::move(table));
   }
 }
@@ -97,6 +94,7 @@ void promote_tables(const LogPosition& applied, const Rules& rules, Replica& rep
     table.watermark.reset();
     if (table.shadowed) {
       replica.flush(table).swap_in_shadow(table);
+      table.names_in_target.clear();
       failpoint("job.shadow-swapped");
     }
     table.shadowed = table.chunks_ahead = false;

@@ -93,7 +93,8 @@ std::vector<FollowedTable> check_tables(const JobOptions& options, Source& sourc
       std::ranges::any_of(found, [](const SourceTable& table) { return table.obstacle.empty(); });
   std::vector<FollowedTable> tables;
   for (const SourceTable& table : found) {
-    const FollowedTable& planned = tables.emplace_back(plan_table(table, options));
+    FollowedTable& planned = tables.emplace_back(plan_table(table, options));
+    planned.whole = options.copies_rows();
     if (planned.state != TableState::kSkipped) continue;
     if (table.skippable && any_followable && planned.note == table.obstacle) {
       findings.warning("{} The table is SKIPPED until then.", planned.note);

@@ -331,25 +331,24 @@ bool replay_on(Ancestry& ancestry, const StatementEffect& effect, const ReplayCo
   return true;
 }
 
-// A server that rebuilds a table stores each value anew, under the session's settings. Says how
-// that may have changed some, if it may.
-std::string_view harm_of_rebuild(const TableSchema& schema, const AlterClauses& clauses,
-                                 const Query& query) {
+// A server that rebuilds a table stores each value anew, under the session's settings. Notes how
+// that may have changed some.
+void note_harm_of_rebuild(const TableSchema& schema, const AlterClauses& clauses,
+                          const Query& query, SchemaChange& change) {
   constexpr std::uint64_t kStrictModes = std::uint64_t{3} << 21U;
   constexpr std::uint64_t kNoZeroInDateMode = std::uint64_t{1} << 23U;
+  constexpr std::uint64_t kInvalidDatesMode = std::uint64_t{1} << 25U;
   if (std::optional<Tokens> rest = clauses.rest;
       rest && !rest->accept({"PARTITION", "BY"}) && !rest->accept("REMOVE"))
-    return "";
-  const auto has = [&](TypeKind kind) {
-    return std::ranges::any_of(schema.source_columns(), [&](const Column* column) {
-      return column->own_type.value_or(column->type).kind == kind;
-    });
-  };
-  if (TableDetails::of(schema).generates_by_zone) return kRecomputed;
-  if ((query.sql_mode & (kStrictModes | kNoZeroInDateMode)) == kNoZeroInDateMode &&
-      (has(TypeKind::kDate) || has(TypeKind::kTimestamp)))
-    return "it was altered under a sql_mode that zeroes incomplete dates";
-  return "";
+    return;
+  if ((query.sql_mode & kStrictModes) == 0 &&
+      std::ranges::any_of(schema.source_columns(), &Column::has_local_date)) {
+    change.may_zero_dates = (query.sql_mode & kInvalidDatesMode) == 0;
+    if ((query.sql_mode & kNoZeroInDateMode) != 0)
+      change.copy_again = "it was altered under a sql_mode that zeroes incomplete dates";
+  }
+  if (TableDetails::of(schema).generates_by_zone) change.copy_again = kRecomputed;
+  change.is_precaution = !change.copy_again.empty();
 }
 
 }  // namespace
@@ -374,10 +373,7 @@ SchemaChange replay_alter(const TableSchema& schema, const Query& query,
   if (!context.mariadb && query.text.find("/*M!") != std::string::npos) {
     change.copy_again = "it was altered by a statement with a comment that only MariaDB executes";
   }
-  if (change.copy_again.empty()) {
-    change.copy_again = harm_of_rebuild(schema, clauses, query);
-    change.is_precaution = !change.copy_again.empty();
-  }
+  if (change.copy_again.empty()) note_harm_of_rebuild(schema, clauses, query, change);
   change.keeps_definition = clauses.columns.empty() && clauses.unique_indexes.empty() &&
                             clauses.dropped_indexes.empty() && clauses.renamed_indexes.empty() &&
                             clauses.foreign_keys.empty() && clauses.dropped_foreign_keys.empty() &&

@@ -1,0 +1,179 @@
+#include "replication/approvals.h"
+
+#include <algorithm>
+#include <set>
+
+#include "core/text.h"
+
+namespace millrace {
+namespace {
+
+// What happened to the columns, in words.
+struct ColumnChanges {
+  std::vector<std::string> added;
+  std::vector<std::string> others;
+};
+
+ColumnChanges describe_columns(const TableSchema& before, const SchemaChange& change) {
+  ColumnChanges words;
+  if (!change.copy_again.empty() && !change.is_precaution)
+    words.others.push_back(change.copy_again);
+  if (change.origins.empty()) return words;
+  for (std::size_t i = 0; i < change.origins.size(); ++i) {
+    const Column& now = change.schema.columns[i];
+    const Column* old = before.source_column(change.origins[i].was);
+    if (old == nullptr) {
+      words.added.push_back(fmt::format("the column {} was added", now.name));
+    } else if (old->name != now.name) {
+      words.others.push_back(fmt::format("the column {} was renamed to {}", old->name, now.name));
+    } else if (old->own_type.value_or(old->type) != now.type ||
+               (old->encoding != now.encoding && old->source_type != now.source_type)) {
+      words.others.push_back(fmt::format("the column {} became {}", now.name, now.source_type));
+    }
+  }
+  for (const Column* old : before.source_columns()) {
+    if (std::ranges::count(change.origins, old->name, &ColumnOrigin::was) == 0) {
+      words.others.push_back(fmt::format("the column {} was dropped", old->name));
+    }
+  }
+  return words;
+}
+
+// The partitions of `from` that `in` lacks, in words.
+std::vector<std::string> describe_partitions(const TableSchema& from, const TableSchema& in,
+                                             std::string_view how) {
+  std::set<std::string_view> known;
+  for (const Partition& partition : in.partitions) known.insert(partition.id);
+  std::vector<std::string> words;
+  for (const Partition& partition : from.partitions) {
+    if (!known.contains(partition.id))
+      words.push_back(fmt::format("the partition {} was {}", partition.name.table, how));
+  }
+  return words;
+}
+
+// One that is also copied again may only have been rewritten.
+std::vector<std::string> describe_truncations(const SchemaChange& change) {
+  std::vector<std::string> words;
+  for (const Partition& partition : change.emptied) {
+    const auto is_in = [&](const std::vector<Partition>& list) {
+      return std::ranges::count(list, partition.id, &Partition::id) != 0;
+    };
+    if (is_in(change.schema.partitions) && !is_in(change.to_copy))
+      words.push_back(fmt::format("the partition {} was truncated", partition.name.table));
+  }
+  return words;
+}
+
+// Of the columns that the job's properties keep out of `known`, one that `newcomer` would bring in,
+// if it looks like that table under another name: renamed, detached or rebuilt.
+const Column* column_exposed_by(const TableSchema& newcomer, const FollowedTable& known) {
+  const auto is_brought = [&](const Column& column) {
+    return newcomer.find_column(column.name) &&
+           std::ranges::count(known.ignored_columns, column.name) == 0;
+  };
+  const auto exposed = std::ranges::find_if(known.schema.left_out, is_brought);
+  const bool is_alike = exposed != known.schema.left_out.end() &&
+                        2 * std::ranges::count_if(known.schema.columns, is_brought) >
+                            std::ssize(known.schema.columns);
+  return is_alike ? &*exposed : nullptr;
+}
+
+// With no word of which column became which, a left-out one may be back under another name.
+bool may_expose_left_out(const TableSchema& before, const SchemaChange& change,
+                         const TableSchema& after) {
+  const auto is_gone = [&](const Column& column) {
+    return after.source_column(column.name) == nullptr;
+  };
+  const auto is_new = [&](const Column& column) {
+    return before.source_column(column.name) == nullptr;
+  };
+  return change.origins.empty() && std::ranges::any_of(before.left_out, is_gone) &&
+         std::ranges::any_of(after.columns, is_new);
+}
+
+}  // namespace
+
+bool changes_columns(const TableSchema& before, const SchemaChange& change) {
+  const ColumnChanges words = describe_columns(before, change);
+  return !words.added.empty() || !words.others.empty();
+}
+
+bool changes_partitions(const TableSchema& before, const SchemaChange& change) {
+  const auto id_of = &Partition::id;
+  return !std::ranges::equal(before.partitions, change.schema.partitions, {}, id_of, id_of) ||
+         !describe_truncations(change).empty();
+}
+
+void Approvals::require(const FollowedTable& stored, std::string_view what) const {
+  // The number keeps an approval from covering a later change of the same kind.
+  const std::string message =
+      fmt::format("{} has changed (change {}): {} Run RESUME JOB to go on.",
+                  stored.schema.name.qualified(), stored.revision + 1, what);
+  if (std::ranges::count(approved_, message) == 0)
+    throw Error(Reason::kSchemaChanged, "{}", message);
+}
+
+void Approvals::seek(const FollowedTable& stored, const SchemaChange& change,
+                     const FollowedTable& table) const {
+  if (may_expose_left_out(stored.schema, change, table.schema)) {
+    return require(stored,
+                   "a column that is left out may have a new name. Set exclude_columns or "
+                   "include_columns with ALTER JOB if it has.");
+  }
+  if (const std::string exposure =
+          change.copy_again.empty() ? "" : exposure_by(table, stored.schema);
+      !exposure.empty())
+    return require(stored, exposure);
+  ColumnChanges words = describe_columns(stored.schema, change);
+  const auto add = [&](const std::vector<std::string>& more) {
+    words.others.insert(words.others.end(), more.begin(), more.end());
+  };
+  add(describe_partitions(stored.schema, change.schema, "removed"));
+  add(describe_truncations(change));
+  if (behavior_ == OnSchemaChange::kPause) {
+    add(words.added);
+    add(describe_partitions(change.schema, stored.schema, "added"));
+  }
+  if (!words.others.empty()) seek_for(stored, join(words.others));
+}
+
+void Approvals::seek_for_resync(const FollowedTable& stored, const SchemaChange& change,
+                                const FollowedTable& table) const {
+  if (may_expose_left_out(stored.schema, change, table.schema)) seek(stored, change, table);
+}
+
+bool Approvals::seek_for(const FollowedTable& stored, std::string_view what) const {
+  if (behavior_ == OnSchemaChange::kEvolve || stored.state == TableState::kSkipped) return false;
+  require(stored,
+          fmt::format("{}. schema_change_behavior stops the job before such a change.", what));
+  return true;
+}
+
+std::string Approvals::exposure_by(const FollowedTable& table, const TableSchema& before) const {
+  for (const auto& [id, known] : replica_.tables()) {
+    const Column* exposed = id == table.id ? nullptr : column_exposed_by(table.schema, *known);
+    if (exposed == nullptr || before.find_column(exposed->name)) continue;
+    return fmt::format(
+        "it has the column {}, which is left out of {}. Set exclude_columns or exclude_tables with "
+        "ALTER JOB if it is the same.",
+        exposed->name, known->schema.name.qualified());
+  }
+  return "";
+}
+
+void Approvals::seek_for_new(const std::vector<FollowedTable>& newcomers) const {
+  const auto leaves_out = [](const auto& entry) { return !entry.second->schema.left_out.empty(); };
+  if (std::ranges::none_of(replica_.tables(), leaves_out)) return;
+  const auto exposes = [&](const FollowedTable& table) {
+    return table.id == 0 && !exposure_by(table, {}).empty();
+  };
+  const auto first = std::ranges::find_if(newcomers, exposes);
+  if (first == newcomers.end()) return;
+  std::string words = exposure_by(*first, {});
+  if (const auto more = std::count_if(first + 1, newcomers.end(), exposes); more > 0)
+    words += fmt::format(" Likewise for {} more new tables.", more);
+  require(*first, words);
+}
+
+}  // namespace millrace

@@ -1,0 +1,18 @@
+-- The job stops before each TRUNCATE, and before a table goes.
+CREATE TABLE t (id int PRIMARY KEY);
+INSERT INTO t VALUES (1);
+--! job schema_change_behavior=pause
+--! equal
+INSERT INTO t VALUES (2); TRUNCATE t; INSERT INTO t VALUES (3); TRUNCATE t; INSERT INTO t VALUES (4);
+--! fails WAIT FOR JOB j TIMEOUT 60 => it was truncated.*RESUME
+--! replica SELECT id FROM t ORDER BY id => 1; 2
+--! sql RESUME JOB j
+--! fails WAIT FOR JOB j TIMEOUT 60 => it was truncated
+--! replica SELECT id FROM t => 3
+--! sql RESUME JOB j
+--! equal
+DROP TABLE t;
+--! fails WAIT FOR JOB j TIMEOUT 60 => it was dropped
+--! sql RESUME JOB j ;; WAIT FOR JOB j TIMEOUT 60
+--! sql SELECT State FROM job_tables() => DROPPED
+--! replica SELECT id FROM t => 4

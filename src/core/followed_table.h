@@ -133,7 +133,8 @@ struct FollowedTable {
   std::int64_t revision = 0;  // counts the schema changes followed
   // For a renamed column, the name by which the job's properties know it.
   std::map<std::string, std::string> known_as;
-  // While the target is out of date, the columns that have another name in it, or an empty one.
+  // While the target is out of date, the columns that have another name in it. That is empty for a
+  // new column whose name another has there.
   std::map<std::string, std::string> names_in_target;
   std::map<std::string, std::int64_t> arrivals;  // of the columns that the job did not begin with
   std::vector<std::string> ignored_columns;      // new ones, under schema_change_behavior = ignore

@@ -1,6 +1,8 @@
 #include "replication/table_changes.h"
 
 #include <algorithm>
+#include <map>
+#include <set>
 #include <utility>
 
 #include "core/text.h"
@@ -26,6 +28,23 @@ bool is_stored_alike(const TableSchema& before, const TableSchema& after,
   return true;
 }
 
+// FollowedTable::names_in_target, if the target stays as it is. A new column stands for an old one
+// of its name, unless that lives on under another.
+std::map<std::string, std::string> names_in_target(const FollowedTable& stored,
+                                                   const SchemaChange& change) {
+  std::map<std::string, std::string> names;
+  std::set<std::string> taken;
+  for (std::size_t i = 0; i < change.schema.columns.size(); ++i) {
+    const std::string& name = change.schema.columns[i].name;
+    names[name] = stored.name_in_target(change.origins.empty() ? name : change.origins[i].was);
+    taken.insert(names[name]);
+  }
+  std::erase_if(names, [&](const auto& entry) {
+    return entry.second.empty() ? !taken.contains(entry.first) : entry.first == entry.second;
+  });
+  return names;
+}
+
 void begin_transition(const TableSchema& before, const LogPosition& until, FollowedTable& table) {
   const std::vector<const Column*> columns = before.source_columns();
   if (!table.transition) table.transition = {.last_old_number = columns.back()->number};
@@ -49,7 +68,7 @@ FollowedTable TableChanges::redefined(const FollowedTable& stored, const SchemaC
                                       Findings& findings) const {
   FollowedTable table = stored;
   table.arrivals.clear();
-  table.names_in_target.clear();
+  table.names_in_target = names_in_target(stored, change);
   std::int64_t last_arrival = 0;
   for (const auto& [name, arrival] : stored.arrivals)
     last_arrival = std::max(last_arrival, arrival);
@@ -71,8 +90,6 @@ FollowedTable TableChanges::redefined(const FollowedTable& stored, const SchemaC
     const ColumnIdentity identity =
         is_new ? ColumnIdentity{name, last_arrival + 1} : stored.identity_of(was);
     if (identity.first_name != name) table.known_as[name] = identity.first_name;
-    if (std::string there = is_new ? "" : stored.name_in_target(was); there != name)
-      table.names_in_target[name] = std::move(there);
     if (identity.arrival != 0) table.arrivals[name] = identity.arrival;
   }
   table.schema = project(table, change.schema, findings);
@@ -88,8 +105,11 @@ void TableChanges::apply(const FollowedTable& stored, const SchemaChange& change
   const bool columns_changed = changes_columns(stored.schema, change);
   if (columns_changed || changes_partitions(stored.schema, change)) ++table.revision;
 
-  const std::string why =
-      change.copy_again.empty() ? change_in_place(stored, change, table) : change.copy_again;
+  std::string why = change.copy_again;
+  if (why.empty() && change.may_zero_dates &&
+      replica_.flush(stored).may_hold_impossible_date(stored))
+    why = "it was altered under a sql_mode that zeroes impossible dates";
+  if (why.empty()) why = change_in_place(stored, change, table);
   if (!why.empty()) return copy_again(stored, std::move(table), why, /*asked=*/false);
   if (!table.shadowed) table.names_in_target.clear();
   if (takes_changes(table.state)) {
@@ -121,8 +141,6 @@ std::string TableChanges::change_in_place(const FollowedTable& stored, const Sch
       return fmt::format("the column {} is stored in another form", column.name);
     }
   }
-  if (change.may_zero_dates && replica_.flush(stored).may_hold_impossible_date(stored))
-    return "it was altered under a sql_mode that zeroes impossible dates";
   const bool alike = is_stored_alike(stored.schema, table.schema, origins);
   if (alike && change.emptied.empty() && change.to_copy.empty()) {
     // Buffered rows are in the old order of columns.
@@ -194,7 +212,6 @@ void TableChanges::purge_frozen(const FollowedTable& before) {
     if (before.schema.find_column(column.name)) names.push_back(table.name_in_target(column.name));
   }
   if (names.empty()) return;
-  std::erase(names, "");
   replica_.flush(table).erase_columns(table, names);
   replica_.put(std::move(table));
 }

@@ -217,7 +217,8 @@ std::vector<std::string> stored_left_out(sqlite::Connection& connection,
                                          const FollowedTable& table) {
   std::vector<std::string> stored;
   for (const Column& column : table.schema.left_out) {
-    if (has_column(connection, table.target, column.name)) stored.push_back(column.name);
+    std::string name = table.name_in_target(column.name);
+    if (has_column(connection, table.target, name)) stored.push_back(std::move(name));
   }
   return stored;
 }

@@ -117,6 +117,8 @@ void check_alteration(const JobRecord& job, const JobSpec& before, const JobSpec
   }
   std::erase_if(tables,
                 [&](const FollowedTable& table) { return followed.contains(table.schema.name); });
+  // One that is added later is copied, whatever the offset.
+  for (FollowedTable& table : tables) table.whole = table.whole || job.position.has_value();
   Killable(connectors.make_destination(after), stop)
       ->check(tables, after.options.existing_tables, findings);
 }

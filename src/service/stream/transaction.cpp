@@ -124,6 +124,7 @@ class DerivingTransaction final : public DestinationTransaction {
   }
 
   void erase_columns(const FollowedTable& table, const std::vector<std::string>& names) override {
+    plan_for(table);
     mirror_->erase_columns(table, names);
   }
 

@@ -136,7 +136,7 @@ void drop_held_columns(Session& session, Site& site, const FollowedTable& table,
     });
     site.layouts.forget(target);
     if (!refusal) continue;
-    if (!refusal->is_about_definitions()) throw Refusal(*refusal);
+    if (!refusal->is_about_definitions() && refusal->state() != "42501") throw Refusal(*refusal);
     log::warning("the table {} keeps its column {}: {}", target.qualified(), name,
                  refusal->words());
   }

@@ -74,7 +74,9 @@ class Transaction final : public DestinationTransaction {
     }
     if (before.shadowed) {
       std::vector<std::string> left_out;
-      for (const Column& column : after.schema.left_out) left_out.push_back(column.name);
+      left_out.reserve(after.schema.left_out.size());
+      for (const Column& column : after.schema.left_out)
+        left_out.push_back(after.name_in_target(column.name));
       erase_columns(after, left_out);
     } else {
       progress_.hold(after);

@@ -65,8 +65,8 @@ class DestinationTransaction {
   virtual bool alter_table(const FollowedTable& before, const FollowedTable& after,
                            const std::vector<ColumnOrigin>& origins) = 0;
   // Erases the columns of these names from `table.target`, which is out of date and takes no more
-  // rows. Passes over those that it lacks or cannot drop.
-  virtual void erase_columns(const FollowedTable& table, const std::vector<std::string>& names) = 0;
+  // rows. Passes over those that it lacks. False, with a warning in the log, if it keeps one.
+  virtual bool erase_columns(const FollowedTable& table, const std::vector<std::string>& names) = 0;
   // Gives up the table and keeps its rows. Its shadow and its audit go.
   virtual void forget_table(const FollowedTable& table) = 0;
 

@@ -136,6 +136,8 @@ struct FollowedTable {
   // While the target is out of date, the columns that have another name in it. That is empty for a
   // new column whose name another has there.
   std::map<std::string, std::string> names_in_target;
+  // Left-out columns that the outdated target may still have, by their names there.
+  std::vector<std::string> unerased;
   std::map<std::string, std::int64_t> arrivals;  // of the columns that the job did not begin with
   std::vector<std::string> ignored_columns;      // new ones, under schema_change_behavior = ignore
   std::string history_note;                      // why it was last copied again

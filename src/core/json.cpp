@@ -88,7 +88,7 @@ MILLRACE_JSON_STRUCT(FollowedTable, id, schema, target, state, note, destination
                      copies, watermark, reread_watermark, has_target, whole, chunks_ahead, shadowed,
                      snapshot, rows_read_at_once, transition, defined_at, revision, known_as,
                      arrivals, ignored_columns, history_note, resync_request, audit,
-                     verdict_request, verdict, names_in_target)
+                     verdict_request, verdict, names_in_target, unerased)
 MILLRACE_JSON_STRUCT(KeyRange, after, through)
 MILLRACE_JSON_STRUCT(SplitId, number, part)
 MILLRACE_JSON_STRUCT(Split, id, range)

@@ -50,7 +50,7 @@ void SchemaFollower::apply_selection() {
         changes_.project(*table, table->schema.unprojected(), findings) != table->schema) {
       changes_.apply(*table, SchemaChange::none(table->schema), /*early=*/false);
     }
-    changes_.purge_frozen(*table);
+    if (!is_followed(replica_.table(id)->state)) changes_.purge_frozen(id);
   }
 }
 

@@ -36,7 +36,8 @@ std::map<std::string, std::string> names_in_target(const FollowedTable& stored,
   std::set<std::string> taken;
   for (std::size_t i = 0; i < change.schema.columns.size(); ++i) {
     const std::string& name = change.schema.columns[i].name;
-    names[name] = stored.name_in_target(change.origins.empty() ? name : change.origins[i].was);
+    const std::string& was = change.origins.empty() ? name : change.origins[i].was;
+    names[name] = stored.schema.source_column(was) != nullptr ? stored.name_in_target(was) : "";
     taken.insert(names[name]);
   }
   std::erase_if(names, [&](const auto& entry) {
@@ -111,7 +112,11 @@ void TableChanges::apply(const FollowedTable& stored, const SchemaChange& change
     why = "it was altered under a sql_mode that zeroes impossible dates";
   if (why.empty()) why = change_in_place(stored, change, table);
   if (!why.empty()) return copy_again(stored, std::move(table), why, /*asked=*/false);
-  if (!table.shadowed) table.names_in_target.clear();
+  if (table.shadowed) {
+    erase_left_out(stored, table);
+  } else {
+    table.names_in_target.clear();
+  }
   if (takes_changes(table.state)) {
     if (early && columns_changed) {
       const LogPosition until = source_.watermark();
@@ -202,18 +207,29 @@ void TableChanges::approve(TableId id, std::string_view what) {
   replica_.put(std::move(table));
 }
 
-void TableChanges::purge_frozen(const FollowedTable& before) {
-  FollowedTable table = *replica_.table(before.id);
-  if (!table.has_target || (is_followed(table.state) && !table.shadowed)) return;
+void TableChanges::purge_frozen(TableId id) {
+  const TablePtr stored = replica_.table(id);
   Findings findings;
+  FollowedTable table = *stored;
   table.schema = project(table, table.schema.unprojected(), findings);
+  if (erase_left_out(*stored, table)) replica_.put(std::move(table));
+}
+
+// Erases from a target that is out of date the columns that `stored` followed and `table` leaves
+// out, and those that would not go before. False if there are none.
+bool TableChanges::erase_left_out(const FollowedTable& stored, FollowedTable& table) {
+  std::set<std::string> held(stored.unerased.begin(), stored.unerased.end());
+  for (const Column& column : stored.schema.columns)
+    held.insert(stored.name_in_target(column.name));
   std::vector<std::string> names;
   for (const Column& column : table.schema.left_out) {
-    if (before.schema.find_column(column.name)) names.push_back(table.name_in_target(column.name));
+    std::string name = table.name_in_target(column.name);
+    if (held.contains(name)) names.push_back(std::move(name));
   }
-  if (names.empty()) return;
-  replica_.flush(table).erase_columns(table, names);
-  replica_.put(std::move(table));
+  if (!table.has_target || names.empty()) return false;
+  if (replica_.flush(table).erase_columns(table, names)) names.clear();
+  table.unerased = std::move(names);
+  return true;
 }
 
 void TableChanges::resync(const FollowedTable& stored, const SchemaChange& change) {
@@ -245,6 +261,7 @@ FollowedTable TableChanges::stopped(const FollowedTable& stored, FollowedTable t
 void TableChanges::copy_again(const FollowedTable& stored, FollowedTable table,
                               std::string_view why, bool asked) {
   table = stopped(stored, std::move(table));
+  erase_left_out(stored, table);
   table.estimate = source_.estimate({&table.schema}).at(0);
   // One that was still being copied whole had leave to be.
   const bool was_copying = std::ranges::any_of(

@@ -29,8 +29,8 @@ class TableChanges {
   // Counts a change that leaves the definition as it is, once it is approved.
   void approve(TableId id, std::string_view what);
   const Approvals& approvals() const { return approvals_; }
-  // Erases from a copy that takes no rows the columns that `before` had and the job now leaves out.
-  void purge_frozen(const FollowedTable& before);
+  // For a table that is not followed: erases from its copy the columns that the job now leaves out.
+  void purge_frozen(TableId id);
   // Copies it again because someone asked, whatever its size.
   void resync(const FollowedTable& stored, const SchemaChange& change);
   // Stops following it, and keeps its rows.
@@ -51,6 +51,7 @@ class TableChanges {
                              FollowedTable& table);
   void copy_again(const FollowedTable& stored, FollowedTable table, std::string_view why,
                   bool asked);
+  bool erase_left_out(const FollowedTable& stored, FollowedTable& table);
   FollowedTable stopped(const FollowedTable& stored, FollowedTable table);
 
   const JobOptions& options_;

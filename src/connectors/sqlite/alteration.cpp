@@ -213,28 +213,31 @@ std::vector<std::string> dropped_columns(const TableSchema& before,
   return dropped;
 }
 
-std::vector<std::string> stored_left_out(sqlite::Connection& connection,
-                                         const FollowedTable& table) {
-  std::vector<std::string> stored;
-  for (const Column& column : table.schema.left_out) {
-    std::string name = table.name_in_target(column.name);
-    if (has_column(connection, table.target, name)) stored.push_back(std::move(name));
-  }
-  return stored;
+bool stores_left_out(sqlite::Connection& connection, const FollowedTable& table) {
+  return std::ranges::any_of(table.schema.left_out, [&](const Column& column) {
+    return has_column(connection, table.target, table.name_in_target(column.name));
+  });
 }
 
-bool erase_columns(sqlite::Connection& connection, const std::string& table,
-                   const std::vector<std::string>& names) {
-  bool erased = false;
+Erasure erase_columns(sqlite::Connection& connection, const std::string& table,
+                      const std::vector<std::string>& names) {
+  Erasure erasure;
   for (const std::string& name : names) {
     if (!has_column(connection, table, name)) continue;
     if (attempt(connection, table, [&] { drop_column(connection, table, name); })) {
-      erased = true;
+      erasure.some_went = true;
     } else {
+      erasure.some_stay = true;
       log::warning("the table {} keeps its column {}, which SQLite cannot drop", table, name);
     }
   }
-  return erased;
+  // A short value could be guessed from its row's hash.
+  if (erasure.some_went && declared_type_of(connection, table, kHashColumn)) {
+    attempt(connection, table, [&] {
+      connection.execute(fmt::format("UPDATE {} SET {} = NULL", quote(table), kHashColumn));
+    });
+  }
+  return erasure;
 }
 
 }  // namespace millrace::embedded

@@ -18,12 +18,17 @@ bool alter_columns(sqlite::Connection& connection, const std::vector<std::string
 std::vector<std::string> dropped_columns(const TableSchema& before,
                                          const std::vector<ColumnOrigin>& origins);
 
-// The left-out columns that the table's target still has.
-std::vector<std::string> stored_left_out(sqlite::Connection& connection,
-                                         const FollowedTable& table);
+// Whether the target has a column that the job leaves out.
+bool stores_left_out(sqlite::Connection& connection, const FollowedTable& table);
 
-// Drops those of these columns that the table has, as far as SQLite can. False if none went.
-bool erase_columns(sqlite::Connection& connection, const std::string& table,
-                   const std::vector<std::string>& names);
+struct Erasure {
+  bool some_went = false;
+  bool some_stay = false;
+};
+
+// Drops those of these columns that the table has, as far as SQLite can. A bag is left with no
+// hashes.
+Erasure erase_columns(sqlite::Connection& connection, const std::string& table,
+                      const std::vector<std::string>& names);
 
 }  // namespace millrace::embedded

@@ -114,7 +114,8 @@ class EmbeddedDestination final : public Destination {
     for (const auto& [id, target] : targets) {
       drop_accessories(turn.connection(), SideTables(claim_.job, id), target);
       if (target.empty()) continue;
-      if (!keeps_hashes && erase_columns(turn.connection(), target, {std::string(kHashColumn)}))
+      if (!keeps_hashes &&
+          erase_columns(turn.connection(), target, {std::string(kHashColumn)}).some_went)
         turn.observer().note(target, TableEvent::kReshaped);
       turn.observer().note(target, TableEvent::kLoaded);
     }

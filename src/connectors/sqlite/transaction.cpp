@@ -86,7 +86,7 @@ void EmbeddedTransaction::create_shadow(const FollowedTable& table) {
 void EmbeddedTransaction::swap_in_shadow(const FollowedTable& table) {
   await_readers(table);
   sqlite::Connection& connection = turn_.connection();
-  const bool erases = !stored_left_out(connection, table).empty();
+  const bool erases = stores_left_out(connection, table);
   const ScopedPragma zeroing(connection, "secure_delete", erases ? "ON" : "FAST", "FAST");
   erased_values_ |= erases;
   replace_with_shadow(connection, table.target, SideTables(claim_.job, table.id).shadow);
@@ -116,11 +116,7 @@ bool EmbeddedTransaction::alter_table(const FollowedTable& before, const Followe
     tables.push_back(side.expected);
   if (!alter_columns(connection, tables, before, after, origins)) return false;
   erased_values_ |= !dropped_columns(before.schema, origins).empty();
-  if (before.shadowed) {
-    erase_columns(after, stored_left_out(connection, after));
-  } else {
-    turn_.observer().note(after.target, TableEvent::kReshaped);
-  }
+  if (!before.shadowed) turn_.observer().note(after.target, TableEvent::kReshaped);
 
   std::set<std::string> names;
   for (std::size_t i = 0; i < origins.size(); ++i) {
@@ -136,12 +132,13 @@ bool EmbeddedTransaction::alter_table(const FollowedTable& before, const Followe
   return true;
 }
 
-void EmbeddedTransaction::erase_columns(const FollowedTable& table,
+bool EmbeddedTransaction::erase_columns(const FollowedTable& table,
                                         const std::vector<std::string>& names) {
   const std::string target = held_target(turn_.connection(), claim_.job, table.id);
-  if (!embedded::erase_columns(turn_.connection(), target, names)) return;
-  erased_values_ = true;
-  turn_.observer().note(target, TableEvent::kReshaped);
+  const Erasure erasure = embedded::erase_columns(turn_.connection(), target, names);
+  erased_values_ |= erasure.some_went;
+  if (erasure.some_went) turn_.observer().note(target, TableEvent::kReshaped);
+  return !erasure.some_stay;
 }
 
 void EmbeddedTransaction::forget_table(const FollowedTable& table) {

@@ -123,9 +123,9 @@ class DerivingTransaction final : public DestinationTransaction {
     return true;
   }
 
-  void erase_columns(const FollowedTable& table, const std::vector<std::string>& names) override {
+  bool erase_columns(const FollowedTable& table, const std::vector<std::string>& names) override {
     plan_for(table);
-    mirror_->erase_columns(table, names);
+    return mirror_->erase_columns(table, names);
   }
 
   bool may_hold_impossible_date(const FollowedTable& table) override {

@@ -62,7 +62,7 @@ class ModelTransaction final : public DestinationTransaction {
     }
     return true;
   }
-  void erase_columns(const FollowedTable& /*table*/,
+  bool erase_columns(const FollowedTable& /*table*/,
                      const std::vector<std::string>& /*names*/) override {
     throw_unmodelled("ALTER JOB");
   }

@@ -97,17 +97,20 @@ bool Transaction::alter_table(const FollowedTable& /*before*/, const FollowedTab
   return alter_target(turn(), target_of(after), after, origins);
 }
 
-void Transaction::erase_columns(const FollowedTable& table, const std::vector<std::string>& names) {
+bool Transaction::erase_columns(const FollowedTable& table, const std::vector<std::string>& names) {
   Target* target = turn().find_target(table.id);
-  if (target == nullptr) return;
+  if (target == nullptr) return true;
   // Someone may have dropped a table that was set aside.
   Site& site = turn().site();
   if (!target->is_frozen && why_lost(*target, site.load(target->name).get(), site.job()).empty())
     erase_fields(turn(), *target, names);
+  bool all_gone = true;
   for (const std::string& name : names) {
-    if (lake::find_field(target->rows.schema.fields, name) != nullptr)
-      log::warning("the table {} keeps its column {}", target->name.qualified(), name);
+    if (lake::find_field(target->rows.schema.fields, name) == nullptr) continue;
+    log::warning("the table {} keeps its column {}", target->name.qualified(), name);
+    all_gone = false;
   }
+  return all_gone;
 }
 
 void Transaction::forget_table(const FollowedTable& table) {

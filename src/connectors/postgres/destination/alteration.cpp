@@ -124,22 +124,33 @@ bool alter_columns(Session& session, Site& site, const TableName& name, const Fo
   return false;
 }
 
-void drop_held_columns(Session& session, Site& site, const FollowedTable& table,
+bool drop_held_columns(Session& session, Site& site, const FollowedTable& table,
                        const std::vector<std::string>& names) {
   const Properties held = Progress(session, site).held_columns(table);
   const TableName target = site.target_of(table);
-  for (const std::string& name : names) {
-    if (!held.contains(name)) continue;
-    const auto refusal = session.attempt([&] {
-      session.query(fmt::format("ALTER TABLE IF EXISTS {} DROP COLUMN IF EXISTS {}",
-                                sql_name(target), quote(name)));
-    });
+  const std::optional<Layout> layout = read_layout(session, target);
+  if (!layout) return true;
+  bool some_went = false;
+  bool all_gone = true;
+  const auto erase = [&](std::string_view name, const std::string& clause) {
+    const auto refusal = session.attempt(
+        [&] { session.query(fmt::format("ALTER TABLE {} {}", sql_name(target), clause)); });
     site.layouts.forget(target);
-    if (!refusal) continue;
+    some_went |= !refusal;
+    if (!refusal) return;
     if (!refusal->is_about_definitions() && refusal->state() != "42501") throw Refusal(*refusal);
     log::warning("the table {} keeps its column {}: {}", target.qualified(), name,
                  refusal->words());
+    all_gone = false;
+  };
+  for (const std::string& name : names) {
+    if (held.contains(name) && layout->find(name) != nullptr)
+      erase(name, "DROP COLUMN " + quote(name));
   }
+  // A short value could be guessed from its row's hash. Unlike an UPDATE, this fires no trigger.
+  if (some_went && layout->find(kHashColumn) != nullptr)
+    erase(kHashColumn, fmt::format("ALTER COLUMN {} TYPE bigint USING NULL", kHashColumn));
+  return all_gone;
 }
 
 }  // namespace millrace::postgres::destination

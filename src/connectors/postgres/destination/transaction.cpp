@@ -72,21 +72,13 @@ class Transaction final : public DestinationTransaction {
       throw Error(Reason::kDestinationError, "the rows kept for verifying {} cannot be altered.",
                   after.target);
     }
-    if (before.shadowed) {
-      std::vector<std::string> left_out;
-      left_out.reserve(after.schema.left_out.size());
-      for (const Column& column : after.schema.left_out)
-        left_out.push_back(after.name_in_target(column.name));
-      erase_columns(after, left_out);
-    } else {
-      progress_.hold(after);
-    }
+    if (!before.shadowed) progress_.hold(after);
     return true;
   }
 
-  void erase_columns(const FollowedTable& table, const std::vector<std::string>& names) override {
+  bool erase_columns(const FollowedTable& table, const std::vector<std::string>& names) override {
     parking_.give_up(table);
-    drop_held_columns(session_, site_, table, names);
+    return drop_held_columns(session_, site_, table, names);
   }
 
   void forget_table(const FollowedTable& table) override {

@@ -17,6 +17,9 @@
 
 namespace millrace {
 
+// The columns that would not go, by name, each with the reason.
+using KeptColumns = std::map<std::string, std::string>;
+
 // What to do with a destination table that already holds rows.
 enum class ExistingTables : std::uint8_t { kRefuse, kReplace, kMerge };
 
@@ -65,8 +68,9 @@ class DestinationTransaction {
   virtual bool alter_table(const FollowedTable& before, const FollowedTable& after,
                            const std::vector<ColumnOrigin>& origins) = 0;
   // Erases the columns of these names from `table.target`, which is out of date and takes no more
-  // rows. Passes over those that it lacks. False, with a warning in the log, if it keeps one.
-  virtual bool erase_columns(const FollowedTable& table, const std::vector<std::string>& names) = 0;
+  // rows. Passes over those that it lacks.
+  virtual KeptColumns erase_columns(const FollowedTable& table,
+                                    const std::vector<std::string>& names) = 0;
   // Gives up the table and keeps its rows. Its shadow and its audit go.
   virtual void forget_table(const FollowedTable& table) = 0;
 

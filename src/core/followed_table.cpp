@@ -27,8 +27,16 @@ ColumnIdentity FollowedTable::identity_of(const std::string& column) const {
           arrivals.contains(column) ? arrivals.at(column) : 0};
 }
 
-std::string FollowedTable::name_in_target(const std::string& column) const {
-  return names_in_target.contains(column) ? names_in_target.at(column) : column;
+std::vector<std::string> FollowedTable::names_of(const std::string& column) const {
+  std::vector<std::string> names{column};
+  if (known_as.contains(column)) names.push_back(known_as.at(column));
+  if (const auto later = listed_as.find(column); later != listed_as.end())
+    names.insert(names.end(), later->second.begin(), later->second.end());
+  return names;
+}
+
+void FollowedTable::list_as(const std::string& column, const std::string& name) {
+  if (std::ranges::count(names_of(column), name) == 0) listed_as[column].push_back(name);
 }
 
 const Copy* FollowedTable::find_copy(std::int64_t generation) const {

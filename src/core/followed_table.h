@@ -102,6 +102,18 @@ struct ColumnIdentity {
   bool operator==(const ColumnIdentity&) const = default;
 };
 
+// A column of a target that is out of date.
+struct OutdatedColumn {
+  std::string name;         // in the target
+  std::string source_name;  // in the table's schema; empty if it is gone
+  // Of one that is gone: those that it answered to, and those that it may have been given, where
+  // the source cannot say.
+  std::vector<std::string> last_names;
+  std::vector<std::string> possible_names;
+  bool is_left_out = false;  // but would not go
+  bool operator==(const OutdatedColumn&) const = default;
+};
+
 // A table of a job, as the destination keeps it beside the rows and in the same commits.
 struct FollowedTable {
   TableId id = 0;
@@ -131,13 +143,11 @@ struct FollowedTable {
   // `schema` may be from this later place in the log, so an ALTER before it cannot be replayed.
   std::optional<LogPosition> defined_at;
   std::int64_t revision = 0;  // counts the schema changes followed
-  // For a renamed column, the name by which the job's properties know it.
+  // For a renamed column, its first name, and any others that the job's properties have for it.
   std::map<std::string, std::string> known_as;
-  // While the target is out of date, the columns that have another name in it. That is empty for a
-  // new column whose name another has there.
-  std::map<std::string, std::string> names_in_target;
-  // Left-out columns that the outdated target may still have, by their names there.
-  std::vector<std::string> unerased;
+  std::map<std::string, std::vector<std::string>> listed_as;
+  // Empty while the target has the columns of `schema`.
+  std::vector<OutdatedColumn> outdated_columns;
   std::map<std::string, std::int64_t> arrivals;  // of the columns that the job did not begin with
   std::vector<std::string> ignored_columns;      // new ones, under schema_change_behavior = ignore
   std::string history_note;                      // why it was last copied again
@@ -156,7 +166,9 @@ struct FollowedTable {
   // It will not be LIVE before the log has reached `position`.
   void fall_behind(const LogPosition& position);
   ColumnIdentity identity_of(const std::string& column) const;
-  std::string name_in_target(const std::string& column) const;
+  // All that it answers to in the job's properties, starting with its present name.
+  std::vector<std::string> names_of(const std::string& column) const;
+  void list_as(const std::string& column, const std::string& name);
   const Copy* find_copy(std::int64_t generation) const;
   bool awaits_admission() const;
   // The schema without the partitions that are not admitted. Their changes are dropped, as a

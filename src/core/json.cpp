@@ -84,11 +84,12 @@ MILLRACE_JSON_STRUCT(CopyId, table, generation)
 MILLRACE_JSON_STRUCT(Verdict, rows_checked, missing, extra, different, sample_keys)
 MILLRACE_JSON_STRUCT(Audit, request, repair)
 MILLRACE_JSON_STRUCT(Transition, until, former_columns, last_old_number)
+MILLRACE_JSON_STRUCT(OutdatedColumn, name, source_name, last_names, possible_names, is_left_out)
 MILLRACE_JSON_STRUCT(FollowedTable, id, schema, target, state, note, destination_note, estimate,
                      copies, watermark, reread_watermark, has_target, whole, chunks_ahead, shadowed,
                      snapshot, rows_read_at_once, transition, defined_at, revision, known_as,
                      arrivals, ignored_columns, history_note, resync_request, audit,
-                     verdict_request, verdict, names_in_target, unerased)
+                     verdict_request, verdict, listed_as, outdated_columns)
 MILLRACE_JSON_STRUCT(KeyRange, after, through)
 MILLRACE_JSON_STRUCT(SplitId, number, part)
 MILLRACE_JSON_STRUCT(Split, id, range)

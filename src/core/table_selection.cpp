@@ -41,6 +41,19 @@ bool any_matches(const std::vector<NamePattern>& patterns, std::string_view name
   return std::ranges::any_of(patterns, [&](const NamePattern& p) { return p.matches(name); });
 }
 
+bool any_listed(const std::vector<NamePattern>& patterns, const std::vector<std::string>& names) {
+  return std::ranges::any_of(names, [&](const auto& name) { return any_matches(patterns, name); });
+}
+
+struct ColumnLists {
+  std::vector<NamePattern> included;
+  std::vector<NamePattern> excluded;
+
+  bool leave_out(const std::vector<std::string>& names) const {
+    return (!included.empty() && !any_listed(included, names)) || any_listed(excluded, names);
+  }
+};
+
 // Nothing if the pattern has an unknown placeholder.
 std::optional<std::string> fill_target_pattern(std::string_view pattern, const TableName& name) {
   std::string filled;
@@ -139,8 +152,8 @@ bool TableSelection::may_be_used(const std::string& column) const {
 
 bool TableSelection::includes(const TableName& name) const {
   const auto match = [&](const TablePattern& pattern) { return matches(pattern, name); };
-  const auto excludes = [&](const TablePattern& pattern) { return pattern.matches(name); };
-  if (name.table.starts_with(kReservedPrefix) || std::ranges::any_of(excluded_, excludes)) {
+  const auto keeps_out = [&](const TablePattern& pattern) { return pattern.matches(name); };
+  if (name.table.starts_with(kReservedPrefix) || std::ranges::any_of(excluded_, keeps_out)) {
     return false;
   }
   return included_.empty() ? any_matches(schemas_, name.schema)
@@ -177,50 +190,48 @@ std::string TableSelection::target_name(const TableName& name) const {
   return spell_target({fill(pattern.schema), fill(pattern.table)}, *target_schema_);
 }
 
-std::optional<std::vector<NamePattern>> TableSelection::columns_of(std::string_view setting,
-                                                                   const TableSchema& schema,
-                                                                   Findings& findings) const {
-  std::optional<std::vector<NamePattern>> patterns;
+std::vector<NamePattern> TableSelection::columns_of(std::string_view setting,
+                                                    const TableName& table) const {
+  std::vector<NamePattern> patterns;
   for (const Setting& given : settings_) {
-    if (given.name != setting || !given.table.matches(schema.name)) continue;
-    for (const std::string_view item : list_items(given.value)) {
-      if (!patterns) patterns.emplace();
-      const NamePattern& column = patterns->emplace_back(item);
-      if (!column.is_plain() || !given.table.is_plain() || schema.find_column(column.name())) {
-        continue;
-      }
-      std::vector<std::string_view> existing;
-      existing.reserve(schema.columns.size());
-      for (const Column& other : schema.columns) existing.emplace_back(other.name);
-      findings.problem("{} names the column {}, which {} does not have.{}", given.key, item,
-                       schema.name.qualified(), did_you_mean(column.name(), existing));
-    }
+    if (given.name != setting || !given.table.matches(table)) continue;
+    for (const std::string_view item : list_items(given.value)) patterns.emplace_back(item);
   }
   return patterns;
 }
 
+bool TableSelection::lists(const TableName& table, std::string_view column) const {
+  return std::ranges::any_of(kTableSettings, [&](std::string_view setting) {
+    return setting.ends_with("_columns") && any_matches(columns_of(setting, table), column);
+  });
+}
+
+bool TableSelection::excludes(const TableName& table, std::string_view column) const {
+  return any_matches(columns_of("exclude_columns", table), column);
+}
+
+bool TableSelection::leaves_out(const TableName& table,
+                                const std::vector<std::string>& names) const {
+  return ColumnLists{columns_of("include_columns", table), columns_of("exclude_columns", table)}
+      .leave_out(names);
+}
+
 TableSchema TableSelection::project(TableSchema schema, Findings& findings,
-                                    const std::map<std::string, std::string>& known_as,
-                                    const std::vector<std::string>& also_left_out) const {
-  const auto lists = [&](const std::optional<std::vector<NamePattern>>& patterns,
-                         const std::string& name) {
-    const auto alias = known_as.find(name);
-    return patterns && (any_matches(*patterns, name) ||
-                        (alias != known_as.end() && any_matches(*patterns, alias->second)));
-  };
-  Findings since_renamed_or_dropped;
-  const auto included = columns_of("include_columns", schema, since_renamed_or_dropped);
-  const auto excluded = columns_of("exclude_columns", schema, since_renamed_or_dropped);
-  const auto as_text = columns_of("text_columns", schema, since_renamed_or_dropped);
+                                    const FollowedTable& known) const {
+  const ColumnLists chosen{columns_of("include_columns", schema.name),
+                           columns_of("exclude_columns", schema.name)};
+  const auto as_text = columns_of("text_columns", schema.name);
   std::vector<Column> all = std::exchange(schema.columns, {});
   const std::vector<std::size_t> key = schema.key;
   for (std::size_t index = 0; index < all.size(); ++index) {
     Column& column = all[index];
     const auto key_part = std::ranges::find(key, index);
-    const bool unused = !key.empty() && key_part == key.end() && !may_be_used(column.name) &&
-                        !(known_as.contains(column.name) && may_be_used(known_as.at(column.name)));
-    if (unused || (included && !lists(included, column.name)) || lists(excluded, column.name) ||
-        std::ranges::count(also_left_out, column.name) != 0) {
+    const std::vector<std::string> names = known.names_of(column.name);
+    const bool unused =
+        !key.empty() && key_part == key.end() &&
+        std::ranges::none_of(names, [&](const std::string& name) { return may_be_used(name); });
+    if (unused || chosen.leave_out(names) ||
+        std::ranges::count(known.ignored_columns, column.name) != 0) {
       if (key_part == key.end()) {
         schema.left_out.push_back(std::move(column));
         continue;
@@ -232,8 +243,7 @@ TableSchema TableSelection::project(TableSchema schema, Findings& findings,
       findings.problem("the column name {} of {} is reserved. Leave it out with exclude_columns.",
                        column.name, schema.name.qualified());
     }
-    if (lists(as_text, column.name))
-      column.own_type = std::exchange(column.type, {TypeKind::kText});
+    if (any_listed(as_text, names)) column.own_type = std::exchange(column.type, {TypeKind::kText});
     if (key_part != key.end()) schema.key[key_part - key.begin()] = schema.columns.size();
     schema.columns.push_back(std::move(column));
   }
@@ -241,8 +251,19 @@ TableSchema TableSelection::project(TableSchema schema, Findings& findings,
 }
 
 void TableSelection::check_columns(const TableSchema& schema, Findings& findings) const {
-  for (const std::string_view setting : kTableSettings) {
-    if (setting.ends_with("_columns")) columns_of(setting, schema, findings);
+  std::vector<std::string_view> existing;
+  existing.reserve(schema.columns.size());
+  for (const Column& column : schema.columns) existing.emplace_back(column.name);
+  for (const Setting& given : settings_) {
+    if (!given.name.ends_with("_columns") || !given.table.is_plain() ||
+        !given.table.matches(schema.name))
+      continue;
+    for (const std::string_view item : list_items(given.value)) {
+      const NamePattern column(item);
+      if (!column.is_plain() || schema.find_column(column.name())) continue;
+      findings.problem("{} names the column {}, which {} does not have.{}", given.key, item,
+                       schema.name.qualified(), did_you_mean(column.name(), existing));
+    }
   }
 }
 

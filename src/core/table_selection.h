@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/error.h"
+#include "core/followed_table.h"
 #include "core/job_definition.h"
 #include "core/name_pattern.h"
 #include "core/schema.h"
@@ -34,12 +35,17 @@ class TableSelection {
   // Whether targets that differ only in letter case are one table.
   bool targets_ignore_case() const { return !target_schema_; }
 
+  // Whether any of the table's lists of columns has this name.
+  bool lists(const TableName& table, std::string_view column) const;
+  bool excludes(const TableName& table, std::string_view column) const;
+  // Whether they leave out one that answers to all of these names.
+  bool leaves_out(const TableName& table, const std::vector<std::string>& names) const;
+
   // Moves the columns that the job does not follow to `left_out`, and marks those kept as text.
   // Reports a key that is left out, and a column whose name is reserved.
-  // A column that was renamed also answers to its name in `known_as`.
+  // `known` has the former names of its columns, and those that are ignored.
   TableSchema project(TableSchema schema, Findings& findings,
-                      const std::map<std::string, std::string>& known_as = {},
-                      const std::vector<std::string>& also_left_out = {}) const;
+                      const FollowedTable& known = {}) const;
 
   // Reports each plain column name in the table's settings that it does not have.
   void check_columns(const TableSchema& schema, Findings& findings) const;
@@ -59,9 +65,8 @@ class TableSelection {
   bool matches(const TablePattern& pattern, const TableName& name) const;
   bool spans_schemas() const;
   bool may_be_used(const std::string& column) const;
-  std::optional<std::vector<NamePattern>> columns_of(std::string_view setting,
-                                                     const TableSchema& schema,
-                                                     Findings& findings) const;
+  // Empty if the table has no such list.
+  std::vector<NamePattern> columns_of(std::string_view setting, const TableName& table) const;
 
   std::vector<NamePattern> schemas_;
   std::vector<TablePattern> included_;

@@ -30,27 +30,43 @@ bool SchemaFollower::looks_the_same(const FollowedTable& stored, const SourceTab
   Findings findings;
   if (stored.state == TableState::kSkipped) {
     if (!now.obstacle.empty()) return stored.note == now.obstacle;
-    changes_.project(stored, now.schema, findings);
+    options_.selection.project(now.schema, findings, stored);
     return stored.note == join(findings.problems(), " ") ||
            (now.schema.key.empty() && stored.note == oversized_bag(stored, options_));
   }
   return now.obstacle.empty() && !fell_out_of_log(stored, now.schema) && stored.note == now.note &&
-         stored.schema == changes_.project(stored, now.schema, findings);
+         stored.schema == options_.selection.project(now.schema, findings, stored);
 }
 
 void SchemaFollower::apply_selection() {
-  const std::map<TableId, TablePtr> tables = replica_.tables();
-  for (const auto& [id, table] : tables) {
+  for (const auto& entry : std::map(replica_.tables())) {
+    changes_.forget_unlisted_names(entry.first);
+    const TablePtr table = replica_.table(entry.first);
     Findings findings;
     if (!options_.selection.includes(table->schema.name)) {
       changes_.remove(*table);
       continue;
     }
     if (is_followed(table->state) &&
-        changes_.project(*table, table->schema.unprojected(), findings) != table->schema) {
+        options_.selection.project(table->schema.unprojected(), findings, *table) !=
+            table->schema) {
       changes_.apply(*table, SchemaChange::none(table->schema), /*early=*/false);
     }
-    if (!is_followed(replica_.table(id)->state)) changes_.purge_frozen(id);
+  }
+  purge_outdated();
+}
+
+void SchemaFollower::purge_outdated() {
+  std::map<TableName, FollowedTable> frozen;
+  for (const auto& [id, table] : std::map(replica_.tables())) {
+    if (table->shadowed) changes_.purge_outdated(*table, SchemaChange::none(table->schema));
+    if (table->has_target && !is_followed(table->state)) frozen.emplace(table->schema.name, *table);
+  }
+  std::map<TableName, Sighting> found = look_up(frozen);
+  for (const auto& [name, table] : frozen) {
+    const Sighting& now = found[name];
+    changes_.purge_outdated(
+        table, now ? source_.compare(table.schema, now->schema) : SchemaChange::none(table.schema));
   }
 }
 
@@ -110,6 +126,18 @@ SchemaFollower::Sighting SchemaFollower::look_up(TableId id) {
   return found.empty() ? Sighting() : std::move(found.front());
 }
 
+std::map<TableName, SchemaFollower::Sighting> SchemaFollower::look_up(
+    const std::map<TableName, FollowedTable>& tables) {
+  std::map<TableName, Sighting> found;
+  if (tables.empty()) return found;
+  for (SourceTable& now :
+       source_.list_tables([&](const TableName& name) { return tables.contains(name); })) {
+    const TableName name = now.schema.name;
+    found[name] = std::move(now);
+  }
+  return found;
+}
+
 bool SchemaFollower::is_followable(const FollowedTable& stored, const Sighting& now, bool asked) {
   if (!options_.selection.includes(stored.schema.name)) {
     changes_.remove(stored);
@@ -118,9 +146,11 @@ bool SchemaFollower::is_followable(const FollowedTable& stored, const Sighting& 
     if (!asked && stored.state != TableState::kDropped &&
         changes_.approvals().seek_for(stored, "it was dropped or renamed"))
       ++gone.revision;
-    changes_.set_aside(gone, TableState::kDropped, "It was dropped or renamed on the source.");
+    changes_.set_aside(gone, SchemaChange::none(stored.schema), TableState::kDropped,
+                       "It was dropped or renamed on the source.");
   } else if (!now->obstacle.empty()) {
-    changes_.set_aside(stored, TableState::kSkipped, now->obstacle);
+    changes_.set_aside(stored, source_.compare(stored.schema, now->schema), TableState::kSkipped,
+                       now->obstacle);
   } else {
     return true;
   }
@@ -216,13 +246,7 @@ void SchemaFollower::resync_all() {
 }
 
 void SchemaFollower::resync_tables(const std::map<TableName, FollowedTable>& asked) {
-  if (asked.empty()) return;
-  std::map<TableName, Sighting> found;
-  for (SourceTable& now :
-       source_.list_tables([&](const TableName& name) { return asked.contains(name); })) {
-    const TableName name = now.schema.name;
-    found[name] = std::move(now);
-  }
+  std::map<TableName, Sighting> found = look_up(asked);
   for (const auto& [name, table] : asked) {
     disregard(table.id);
     const Sighting& now = found[name];

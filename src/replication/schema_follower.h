@@ -51,9 +51,11 @@ class SchemaFollower {
   // Nothing if the table is gone.
   using Sighting = std::optional<SourceTable>;
 
+  void purge_outdated();
   void resync_tables(const std::map<TableName, FollowedTable>& asked);
   bool defer_lost_partitions(const FollowedTable& stored, const TableSchema& now);
   Sighting look_up(TableId id);
+  std::map<TableName, Sighting> look_up(const std::map<TableName, FollowedTable>& tables);
   bool looks_the_same(const FollowedTable& stored, const SourceTable& now) const;
   // False if the table was set aside instead. One whose new copy was `asked` for needs no approval.
   bool is_followable(const FollowedTable& stored, const Sighting& now, bool asked);

@@ -1,13 +1,12 @@
 #include "replication/table_changes.h"
 
 #include <algorithm>
-#include <map>
-#include <set>
 #include <utility>
 
 #include "core/text.h"
 #include "platform/failpoint.h"
 #include "replication/audit.h"
+#include "replication/outdated_target.h"
 #include "replication/table_plan.h"
 
 namespace millrace {
@@ -28,24 +27,6 @@ bool is_stored_alike(const TableSchema& before, const TableSchema& after,
   return true;
 }
 
-// FollowedTable::names_in_target, if the target stays as it is. A new column stands for an old one
-// of its name, unless that lives on under another.
-std::map<std::string, std::string> names_in_target(const FollowedTable& stored,
-                                                   const SchemaChange& change) {
-  std::map<std::string, std::string> names;
-  std::set<std::string> taken;
-  for (std::size_t i = 0; i < change.schema.columns.size(); ++i) {
-    const std::string& name = change.schema.columns[i].name;
-    const std::string& was = change.origins.empty() ? name : change.origins[i].was;
-    names[name] = stored.schema.source_column(was) != nullptr ? stored.name_in_target(was) : "";
-    taken.insert(names[name]);
-  }
-  std::erase_if(names, [&](const auto& entry) {
-    return entry.second.empty() ? !taken.contains(entry.first) : entry.first == entry.second;
-  });
-  return names;
-}
-
 void begin_transition(const TableSchema& before, const LogPosition& until, FollowedTable& table) {
   const std::vector<const Column*> columns = before.source_columns();
   if (!table.transition) table.transition = {.last_old_number = columns.back()->number};
@@ -60,21 +41,17 @@ void begin_transition(const TableSchema& before, const LogPosition& until, Follo
 
 }  // namespace
 
-TableSchema TableChanges::project(const FollowedTable& table, const TableSchema& schema,
-                                  Findings& findings) const {
-  return options_.selection.project(schema, findings, table.known_as, table.ignored_columns);
-}
-
 FollowedTable TableChanges::redefined(const FollowedTable& stored, const SchemaChange& change,
                                       Findings& findings) const {
   FollowedTable table = stored;
   table.arrivals.clear();
-  table.names_in_target = names_in_target(stored, change);
+  table.outdated_columns = trace_columns(stored, change);
   std::int64_t last_arrival = 0;
   for (const auto& [name, arrival] : stored.arrivals)
     last_arrival = std::max(last_arrival, arrival);
   if (!change.origins.empty()) {
     table.known_as.clear();
+    table.listed_as.clear();
     table.ignored_columns.clear();
   }
   for (std::size_t i = 0; i < change.schema.columns.size(); ++i) {
@@ -92,8 +69,11 @@ FollowedTable TableChanges::redefined(const FollowedTable& stored, const SchemaC
         is_new ? ColumnIdentity{name, last_arrival + 1} : stored.identity_of(was);
     if (identity.first_name != name) table.known_as[name] = identity.first_name;
     if (identity.arrival != 0) table.arrivals[name] = identity.arrival;
+    if (is_new) continue;
+    if (stored.listed_as.contains(was)) table.listed_as[name] = stored.listed_as.at(was);
+    if (was != name && options_.selection.lists(stored.schema.name, was)) table.list_as(name, was);
   }
-  table.schema = project(table, change.schema, findings);
+  table.schema = options_.selection.project(change.schema, findings, table);
   return table;
 }
 
@@ -101,7 +81,7 @@ void TableChanges::apply(const FollowedTable& stored, const SchemaChange& change
   Findings findings;
   FollowedTable table = redefined(stored, change, findings);
   if (!findings.problems().empty())
-    return set_aside(stored, TableState::kSkipped, join(findings.problems(), " "));
+    return set_aside(stored, change, TableState::kSkipped, join(findings.problems(), " "));
   approvals_.seek(stored, change, table);
   const bool columns_changed = changes_columns(stored.schema, change);
   if (columns_changed || changes_partitions(stored.schema, change)) ++table.revision;
@@ -113,9 +93,9 @@ void TableChanges::apply(const FollowedTable& stored, const SchemaChange& change
   if (why.empty()) why = change_in_place(stored, change, table);
   if (!why.empty()) return copy_again(stored, std::move(table), why, /*asked=*/false);
   if (table.shadowed) {
-    erase_left_out(stored, table);
+    erase_left_out(table, options_.selection, replica_);
   } else {
-    table.names_in_target.clear();
+    table.outdated_columns.clear();
   }
   if (takes_changes(table.state)) {
     if (early && columns_changed) {
@@ -207,36 +187,30 @@ void TableChanges::approve(TableId id, std::string_view what) {
   replica_.put(std::move(table));
 }
 
-void TableChanges::purge_frozen(TableId id) {
-  const TablePtr stored = replica_.table(id);
-  Findings findings;
-  FollowedTable table = *stored;
-  table.schema = project(table, table.schema.unprojected(), findings);
-  if (erase_left_out(*stored, table)) replica_.put(std::move(table));
+void TableChanges::forget_unlisted_names(TableId id) {
+  if (replica_.table(id)->listed_as.empty()) return;
+  FollowedTable table = *replica_.table(id);
+  for (auto& [column, names] : table.listed_as) {
+    std::erase_if(names, [&](const std::string& name) {
+      return !options_.selection.lists(table.schema.name, name);
+    });
+  }
+  std::erase_if(table.listed_as, [](const auto& entry) { return entry.second.empty(); });
+  replica_.put(std::move(table));
 }
 
-// Erases from a target that is out of date the columns that `stored` followed and `table` leaves
-// out, and those that would not go before. False if there are none.
-bool TableChanges::erase_left_out(const FollowedTable& stored, FollowedTable& table) {
-  std::set<std::string> held(stored.unerased.begin(), stored.unerased.end());
-  for (const Column& column : stored.schema.columns)
-    held.insert(stored.name_in_target(column.name));
-  std::vector<std::string> names;
-  for (const Column& column : table.schema.left_out) {
-    std::string name = table.name_in_target(column.name);
-    if (held.contains(name)) names.push_back(std::move(name));
-  }
-  if (!table.has_target || names.empty()) return false;
-  if (replica_.flush(table).erase_columns(table, names)) names.clear();
-  table.unerased = std::move(names);
-  return true;
+void TableChanges::purge_outdated(FollowedTable table, const SchemaChange& unseen) {
+  if (table.has_target && !is_followed(table.state))
+    choose_columns(table, unseen, options_.selection);
+  erase_left_out(table, options_.selection, replica_);
+  replica_.put(std::move(table));
 }
 
 void TableChanges::resync(const FollowedTable& stored, const SchemaChange& change) {
   Findings findings;
   FollowedTable table = redefined(stored, change, findings);
   if (!findings.problems().empty())
-    return set_aside(stored, TableState::kSkipped, join(findings.problems(), " "));
+    return set_aside(stored, change, TableState::kSkipped, join(findings.problems(), " "));
   approvals_.seek_for_resync(stored, change, table);
   copy_again(stored, std::move(table), "", /*asked=*/true);
 }
@@ -261,7 +235,7 @@ FollowedTable TableChanges::stopped(const FollowedTable& stored, FollowedTable t
 void TableChanges::copy_again(const FollowedTable& stored, FollowedTable table,
                               std::string_view why, bool asked) {
   table = stopped(stored, std::move(table));
-  erase_left_out(stored, table);
+  erase_left_out(table, options_.selection, replica_);
   table.estimate = source_.estimate({&table.schema}).at(0);
   // One that was still being copied whole had leave to be.
   const bool was_copying = std::ranges::any_of(
@@ -290,13 +264,14 @@ void TableChanges::copy_again(const FollowedTable& stored, FollowedTable table,
   replica_.put(std::move(table));
 }
 
-void TableChanges::set_aside(const FollowedTable& stored, TableState state, std::string note) {
+void TableChanges::set_aside(const FollowedTable& stored, const SchemaChange& unseen,
+                             TableState state, std::string note) {
   FollowedTable table = stored.has_target ? stopped(stored, stored) : stored;
   table.state = state;
   table.note = std::move(note);
   table.history_note.clear();
   if (stored.state != state) reader_.release(stored.schema);
-  replica_.put(std::move(table));
+  purge_outdated(std::move(table), unseen);
 }
 
 void TableChanges::remove(const FollowedTable& stored) {

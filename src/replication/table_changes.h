@@ -29,18 +29,18 @@ class TableChanges {
   // Counts a change that leaves the definition as it is, once it is approved.
   void approve(TableId id, std::string_view what);
   const Approvals& approvals() const { return approvals_; }
-  // For a table that is not followed: erases from its copy the columns that the job now leaves out.
-  void purge_frozen(TableId id);
+  // Or a column would answer to a name that the job's properties later mean for another.
+  void forget_unlisted_names(TableId id);
+  // Erases what the job now leaves out from a target that takes no rows. `unseen` is what has
+  // become of the source's table while it was not followed.
+  void purge_outdated(FollowedTable table, const SchemaChange& unseen);
   // Copies it again because someone asked, whatever its size.
   void resync(const FollowedTable& stored, const SchemaChange& change);
   // Stops following it, and keeps its rows.
-  void set_aside(const FollowedTable& stored, TableState state, std::string note);
+  void set_aside(const FollowedTable& stored, const SchemaChange& unseen, TableState state,
+                 std::string note);
   // The same, and takes it off the job's list.
   void remove(const FollowedTable& stored);
-
-  // The source's table with the columns that the job would follow.
-  TableSchema project(const FollowedTable& table, const TableSchema& schema,
-                      Findings& findings) const;
 
  private:
   FollowedTable redefined(const FollowedTable& stored, const SchemaChange& change,
@@ -51,7 +51,6 @@ class TableChanges {
                              FollowedTable& table);
   void copy_again(const FollowedTable& stored, FollowedTable table, std::string_view why,
                   bool asked);
-  bool erase_left_out(const FollowedTable& stored, FollowedTable& table);
   FollowedTable stopped(const FollowedTable& stored, FollowedTable table);
 
   const JobOptions& options_;

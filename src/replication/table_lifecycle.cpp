@@ -94,8 +94,7 @@ void promote_tables(const LogPosition& applied, const Rules& rules, Replica& rep
     table.watermark.reset();
     if (table.shadowed) {
       replica.flush(table).swap_in_shadow(table);
-      table.names_in_target.clear();
-      table.unerased.clear();
+      table.outdated_columns.clear();
       failpoint("job.shadow-swapped");
     }
     table.shadowed = table.chunks_ahead = false;

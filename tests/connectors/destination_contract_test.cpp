@@ -329,6 +329,14 @@ TEST_P(DestinationContract, AShadowIsUnseenUntilItsSwap) {
   EXPECT_THAT(side_objects(), IsEmpty());
 }
 
+TEST_P(DestinationContract, AnErasedColumnGoesAndOneThatIsNotThereIsPassedOver) {
+  make({{"a"}, {"b"}}, {{whole(1), words("secret"), words("kept")}});
+  work().store_table(table_);
+  commit();
+  EXPECT_THAT(work().erase_columns(table_, {"a", "z"}), IsEmpty());
+  EXPECT_EQ(rows(), "1|kept");
+}
+
 TEST_P(RelationalContract, ASwapKeepsTheIndexesThatStillFit) {
   make({{"a"}, {"b"}}, {{whole(1), words("old"), {}}});
   ask(R"(CREATE INDEX ia ON t (a); CREATE INDEX ib ON t ("b"))");

@@ -112,7 +112,7 @@ TEST_F(EmbeddedStorageTest, ADroppedColumnLeavesNoTraceEvenBehindAShadow) {
   commit();
   table_.schema.left_out = {{"a"}};
   ASSERT_TRUE(alter({{"b"}}, {{"b"}}));
-  ASSERT_TRUE(work().erase_columns(table_, {"a"}));
+  ASSERT_THAT(work().erase_columns(table_, {"a"}), testing::IsEmpty());
   commit();
   EXPECT_EQ(ask("SELECT name FROM pragma_index_list('t')"), "ib");
   EXPECT_TRUE(files_hold("kept"));

@@ -16,9 +16,9 @@
 namespace millrace::embedded {
 namespace {
 
-// Runs `change`, and undoes it if SQLite refuses a part.
-bool attempt(sqlite::Connection& connection, const std::string& table,
-             const std::function<void()>& change) {
+// Runs `change`. If SQLite refuses a part, undoes it and returns why.
+std::optional<std::string> attempt(sqlite::Connection& connection,
+                                   const std::function<void()>& change) {
   const ScopedPragma zeroing = erasing(connection);
   // This also keeps a view that the change breaks from forbidding it.
   const ScopedPragma writable(connection, "writable_schema", "ON", "OFF");
@@ -31,11 +31,10 @@ bool attempt(sqlite::Connection& connection, const std::string& table,
     if (!refusal || sqlite3_get_autocommit(connection.handle()) != 0) throw;
     connection.execute(
         "ROLLBACK TO alteration; RELEASE alteration; PRAGMA writable_schema = RESET");
-    log::info("the table {} cannot be changed in place: {}", table, error.what());
-    return false;
+    return error.what();
   }
   connection.execute("RELEASE alteration");
-  return true;
+  return std::nullopt;
 }
 
 // By exact name: a column may be left out because another differs from it only in case.
@@ -195,11 +194,13 @@ bool names_allow(const FollowedTable& before, const FollowedTable& after,
 bool alter_columns(sqlite::Connection& connection, const std::vector<std::string>& tables,
                    const FollowedTable& before, const FollowedTable& after,
                    const std::vector<ColumnOrigin>& origins) {
-  return names_allow(before, after, origins) && attempt(connection, after.target, [&] {
-           for (const std::string& table : tables) {
-             alter_one(connection, table, before.schema, after.schema, origins);
-           }
-         });
+  if (!names_allow(before, after, origins)) return false;
+  const std::optional<std::string> refusal = attempt(connection, [&] {
+    for (const std::string& table : tables)
+      alter_one(connection, table, before.schema, after.schema, origins);
+  });
+  if (refusal) log::info("the table {} cannot be changed in place: {}", after.target, *refusal);
+  return !refusal;
 }
 
 std::vector<std::string> dropped_columns(const TableSchema& before,
@@ -213,27 +214,20 @@ std::vector<std::string> dropped_columns(const TableSchema& before,
   return dropped;
 }
 
-bool stores_left_out(sqlite::Connection& connection, const FollowedTable& table) {
-  return std::ranges::any_of(table.schema.left_out, [&](const Column& column) {
-    return has_column(connection, table.target, table.name_in_target(column.name));
-  });
-}
-
 Erasure erase_columns(sqlite::Connection& connection, const std::string& table,
                       const std::vector<std::string>& names) {
   Erasure erasure;
-  for (const std::string& name : names) {
-    if (!has_column(connection, table, name)) continue;
-    if (attempt(connection, table, [&] { drop_column(connection, table, name); })) {
-      erasure.some_went = true;
-    } else {
-      erasure.some_stay = true;
-      log::warning("the table {} keeps its column {}, which SQLite cannot drop", table, name);
-    }
-  }
+  const auto erase = [&](const std::string& name, const std::function<void()>& change) {
+    if (!has_column(connection, table, name)) return false;
+    const std::optional<std::string> refusal = attempt(connection, change);
+    if (refusal) erasure.kept[name] = *refusal;
+    return !refusal;
+  };
+  for (const std::string& name : names)
+    erasure.some_went |= erase(name, [&] { drop_column(connection, table, name); });
   // A short value could be guessed from its row's hash.
-  if (erasure.some_went && declared_type_of(connection, table, kHashColumn)) {
-    attempt(connection, table, [&] {
+  if (erasure.some_went) {
+    erase(std::string(kHashColumn), [&] {
       connection.execute(fmt::format("UPDATE {} SET {} = NULL", quote(table), kHashColumn));
     });
   }

@@ -18,12 +18,9 @@ bool alter_columns(sqlite::Connection& connection, const std::vector<std::string
 std::vector<std::string> dropped_columns(const TableSchema& before,
                                          const std::vector<ColumnOrigin>& origins);
 
-// Whether the target has a column that the job leaves out.
-bool stores_left_out(sqlite::Connection& connection, const FollowedTable& table);
-
 struct Erasure {
   bool some_went = false;
-  bool some_stay = false;
+  KeptColumns kept;
 };
 
 // Drops those of these columns that the table has, as far as SQLite can. A bag is left with no

@@ -9,6 +9,7 @@
 #include "connectors/sqlite/target_table.h"
 #include "connectors/sqlite/transaction.h"
 #include "core/encoding.h"
+#include "platform/log.h"
 
 namespace millrace::embedded {
 namespace {
@@ -114,9 +115,12 @@ class EmbeddedDestination final : public Destination {
     for (const auto& [id, target] : targets) {
       drop_accessories(turn.connection(), SideTables(claim_.job, id), target);
       if (target.empty()) continue;
-      if (!keeps_hashes &&
-          erase_columns(turn.connection(), target, {std::string(kHashColumn)}).some_went)
-        turn.observer().note(target, TableEvent::kReshaped);
+      if (!keeps_hashes) {
+        const Erasure hashes = erase_columns(turn.connection(), target, {std::string(kHashColumn)});
+        if (hashes.some_went) turn.observer().note(target, TableEvent::kReshaped);
+        for (const auto& [name, why] : hashes.kept)
+          log::warning("the finished table {} keeps its column {}: {}", target, name, why);
+      }
       turn.observer().note(target, TableEvent::kLoaded);
     }
     forget_job(turn.connection(), claim_.job);

@@ -86,7 +86,7 @@ void EmbeddedTransaction::create_shadow(const FollowedTable& table) {
 void EmbeddedTransaction::swap_in_shadow(const FollowedTable& table) {
   await_readers(table);
   sqlite::Connection& connection = turn_.connection();
-  const bool erases = stores_left_out(connection, table);
+  const bool erases = std::ranges::any_of(table.outdated_columns, &OutdatedColumn::is_left_out);
   const ScopedPragma zeroing(connection, "secure_delete", erases ? "ON" : "FAST", "FAST");
   erased_values_ |= erases;
   replace_with_shadow(connection, table.target, SideTables(claim_.job, table.id).shadow);
@@ -132,13 +132,13 @@ bool EmbeddedTransaction::alter_table(const FollowedTable& before, const Followe
   return true;
 }
 
-bool EmbeddedTransaction::erase_columns(const FollowedTable& table,
-                                        const std::vector<std::string>& names) {
+KeptColumns EmbeddedTransaction::erase_columns(const FollowedTable& table,
+                                               const std::vector<std::string>& names) {
   const std::string target = held_target(turn_.connection(), claim_.job, table.id);
   const Erasure erasure = embedded::erase_columns(turn_.connection(), target, names);
   erased_values_ |= erasure.some_went;
   if (erasure.some_went) turn_.observer().note(target, TableEvent::kReshaped);
-  return !erasure.some_stay;
+  return erasure.kept;
 }
 
 void EmbeddedTransaction::forget_table(const FollowedTable& table) {

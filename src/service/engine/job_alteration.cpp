@@ -45,19 +45,6 @@ bool changes_columns(const JobDefinition& before, const JobDefinition& after) {
   });
 }
 
-void warn_of_unpurged(const JobRecord& job, Findings& findings) {
-  if (job.status == JobStatus::kPaused)
-    findings.warning(
-        "the job is paused, so its copies keep all their columns until it runs again.");
-  for (const auto& [id, table] : job.tables) {
-    const TableSummary& summary = table.summary;
-    if (is_followed(summary.state)) continue;
-    findings.warning(
-        "{} is {}, so any copy of it may keep a column that the source has renamed or dropped.",
-        summary.name.qualified(), to_string(summary.state));
-  }
-}
-
 }  // namespace
 
 Alteration merge_changes(JobDefinition definition, JobDefinition changes) {
@@ -113,7 +100,9 @@ void check_alteration(const JobRecord& job, const JobSpec& before, const JobSpec
   }
   for (const std::string& warning : found.warnings()) findings.warning("{}", warning);
 
-  if (changes_columns(before.definition, after.definition)) warn_of_unpurged(job, findings);
+  if (job.status == JobStatus::kPaused && changes_columns(before.definition, after.definition))
+    findings.warning(
+        "the job is paused, so its copies keep all their columns until it runs again.");
 
   std::map<TableName, const TableSummary*> followed;
   for (const auto& [id, table] : job.tables) followed[table.summary.name] = &table.summary;

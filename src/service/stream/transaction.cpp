@@ -123,7 +123,8 @@ class DerivingTransaction final : public DestinationTransaction {
     return true;
   }
 
-  bool erase_columns(const FollowedTable& table, const std::vector<std::string>& names) override {
+  KeptColumns erase_columns(const FollowedTable& table,
+                            const std::vector<std::string>& names) override {
     plan_for(table);
     return mirror_->erase_columns(table, names);
   }

@@ -19,7 +19,7 @@ DROP TABLE gone;
 ALTER TABLE bag REPLICA IDENTITY NOTHING;
 --! start
 --! until SELECT State FROM job_tables() ORDER BY SourceTable => NEEDS_RESYNC; SKIPPED; NEEDS_RESYNC; DROPPED; LIVE
---! sql ALTER JOB j FROM POSTGRES ('table.*.exclude_columns' = 'card, pan') TO DATABASE {target} ;; SHOW WARNINGS => .*big is NEEDS_RESYNC, so any copy of it may keep a column.*
+--! sql ALTER JOB j FROM POSTGRES ('table.*.exclude_columns' = 'card, pan') TO DATABASE {target}
 --! ignore anew.card big.pan bag.card
 --! replica_until SELECT * FROM anew, big, gone, bag => 4\|1\|1\|2\|3(\|NULL)?
 ALTER TABLE bag REPLICA IDENTITY FULL;

@@ -62,8 +62,8 @@ class ModelTransaction final : public DestinationTransaction {
     }
     return true;
   }
-  bool erase_columns(const FollowedTable& /*table*/,
-                     const std::vector<std::string>& /*names*/) override {
+  KeptColumns erase_columns(const FollowedTable& /*table*/,
+                            const std::vector<std::string>& /*names*/) override {
     throw_unmodelled("ALTER JOB");
   }
   void forget_table(const FollowedTable& /*table*/) override { throw_unmodelled("ALTER JOB"); }

@@ -7,7 +7,6 @@
 #include "connectors/iceberg/destination/reconciliation.h"
 #include "connectors/iceberg/destination/row_search.h"
 #include "core/encoding.h"
-#include "platform/log.h"
 
 namespace millrace::iceberg::destination {
 namespace {
@@ -97,20 +96,22 @@ bool Transaction::alter_table(const FollowedTable& /*before*/, const FollowedTab
   return alter_target(turn(), target_of(after), after, origins);
 }
 
-bool Transaction::erase_columns(const FollowedTable& table, const std::vector<std::string>& names) {
+KeptColumns Transaction::erase_columns(const FollowedTable& table,
+                                       const std::vector<std::string>& names) {
   Target* target = turn().find_target(table.id);
-  if (target == nullptr) return true;
+  if (target == nullptr) return {};
   // Someone may have dropped a table that was set aside.
   Site& site = turn().site();
-  if (!target->is_frozen && why_lost(*target, site.load(target->name).get(), site.job()).empty())
-    erase_fields(turn(), *target, names);
-  bool all_gone = true;
+  const bool writable =
+      !target->is_frozen && why_lost(*target, site.load(target->name).get(), site.job()).empty();
+  if (writable) erase_fields(turn(), *target, names);
+  KeptColumns kept;
   for (const std::string& name : names) {
     if (lake::find_field(target->rows.schema.fields, name) == nullptr) continue;
-    log::warning("the table {} keeps its column {}", target->name.qualified(), name);
-    all_gone = false;
+    kept[name] = writable ? "it is in the key, or no column would be left"
+                          : "the job no longer writes to that table";
   }
-  return all_gone;
+  return kept;
 }
 
 void Transaction::forget_table(const FollowedTable& table) {

@@ -20,7 +20,8 @@ class Transaction final : public DestinationTransaction {
   void drop_shadow(const FollowedTable& table) override;
   bool alter_table(const FollowedTable& before, const FollowedTable& after,
                    const std::vector<ColumnOrigin>& origins) override;
-  bool erase_columns(const FollowedTable& table, const std::vector<std::string>& names) override;
+  KeptColumns erase_columns(const FollowedTable& table,
+                            const std::vector<std::string>& names) override;
   void forget_table(const FollowedTable& table) override;
 
   void truncate(const FollowedTable& table) override;

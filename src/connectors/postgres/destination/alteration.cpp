@@ -124,33 +124,29 @@ bool alter_columns(Session& session, Site& site, const TableName& name, const Fo
   return false;
 }
 
-bool drop_held_columns(Session& session, Site& site, const FollowedTable& table,
-                       const std::vector<std::string>& names) {
+KeptColumns drop_held_columns(Session& session, Site& site, const FollowedTable& table,
+                              const std::vector<std::string>& names) {
   const Properties held = Progress(session, site).held_columns(table);
   const TableName target = site.target_of(table);
   const std::optional<Layout> layout = read_layout(session, target);
-  if (!layout) return true;
-  bool some_went = false;
-  bool all_gone = true;
-  const auto erase = [&](std::string_view name, const std::string& clause) {
+  KeptColumns kept;
+  const auto erase = [&](const std::string& name, const std::string& clause) {
+    if (!layout || layout->find(name) == nullptr) return false;
     const auto refusal = session.attempt(
         [&] { session.query(fmt::format("ALTER TABLE {} {}", sql_name(target), clause)); });
     site.layouts.forget(target);
-    some_went |= !refusal;
-    if (!refusal) return;
+    if (!refusal) return true;
     if (!refusal->is_about_definitions() && refusal->state() != "42501") throw Refusal(*refusal);
-    log::warning("the table {} keeps its column {}: {}", target.qualified(), name,
-                 refusal->words());
-    all_gone = false;
+    kept[name] = refusal->words();
+    return false;
   };
-  for (const std::string& name : names) {
-    if (held.contains(name) && layout->find(name) != nullptr)
-      erase(name, "DROP COLUMN " + quote(name));
-  }
+  bool some_went = false;
+  for (const std::string& name : names)
+    some_went |= held.contains(name) && erase(name, "DROP COLUMN " + quote(name));
   // A short value could be guessed from its row's hash. Unlike an UPDATE, this fires no trigger.
-  if (some_went && layout->find(kHashColumn) != nullptr)
-    erase(kHashColumn, fmt::format("ALTER COLUMN {} TYPE bigint USING NULL", kHashColumn));
-  return all_gone;
+  const std::string hash(kHashColumn);
+  if (some_went) erase(hash, fmt::format("ALTER COLUMN {} TYPE bigint USING NULL", hash));
+  return kept;
 }
 
 }  // namespace millrace::postgres::destination

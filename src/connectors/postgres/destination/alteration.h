@@ -16,9 +16,9 @@ std::string next_type(const StoredColumn& stored, std::string_view former_defaul
 bool alter_columns(Session& session, Site& site, const TableName& name, const FollowedTable& before,
                    const FollowedTable& after, const std::vector<ColumnOrigin>& origins);
 
-// Drops those of these columns of the target that the job has followed. False if one stays.
-bool drop_held_columns(Session& session, Site& site, const FollowedTable& table,
-                       const std::vector<std::string>& names);
+// Drops those of these columns of the target that the job has followed.
+KeptColumns drop_held_columns(Session& session, Site& site, const FollowedTable& table,
+                              const std::vector<std::string>& names);
 
 // For a refusal that no new copy would get round.
 [[noreturn]] void throw_unalterable(const TableName& table, const Refusal& refusal);

@@ -76,7 +76,8 @@ class Transaction final : public DestinationTransaction {
     return true;
   }
 
-  bool erase_columns(const FollowedTable& table, const std::vector<std::string>& names) override {
+  KeptColumns erase_columns(const FollowedTable& table,
+                            const std::vector<std::string>& names) override {
     parking_.give_up(table);
     return drop_held_columns(session_, site_, table, names);
   }

@@ -1,0 +1,24 @@
+-- A choice of columns follows a rename, also if it was made by a name that was not the column's first.
+CREATE TABLE t (id int PRIMARY KEY, a text, n int);
+CREATE TABLE u (id int PRIMARY KEY, a text, n int);
+INSERT INTO t VALUES (1, 'secret', 2); INSERT INTO u VALUES (3, 'kept', 4);
+--! sql CREATE JOB j ON STREAMING FROM POSTGRES ({login}) TO DATABASE {target}
+--! equal
+ALTER TABLE t RENAME a TO b; ALTER TABLE u RENAME a TO b;
+--! equal
+--! sql ALTER JOB j FROM POSTGRES ('table.t.exclude_columns' = 'b', 'table.u.include_columns' = 'id, b') TO DATABASE {target}
+--! sql WAIT FOR JOB j
+ALTER TABLE t RENAME b TO c; ALTER TABLE u RENAME b TO c;
+--! sql WAIT FOR JOB j
+--! kill
+ALTER TABLE t RENAME c TO d; ALTER TABLE u RENAME c TO d;
+--! start
+--! sql WAIT FOR JOB j
+--! replica SELECT * FROM t, u => 1\|2\|3\|kept
+-- Once the properties no longer have that name, it is free for another column.
+--! sql ALTER JOB j FROM POSTGRES ('table.u.include_columns' = 'id, d') TO DATABASE {target}
+--! sql WAIT FOR JOB j
+ALTER TABLE u ADD b text;
+--! sql ALTER JOB j FROM POSTGRES ('table.u.exclude_columns' = 'b') TO DATABASE {target}
+--! sql WAIT FOR JOB j
+--! replica SELECT * FROM u => 3\|kept

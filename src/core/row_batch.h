@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "core/growing_buffer.h"
 #include "core/value.h"
 
 namespace millrace {
@@ -59,7 +60,7 @@ class RowBatch {
       bytes_.append(string);
     }
     // Word by word: a copy of the whole would stall on reading what was just written.
-    ValueView& cell = cells_.emplace_back();
+    ValueView& cell = *cells_.extend(1);
     cell.word_ = value.word_;
     cell.size_and_kind_ = value.size_and_kind_;
   }
@@ -74,7 +75,7 @@ class RowBatch {
 
   std::size_t width() const { return width_; }
   std::size_t size() const { return cells_.size() / width_; }
-  bool empty() const { return cells_.empty(); }
+  bool empty() const { return cells_.size() == 0; }
   std::size_t memory_bytes() const { return cells_.size() * kBytesPerValue + bytes_.size(); }
   // What the values themselves weigh: eight bytes each, plus the text.
   std::size_t data_bytes() const { return cells_.size() * sizeof(std::int64_t) + bytes_.size(); }
@@ -87,7 +88,7 @@ class RowBatch {
 
   RowView operator[](std::size_t row) const { return {*this, row}; }
   ValueView at(std::size_t row, std::size_t column) const {
-    ValueView value = cells_[row * width_ + column];
+    ValueView value = cells_.data()[row * width_ + column];
     if (value.is_string()) value.word_ = std::bit_cast<std::int64_t>(bytes_.data() + value.word_);
     return value;
   }
@@ -96,8 +97,8 @@ class RowBatch {
   static_assert(sizeof(ValueView) == kBytesPerValue);
 
   std::size_t width_ = 1;
-  std::vector<ValueView> cells_;  // a string has its place in `bytes_` for an address
-  std::string bytes_;
+  GrowingBuffer<ValueView> cells_;  // a string has its place in `bytes_` for an address
+  GrowingBuffer<char> bytes_;
 };
 
 inline std::size_t RowView::width() const { return batch_->width(); }

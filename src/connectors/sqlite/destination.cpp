@@ -30,7 +30,7 @@ class EmbeddedDestination final : public Destination {
   }
 
   // Each write of scattered changes goes through all of a table's pages.
-  std::size_t change_buffer_bytes() const override { return std::size_t{48} << 20U; }
+  std::size_t change_buffer_bytes() const override { return std::size_t{96} << 20U; }
   bool outruns_log() const override { return true; }
 
   void check(const std::vector<FollowedTable>& tables, ExistingTables existing,

@@ -35,7 +35,10 @@ class GrowingBuffer {
     if (count >= capacity_ - size_) grow(count);
     return items_ + std::exchange(size_, size_ + count);
   }
-  void append(std::span<const Item> items) { std::ranges::copy(items, extend(items.size())); }
+  // Not ranges::copy, which GCC 12 makes a loop over single items.
+  void append(std::span<const Item> items) {
+    std::copy_n(items.data(), items.size(), extend(items.size()));
+  }
 
  private:
   void swap(GrowingBuffer& other) noexcept {

@@ -177,8 +177,10 @@ std::string_view BinaryRows::print_numeric(std::string_view bytes) {
     if (power == -1) *out++ = '.';
     const unsigned group =
         power <= weight && weight - power < groups ? take_signed<std::uint16_t>(in) : 0;
-    for (const unsigned digit : {group / 1000, group / 100, group / 10, group})
-      *out++ = static_cast<char>('0' + digit % 10);
+    *out++ = static_cast<char>('0' + group / 1000 % 10);
+    *out++ = static_cast<char>('0' + group / 100 % 10);
+    *out++ = static_cast<char>('0' + group / 10 % 10);
+    *out++ = static_cast<char>('0' + group % 10);
   }
   const char* point = begin + 4 * (highest + 1);
   while (begin + 1 < point && *begin == '0') ++begin;

@@ -159,7 +159,8 @@ class Destination {
   // for another job's, or for a long statement of its own, it calls `while_waiting` now and then.
   virtual std::unique_ptr<DestinationTransaction> begin(
       const std::function<void()>& while_waiting) = 0;
-  // The same for a chunk, whose rows readers may see a moment before they are durable.
+  // The same for a chunk. Readers may see its rows a moment before they are durable and, while the
+  // table is COPYING, beside those that they overwrite.
   virtual std::unique_ptr<DestinationTransaction> begin_chunk(
       const std::function<void()>& while_waiting) {
     return begin(while_waiting);

@@ -56,7 +56,11 @@ class PostgresDestination final : public Destination {
 
   std::unique_ptr<DestinationTransaction> begin(
       const std::function<void()>& while_waiting) override {
-    return begin_transaction(site_, while_waiting);
+    return begin_transaction(site_, Purpose::kOther, while_waiting);
+  }
+  std::unique_ptr<DestinationTransaction> begin_chunk(
+      const std::function<void()>& while_waiting) override {
+    return begin_transaction(site_, Purpose::kChunk, while_waiting);
   }
 
   void check_claim() override { Progress(*site_.sessions.take(), site_).check_claim(); }

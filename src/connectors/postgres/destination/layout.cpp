@@ -144,6 +144,11 @@ void Layouts::pin(Session& session, const TableName& name) {
   if (now.text(0) != known->version) forget(name);
 }
 
+bool Layouts::knows(const TableName& name) {
+  const std::lock_guard lock(mutex_);
+  return known_.contains(name);
+}
+
 void Layouts::forget(const TableName& name) {
   const std::lock_guard lock(mutex_);
   known_.erase(name);

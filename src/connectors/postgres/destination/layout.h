@@ -47,14 +47,15 @@ struct Layout {
 // Nothing if there is no such relation.
 std::optional<Layout> read_layout(Session& session, const TableName& name);
 
-// The layouts that one run of a job has seen. Threads may share it: the job changes a table only
-// while it copies no chunk.
+// The layouts that one run of a job has seen. Threads may share it, since each transaction pins
+// a table before it writes there.
 class Layouts {
  public:
   // Throws kDestinationConflict if the table is gone.
   std::shared_ptr<const Layout> get(Session& session, const TableName& name);
   // Keeps others from altering the table until the transaction ends, and notices if they have.
   void pin(Session& session, const TableName& name);
+  bool knows(const TableName& name);
   void forget(const TableName& name);
   void clear();
 

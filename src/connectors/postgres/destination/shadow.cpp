@@ -56,12 +56,8 @@ void rename_shadow(Session& session, Site& site, const FollowedTable& table,
                             quote(target.table)));
   const UniqueIndex* old_key = old ? primary_key_of(*old) : nullptr;
   if (const UniqueIndex* key = primary_key_of(shadow)) {
-    // If the name is taken, the one that it has will do.
-    session.attempt([&] {
-      session.query(
-          fmt::format("ALTER INDEX {} RENAME TO {}", sql_name({target.schema, key->name}),
-                      quote(old_key != nullptr ? old_key->name : target.table + "_pkey")));
-    });
+    rename_key(session, {target.schema, key->name},
+               old_key != nullptr ? old_key->name : target.table + "_pkey");
   }
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "connectors/postgres/destination/postponed_key.h"
 #include "core/byte_writer.h"
 #include "core/text.h"
 
@@ -70,7 +71,8 @@ std::string misfit(const Layout& layout, const TableSchema& schema, const Site& 
     if (stored.not_null && stored.default_sql.empty() && !schema.find_column(stored.name))
       return fmt::format("its column {} would get no value", stored.name);
   }
-  if (!schema.key.empty() && layout.key_index(schema) == nullptr) {
+  if (!schema.key.empty() && layout.key_index(schema) == nullptr &&
+      !has_postponed_key(site, layout)) {
     return fmt::format(
         "it has no primary key or unique index on ({}) that is checked at once",
         join_each(schema.key, ", ", [&](std::size_t i) { return schema.columns[i].name; }));
@@ -99,11 +101,12 @@ Store::Store(Session& session, Site& site, const FollowedTable& table, TableName
   for (const Column& followed : schema.columns)
     encoders_.emplace_back(*layout_->find(followed.name), followed.type.kind);
   std::iota(all_.begin(), all_.end(), 0);
-  if (table.is_bag()) {
-    identity_ = all_;
+  const UniqueIndex* key = layout_->key_index(schema);
+  if (key == nullptr) {
+    identity_ = table.is_bag() ? all_ : schema.key;
     return;
   }
-  for (const std::string& part : layout_->key_index(schema)->columns)
+  for (const std::string& part : key->columns)
     identity_.push_back(schema.find_column(part).value());
 }
 

@@ -1,6 +1,7 @@
 #include "connectors/postgres/destination/tables.h"
 
 #include "connectors/postgres/destination/parking.h"
+#include "connectors/postgres/destination/postponed_key.h"
 #include "core/text.h"
 
 namespace millrace::postgres::destination {
@@ -42,11 +43,17 @@ void make_table(Session& session, Site& site, const TableName& name, const Follo
   const std::vector<Column>& columns = table.schema.columns;
   std::vector<std::string> parts(columns.size());
   for (std::size_t i = 0; i < parts.size(); ++i) parts[i] = quote(columns[i].name) + ' ' + types[i];
+  for (const std::size_t i : table.schema.key) parts[i] += " NOT NULL";
   const std::string key =
       join_each(table.schema.key, ", ", [&](std::size_t i) { return quote(columns[i].name); });
-  parts.push_back(table.is_bag() ? fmt::format("{} bigint", kHashColumn)
-                                 : fmt::format("PRIMARY KEY ({})", key));
+  const bool postpones = name == site.target_of(table) && should_postpone_key(session, site, table);
+  if (table.is_bag()) {
+    parts.push_back(fmt::format("{} bigint", kHashColumn));
+  } else if (!postpones) {
+    parts.push_back(fmt::format("PRIMARY KEY ({})", key));
+  }
   session.query(fmt::format("CREATE TABLE {} ({})", sql_name(name), join(parts)));
+  if (postpones) postpone_key(session, site, table, key);
   site.layouts.forget(name);
   if (table.is_bag()) index_hashes(session, site, Store(session, site, table, name));
 }
@@ -71,6 +78,12 @@ std::string rehash_sql(const Store& bag, const std::string& place) {
 
 bool has_current_hashes(const Site& site, const Store& bag) {
   return bag.layout().own_indexes.contains(hash_index_of(site, bag));
+}
+
+void rename_key(Session& session, const TableName& index, const std::string& name) {
+  session.attempt([&] {
+    session.query(fmt::format("ALTER INDEX {} RENAME TO {}", sql_name(index), quote(name)));
+  });
 }
 
 bool holds_rows(Session& session, const TableName& name) {
@@ -98,6 +111,7 @@ void drop_table(Session& session, Site& site, const TableName& name) {
 void drop_accessories(Session& session, Site& site, const FollowedTable& table) {
   if (!table.has_target && !table.shadowed) return;
   drop_table(session, site, site.shadow_of(table));
+  add_postponed_key(session, site, table);
   const TableName target = site.target_of(table);
   give_up_parked(session, target, site.parking_of(table.id));
   const std::optional<Layout> layout = read_layout(session, target);

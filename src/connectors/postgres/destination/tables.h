@@ -8,7 +8,7 @@
 // Making, emptying and dropping tables.
 namespace millrace::postgres::destination {
 
-// With a column of each of `types`, and its key or its hash.
+// With a column of each of `types`, and its key or its hash. A target's key may be postponed.
 void make_table(Session& session, Site& site, const TableName& name, const FollowedTable& table,
                 const std::vector<std::string>& types);
 std::vector<std::string> default_types(const Site& site, const TableSchema& schema);
@@ -19,6 +19,9 @@ void hash_rows(Session& session, Site& site, const TableName& name, const Follow
 std::string rehash_sql(const Store& bag, const std::string& place);
 // Whether a bag's rows were hashed with the order and the types that its columns have now.
 bool has_current_hashes(const Site& site, const Store& bag);
+
+// If the name is taken, the one that the index has will do.
+void rename_key(Session& session, const TableName& index, const std::string& name);
 
 bool holds_rows(Session& session, const TableName& name);
 void empty_table(Session& session, const TableName& name);

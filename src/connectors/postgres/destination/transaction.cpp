@@ -2,6 +2,7 @@
 
 #include "connectors/postgres/destination/adoption.h"
 #include "connectors/postgres/destination/alteration.h"
+#include "connectors/postgres/destination/postponed_key.h"
 #include "connectors/postgres/destination/reconciliation.h"
 #include "connectors/postgres/destination/row_search.h"
 #include "connectors/postgres/destination/shadow.h"
@@ -23,8 +24,9 @@ bool repays_copy(const RowSelection& rows) {
 
 class Transaction final : public DestinationTransaction {
  public:
-  Transaction(Site& site, const std::function<void()>& while_waiting)
+  Transaction(Site& site, Purpose purpose, const std::function<void()>& while_waiting)
       : site_(site),
+        purpose_(purpose),
         lease_(site.sessions.take()),
         session_(*lease_),
         progress_(session_, site),
@@ -47,6 +49,7 @@ class Transaction final : public DestinationTransaction {
   }
 
   void create_shadow(const FollowedTable& table) override {
+    add_postponed_key(session_, site_, table);
     const std::string obstacle = progress_.held_columns(table).empty()
                                      ? obstacle_to(session_, site_, table, ExistingTables::kRefuse)
                                      : obstacle_in_names(site_, table);
@@ -65,6 +68,7 @@ class Transaction final : public DestinationTransaction {
 
   bool alter_table(const FollowedTable& before, const FollowedTable& after,
                    const std::vector<ColumnOrigin>& origins) override {
+    add_postponed_key(session_, site_, before);
     if (parking_.settle(before)) return false;
     const std::vector<TableName> names = names_of(before);
     if (!alter_columns(session_, site_, names.front(), before, after, origins)) return false;
@@ -78,6 +82,7 @@ class Transaction final : public DestinationTransaction {
 
   KeptColumns erase_columns(const FollowedTable& table,
                             const std::vector<std::string>& names) override {
+    add_postponed_key(session_, site_, table);
     parking_.give_up(table);
     return drop_held_columns(session_, site_, table, names);
   }
@@ -111,6 +116,7 @@ class Transaction final : public DestinationTransaction {
   }
 
   void upsert(const FollowedTable& table, const RowSelection& rows) override {
+    if (append_without_key(table, rows)) return;
     const bool likely_new = table.state == TableState::kCopying && repays_copy(rows);
     write(table, [&](RowWriter writer) { likely_new ? writer.load(rows) : writer.upsert(rows); });
   }
@@ -173,6 +179,8 @@ class Transaction final : public DestinationTransaction {
   std::map<TableId, std::string> take_notes() override { return {}; }
 
   void store_table(const FollowedTable& table) override {
+    if (table.state != TableState::kWaiting && table.state != TableState::kCopying)
+      add_postponed_key(session_, site_, table, Readers::kGiveWayTo);
     progress_.store_table(table);
     // The connections that copied it may not be needed again.
     if (table.state == TableState::kLive) site_.sessions.trim();
@@ -218,11 +226,32 @@ class Transaction final : public DestinationTransaction {
     return names;
   }
 
+  void pin(const FollowedTable& table, const TableName& name) {
+    if (!pinned_.insert(name).second) return;
+    site_.layouts.pin(session_, name);
+    parking_.check_columns(table);
+  }
+
+  bool append_without_key(const FollowedTable& table, const RowSelection& rows) {
+    if (purpose_ != Purpose::kChunk || table.shadowed) return false;
+    const TableName name = site_.target_of(table);
+    // A user may have added an index, whose clashes take the key to settle.
+    const std::shared_ptr<const Layout> layout = site_.layouts.get(session_, name);
+    if (!has_postponed_key(site_, *layout) || !layout->unique_indexes.empty()) return false;
+    pin(table, name);
+    const Store store(session_, site_, table, name);
+    RowWriter(session_, parking_, store).load(rows);
+    return true;
+  }
+
   Store open(const FollowedTable& table, const TableName& name) {
-    if (pinned_.insert(name).second) {
-      site_.layouts.pin(session_, name);
-      parking_.check_columns(table);
-    }
+    const bool is_first_use = !site_.layouts.knows(name);
+    const std::shared_ptr<const Layout> layout = site_.layouts.get(session_, name);
+    // Before the pin, or two chunks would each wait for the other's.
+    if (has_postponed_key(site_, *layout) &&
+        (is_first_use || layout->key_index(table.schema) == nullptr))
+      add_postponed_key(session_, site_, table, Readers::kGiveWayTo);
+    pin(table, name);
     Store store(session_, site_, table, name);
     if (!table.is_bag() || has_current_hashes(site_, store)) return store;
     // The source has put the columns in another order, or a user has changed a type.
@@ -240,6 +269,7 @@ class Transaction final : public DestinationTransaction {
   }
 
   Site& site_;
+  Purpose purpose_;
   Pool<Session>::Lease lease_;
   Session& session_;
   Progress progress_;
@@ -252,8 +282,8 @@ class Transaction final : public DestinationTransaction {
 }  // namespace
 
 std::unique_ptr<DestinationTransaction> begin_transaction(
-    Site& site, const std::function<void()>& while_waiting) {
-  return std::make_unique<Transaction>(site, while_waiting);
+    Site& site, Purpose purpose, const std::function<void()>& while_waiting) {
+  return std::make_unique<Transaction>(site, purpose, while_waiting);
 }
 
 }  // namespace millrace::postgres::destination

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
 
@@ -7,7 +8,9 @@
 
 namespace millrace::postgres::destination {
 
+enum class Purpose : std::uint8_t { kChunk, kOther };
+
 std::unique_ptr<DestinationTransaction> begin_transaction(
-    Site& site, const std::function<void()>& while_waiting);
+    Site& site, Purpose purpose, const std::function<void()>& while_waiting);
 
 }  // namespace millrace::postgres::destination

@@ -1,0 +1,162 @@
+#include "connectors/postgres/destination/postponed_key.h"
+
+#include <algorithm>
+
+#include "connectors/postgres/destination/tables.h"
+#include "core/text.h"
+
+namespace millrace::postgres::destination {
+namespace {
+
+// Below the first there is little to gain. Above the second, the job's other tables would wait too
+// long for the build.
+constexpr std::int64_t kTableBytesMin = std::int64_t{8} << 20U;
+constexpr std::int64_t kTableBytesMax = std::int64_t{1} << 30U;
+
+constexpr std::string_view kStandInPrefix = "key_";
+
+// Longer than autovacuum takes to give way.
+constexpr std::string_view kWaitForReaders = "2s";
+
+constexpr const char* kStandInSql = R"(
+    SELECT x.relname, a.attname
+    FROM pg_class t JOIN pg_namespace n ON n.oid = t.relnamespace
+    JOIN pg_index i ON i.indrelid = t.oid JOIN pg_class x ON x.oid = i.indexrelid,
+         unnest(i.indkey::int2[]) WITH ORDINALITY part (number, place), pg_attribute a
+    WHERE n.nspname = $1::text::name AND t.relname = $2::text::name
+      AND starts_with(x.relname, $3::text) AND a.attrelid = t.oid AND a.attnum = number
+    ORDER BY place)";
+
+// A rewrite of the table gives its rows one age.
+constexpr std::string_view kDeleteRepeatsSql = R"(
+    DELETE FROM {0} WHERE ctid = ANY (ARRAY(
+      SELECT ctid FROM (
+        SELECT ctid, row_number() OVER (PARTITION BY {1} ORDER BY age(xmin), ctid DESC) AS n FROM {0}
+      ) numbered WHERE n > 1)))";
+
+class PostponedKey {
+ public:
+  PostponedKey(Session& session, Site& site, const FollowedTable& table)
+      : session_(session),
+        site_(site),
+        target_(site.target_of(table)),
+        table_(sql_name(target_)),
+        own_index_(site.own_name(fmt::format("unique_{}", table.id))) {}
+
+  // Looks it up afresh: another transaction may have held the lock that was just granted.
+  bool is_owed() {
+    key_ = {};
+    for (const TextRow& row : session_.execute(
+             kStandInSql, {target_.schema, target_.table, site_.own_name(kStandInPrefix)})) {
+      stand_in_ = row.text(0);
+      key_.key.push_back(key_.columns.size());
+      key_.columns.push_back({row.text(1)});
+    }
+    return !key_.key.empty();
+  }
+
+  void build_index() {
+    if (layout().key_index(key_) != nullptr) return;
+    lock("SHARE ROW EXCLUSIVE");
+    if (!is_owed() || layout().key_index(key_) != nullptr) return;
+    const std::string sql =
+        fmt::format("CREATE UNIQUE INDEX {} ON {} ({})", quote(own_index_), table_, columns());
+    if (const auto refusal = session_.attempt([&] { session_.query(sql); })) {
+      if (!refusal->is_clash()) throw Refusal(*refusal);
+      delete_repeats();
+      session_.query(sql);
+    }
+    site_.layouts.forget(target_);
+  }
+
+  void declare() {
+    lock("ACCESS EXCLUSIVE");
+    if (!is_owed()) return;
+    const std::vector<UniqueIndex> indexes = layout().unique_indexes;
+    session_.query("DROP INDEX " + sql_name({target_.schema, stand_in_}));
+    site_.layouts.forget(target_);
+    // A user may have given it this key, or another.
+    if (std::ranges::count(indexes, own_index_, &UniqueIndex::name) == 0 ||
+        std::ranges::any_of(indexes, &UniqueIndex::primary))
+      return;
+    session_.query(
+        fmt::format("ALTER TABLE {} ADD PRIMARY KEY USING INDEX {}", table_, quote(own_index_)));
+    rename_key(session_, {target_.schema, own_index_}, target_.table + "_pkey");
+  }
+
+  bool lock_soon() {
+    const std::string usual = session_.query_row("SHOW lock_timeout").text(0);
+    return !session_.attempt([&] {
+      session_.query(fmt::format("SET LOCAL lock_timeout = {}", literal(kWaitForReaders)));
+      lock("ACCESS EXCLUSIVE");
+      session_.query(fmt::format("SET LOCAL lock_timeout = {}", literal(usual)));
+    });
+  }
+
+ private:
+  void lock(std::string_view mode) {
+    session_.query(fmt::format("LOCK TABLE {} IN {} MODE", table_, mode));
+  }
+
+  Layout layout() {
+    site_.layouts.forget(target_);
+    return *site_.layouts.get(session_, target_);
+  }
+
+  std::string columns() const {
+    return join_each(key_.columns, ", ", [](const Column& column) { return quote(column.name); });
+  }
+
+  void delete_repeats() {
+    const std::string sql = fmt::format(kDeleteRepeatsSql, table_, columns());
+    if (!session_.attempt([&] { query_with_scans(session_, sql); })) return;
+    // It may have been published meanwhile.
+    query_with_scans(session_, fmt::format("ALTER TABLE {0} REPLICA IDENTITY FULL; {1}; "
+                                           "ALTER TABLE {0} REPLICA IDENTITY DEFAULT",
+                                           table_, sql));
+  }
+
+  Session& session_;
+  Site& site_;
+  TableName target_;
+  std::string table_;
+  std::string own_index_;
+  std::string stand_in_;
+  TableSchema key_;  // with the names that its columns have in the target
+};
+
+}  // namespace
+
+bool should_postpone_key(Session& session, const Site& site, const FollowedTable& table) {
+  // Text can be too long for an index, which only the row's own insert can blame on it.
+  const bool is_numbered = std::ranges::all_of(table.schema.key, [&](std::size_t column) {
+    return table.schema.columns[column].type.kind == TypeKind::kInteger;
+  });
+  return table.whole && !table.is_bag() && is_numbered && !site.job.options.rows_per_second &&
+         table.estimate.bytes >= kTableBytesMin && table.estimate.bytes <= kTableBytesMax &&
+         // A subscriber would stop at a row that comes twice.
+         session.execute("SELECT FROM pg_publication LIMIT 1", {}).empty();
+}
+
+void postpone_key(Session& session, const Site& site, const FollowedTable& table,
+                  const std::string& columns) {
+  session.query(fmt::format("CREATE INDEX {} ON {} ({}) WHERE false",
+                            quote(site.own_name(fmt::format("{}{}", kStandInPrefix, table.id))),
+                            sql_name(site.target_of(table)), columns));
+}
+
+bool has_postponed_key(const Site& site, const Layout& layout) {
+  const std::string prefix = site.own_name(kStandInPrefix);
+  return std::ranges::any_of(layout.own_indexes,
+                             [&](const std::string& name) { return name.starts_with(prefix); });
+}
+
+void add_postponed_key(Session& session, Site& site, const FollowedTable& table, Readers readers) {
+  if (!table.has_target) return;
+  PostponedKey key(session, site, table);
+  if (!key.is_owed()) return;
+  key.build_index();
+  if (readers == Readers::kWaitFor || key.lock_soon()) key.declare();
+}
+
+}  // namespace millrace::postgres::destination

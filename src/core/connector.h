@@ -14,6 +14,8 @@ namespace millrace {
 struct SourceConnector {
   std::string_view kind;  // the word after FROM, in lower case
   SourceSyntax syntax;
+  // Whether its catalog tells a column from one that has taken its name.
+  bool shows_renames = false;
   // Reports what is wrong with the properties that only this connector understands.
   void (*check_properties)(const JobSpec& job, Findings& findings);
   // `spool` is a folder for this job alone, which need not exist yet and lasts until the job ends.

@@ -27,16 +27,18 @@ ColumnIdentity FollowedTable::identity_of(const std::string& column) const {
           arrivals.contains(column) ? arrivals.at(column) : 0};
 }
 
-std::vector<std::string> FollowedTable::names_of(const std::string& column) const {
-  std::vector<std::string> names{column};
-  if (known_as.contains(column)) names.push_back(known_as.at(column));
-  if (const auto later = listed_as.find(column); later != listed_as.end())
-    names.insert(names.end(), later->second.begin(), later->second.end());
+std::vector<ColumnAlias> FollowedTable::names_of(const std::string& column) const {
+  std::vector<ColumnAlias> names{{column}};
+  if (const auto others = listed_as.find(column); others != listed_as.end())
+    names.insert(names.end(), others->second.begin(), others->second.end());
   return names;
 }
 
-void FollowedTable::list_as(const std::string& column, const std::string& name) {
-  if (std::ranges::count(names_of(column), name) == 0) listed_as[column].push_back(name);
+void FollowedTable::list_as(const std::string& column, const std::vector<ColumnAlias>& aliases) {
+  for (const ColumnAlias& alias : aliases) {
+    if (alias.name != column && std::ranges::count(names_of(column), alias) == 0)
+      listed_as[column].push_back(alias);
+  }
 }
 
 const Copy* FollowedTable::find_copy(std::int64_t generation) const {

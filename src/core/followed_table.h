@@ -102,13 +102,20 @@ struct ColumnIdentity {
   bool operator==(const ColumnIdentity&) const = default;
 };
 
+// A name that stands for a column in the job's properties.
+struct ColumnAlias {
+  std::string name;
+  std::string list;  // such as exclude_columns; empty if it does so in all of them
+  bool operator==(const ColumnAlias&) const = default;
+};
+
 // A column of a target that is out of date.
 struct OutdatedColumn {
   std::string name;         // in the target
   std::string source_name;  // in the table's schema; empty if it is gone
   // Of one that is gone: those that it answered to, and those that it may have been given, where
   // the source cannot say.
-  std::vector<std::string> last_names;
+  std::vector<ColumnAlias> last_names;
   std::vector<std::string> possible_names;
   bool is_left_out = false;  // but would not go
   bool operator==(const OutdatedColumn&) const = default;
@@ -143,9 +150,9 @@ struct FollowedTable {
   // `schema` may be from this later place in the log, so an ALTER before it cannot be replayed.
   std::optional<LogPosition> defined_at;
   std::int64_t revision = 0;  // counts the schema changes followed
-  // For a renamed column, its first name, and any others that the job's properties have for it.
+  // For a renamed column, its first name, and the others that lists of columns have for it.
   std::map<std::string, std::string> known_as;
-  std::map<std::string, std::vector<std::string>> listed_as;
+  std::map<std::string, std::vector<ColumnAlias>> listed_as;
   // Empty while the target has the columns of `schema`.
   std::vector<OutdatedColumn> outdated_columns;
   std::map<std::string, std::int64_t> arrivals;  // of the columns that the job did not begin with
@@ -167,8 +174,8 @@ struct FollowedTable {
   void fall_behind(const LogPosition& position);
   ColumnIdentity identity_of(const std::string& column) const;
   // All that it answers to in the job's properties, starting with its present name.
-  std::vector<std::string> names_of(const std::string& column) const;
-  void list_as(const std::string& column, const std::string& name);
+  std::vector<ColumnAlias> names_of(const std::string& column) const;
+  void list_as(const std::string& column, const std::vector<ColumnAlias>& aliases);
   const Copy* find_copy(std::int64_t generation) const;
   bool awaits_admission() const;
   // The schema without the partitions that are not admitted. Their changes are dropped, as a

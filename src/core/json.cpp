@@ -84,6 +84,7 @@ MILLRACE_JSON_STRUCT(CopyId, table, generation)
 MILLRACE_JSON_STRUCT(Verdict, rows_checked, missing, extra, different, sample_keys)
 MILLRACE_JSON_STRUCT(Audit, request, repair)
 MILLRACE_JSON_STRUCT(Transition, until, former_columns, last_old_number)
+MILLRACE_JSON_STRUCT(ColumnAlias, name, list)
 MILLRACE_JSON_STRUCT(OutdatedColumn, name, source_name, last_names, possible_names, is_left_out)
 MILLRACE_JSON_STRUCT(FollowedTable, id, schema, target, state, note, destination_note, estimate,
                      copies, watermark, reread_watermark, has_target, whole, chunks_ahead, shadowed,

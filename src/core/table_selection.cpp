@@ -10,8 +10,12 @@
 namespace millrace {
 namespace {
 
+constexpr std::string_view kIncludeColumns = "include_columns";
+constexpr std::string_view kExcludeColumns = "exclude_columns";
+constexpr std::string_view kTextColumns = "text_columns";
+constexpr std::array kColumnLists{kIncludeColumns, kExcludeColumns, kTextColumns};
 constexpr auto kTableSettings = std::to_array<std::string_view>(
-    {"target_table", "include_columns", "exclude_columns", "text_columns"});
+    {"target_table", kIncludeColumns, kExcludeColumns, kTextColumns});
 
 std::vector<std::string_view> list_items(std::string_view list) {
   std::vector<std::string_view> items = split_unquoted(list, ',');
@@ -40,19 +44,6 @@ std::vector<TablePattern> table_list(const Properties& properties, std::string_v
 bool any_matches(const std::vector<NamePattern>& patterns, std::string_view name) {
   return std::ranges::any_of(patterns, [&](const NamePattern& p) { return p.matches(name); });
 }
-
-bool any_listed(const std::vector<NamePattern>& patterns, const std::vector<std::string>& names) {
-  return std::ranges::any_of(names, [&](const auto& name) { return any_matches(patterns, name); });
-}
-
-struct ColumnLists {
-  std::vector<NamePattern> included;
-  std::vector<NamePattern> excluded;
-
-  bool leave_out(const std::vector<std::string>& names) const {
-    return (!included.empty() && !any_listed(included, names)) || any_listed(excluded, names);
-  }
-};
 
 // Nothing if the pattern has an unknown placeholder.
 std::optional<std::string> fill_target_pattern(std::string_view pattern, const TableName& name) {
@@ -123,6 +114,9 @@ void TableSelection::read_setting(const std::string& key, const std::string& val
     findings.problem("{} is empty. Give the table's name in the destination.", key);
   } else {
     settings_.push_back({key, std::move(*table), std::string(name), value});
+    if (std::ranges::count(kColumnLists, name) == 0) return;
+    for (const std::string_view item : list_items(value))
+      settings_.back().columns.emplace_back(item);
   }
 }
 
@@ -190,47 +184,65 @@ std::string TableSelection::target_name(const TableName& name) const {
   return spell_target({fill(pattern.schema), fill(pattern.table)}, *target_schema_);
 }
 
-std::vector<NamePattern> TableSelection::columns_of(std::string_view setting,
-                                                    const TableName& table) const {
-  std::vector<NamePattern> patterns;
-  for (const Setting& given : settings_) {
-    if (given.name != setting || !given.table.matches(table)) continue;
-    for (const std::string_view item : list_items(given.value)) patterns.emplace_back(item);
-  }
-  return patterns;
-}
-
-bool TableSelection::lists(const TableName& table, std::string_view column) const {
-  return std::ranges::any_of(kTableSettings, [&](std::string_view setting) {
-    return setting.ends_with("_columns") && any_matches(columns_of(setting, table), column);
+bool TableSelection::has_list(std::string_view list, const TableName& table) const {
+  return std::ranges::any_of(settings_, [&](const Setting& given) {
+    return given.name == list && !given.columns.empty() && given.table.matches(table);
   });
 }
 
-bool TableSelection::excludes(const TableName& table, std::string_view column) const {
-  return any_matches(columns_of("exclude_columns", table), column);
+bool TableSelection::is_listed(std::string_view list, const TableName& table,
+                               const std::vector<ColumnAlias>& names) const {
+  return std::ranges::any_of(settings_, [&](const Setting& given) {
+    const auto is_in_it = [&](const ColumnAlias& alias) {
+      return (alias.list.empty() || alias.list == list) && any_matches(given.columns, alias.name);
+    };
+    return given.name == list && given.table.matches(table) && std::ranges::any_of(names, is_in_it);
+  });
+}
+
+Properties TableSelection::column_choice(const TableName& table) const {
+  Properties choice;
+  for (const Setting& given : settings_) {
+    if (given.name != kTextColumns && !given.columns.empty() && given.table.matches(table))
+      choice[given.key] = given.value;
+  }
+  return choice;
+}
+
+std::vector<ColumnAlias> TableSelection::listings_of(const TableName& table,
+                                                     const std::string& column) const {
+  std::vector<ColumnAlias> listings;
+  for (const std::string_view list : kColumnLists) {
+    if (is_listed(list, table, {{column}})) listings.push_back({column, std::string(list)});
+  }
+  return listings;
+}
+
+bool TableSelection::excludes_any(const TableName& table,
+                                  const std::vector<std::string>& names) const {
+  return std::ranges::any_of(
+      names, [&](const std::string& name) { return is_listed(kExcludeColumns, table, {{name}}); });
 }
 
 bool TableSelection::leaves_out(const TableName& table,
-                                const std::vector<std::string>& names) const {
-  return ColumnLists{columns_of("include_columns", table), columns_of("exclude_columns", table)}
-      .leave_out(names);
+                                const std::vector<ColumnAlias>& names) const {
+  return (has_list(kIncludeColumns, table) && !is_listed(kIncludeColumns, table, names)) ||
+         is_listed(kExcludeColumns, table, names);
 }
 
 TableSchema TableSelection::project(TableSchema schema, Findings& findings,
-                                    const FollowedTable& known) const {
-  const ColumnLists chosen{columns_of("include_columns", schema.name),
-                           columns_of("exclude_columns", schema.name)};
-  const auto as_text = columns_of("text_columns", schema.name);
+                                    const FollowedTable& known,
+                                    const std::vector<std::string>& also_out) const {
   std::vector<Column> all = std::exchange(schema.columns, {});
   const std::vector<std::size_t> key = schema.key;
   for (std::size_t index = 0; index < all.size(); ++index) {
     Column& column = all[index];
     const auto key_part = std::ranges::find(key, index);
-    const std::vector<std::string> names = known.names_of(column.name);
-    const bool unused =
-        !key.empty() && key_part == key.end() &&
-        std::ranges::none_of(names, [&](const std::string& name) { return may_be_used(name); });
-    if (unused || chosen.leave_out(names) ||
+    const std::vector<ColumnAlias> names = known.names_of(column.name);
+    const bool unused = !key.empty() && key_part == key.end() && !may_be_used(column.name) &&
+                        !may_be_used(known.identity_of(column.name).first_name);
+    if (unused || leaves_out(schema.name, names) ||
+        std::ranges::count(also_out, column.name) != 0 ||
         std::ranges::count(known.ignored_columns, column.name) != 0) {
       if (key_part == key.end()) {
         schema.left_out.push_back(std::move(column));
@@ -243,7 +255,8 @@ TableSchema TableSelection::project(TableSchema schema, Findings& findings,
       findings.problem("the column name {} of {} is reserved. Leave it out with exclude_columns.",
                        column.name, schema.name.qualified());
     }
-    if (any_listed(as_text, names)) column.own_type = std::exchange(column.type, {TypeKind::kText});
+    if (is_listed(kTextColumns, schema.name, names))
+      column.own_type = std::exchange(column.type, {TypeKind::kText});
     if (key_part != key.end()) schema.key[key_part - key.begin()] = schema.columns.size();
     schema.columns.push_back(std::move(column));
   }
@@ -255,14 +268,12 @@ void TableSelection::check_columns(const TableSchema& schema, Findings& findings
   existing.reserve(schema.columns.size());
   for (const Column& column : schema.columns) existing.emplace_back(column.name);
   for (const Setting& given : settings_) {
-    if (!given.name.ends_with("_columns") || !given.table.is_plain() ||
-        !given.table.matches(schema.name))
-      continue;
-    for (const std::string_view item : list_items(given.value)) {
-      const NamePattern column(item);
+    if (!given.table.is_plain() || !given.table.matches(schema.name)) continue;
+    for (const NamePattern& column : given.columns) {
       if (!column.is_plain() || schema.find_column(column.name())) continue;
-      findings.problem("{} names the column {}, which {} does not have.{}", given.key, item,
-                       schema.name.qualified(), did_you_mean(column.name(), existing));
+      findings.problem("{} names the column {}, which {} does not have.{}", given.key,
+                       column.name(), schema.name.qualified(),
+                       did_you_mean(column.name(), existing));
     }
   }
 }

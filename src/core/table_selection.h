@@ -35,17 +35,20 @@ class TableSelection {
   // Whether targets that differ only in letter case are one table.
   bool targets_ignore_case() const { return !target_schema_; }
 
-  // Whether any of the table's lists of columns has this name.
-  bool lists(const TableName& table, std::string_view column) const;
-  bool excludes(const TableName& table, std::string_view column) const;
-  // Whether they leave out one that answers to all of these names.
-  bool leaves_out(const TableName& table, const std::vector<std::string>& names) const;
+  // Its include_columns and exclude_columns, as they were given.
+  Properties column_choice(const TableName& table) const;
+  // One for each of the table's lists of columns that has this name.
+  std::vector<ColumnAlias> listings_of(const TableName& table, const std::string& column) const;
+  // Whether exclude_columns has any of these names.
+  bool excludes_any(const TableName& table, const std::vector<std::string>& names) const;
+  // Whether the lists leave out a column that answers to all of these names.
+  bool leaves_out(const TableName& table, const std::vector<ColumnAlias>& names) const;
 
   // Moves the columns that the job does not follow to `left_out`, and marks those kept as text.
   // Reports a key that is left out, and a column whose name is reserved.
-  // `known` has the former names of its columns, and those that are ignored.
-  TableSchema project(TableSchema schema, Findings& findings,
-                      const FollowedTable& known = {}) const;
+  // `known` has the former names of its columns, and those that are ignored. `also_out` go too.
+  TableSchema project(TableSchema schema, Findings& findings, const FollowedTable& known = {},
+                      const std::vector<std::string>& also_out = {}) const;
 
   // Reports each plain column name in the table's settings that it does not have.
   void check_columns(const TableSchema& schema, Findings& findings) const;
@@ -59,14 +62,16 @@ class TableSelection {
     TablePattern table;
     std::string name;  // such as exclude_columns
     std::string value;
+    std::vector<NamePattern> columns;  // if it is a list of them
   };
 
   void read_setting(const std::string& key, const std::string& value, Findings& findings);
   bool matches(const TablePattern& pattern, const TableName& name) const;
   bool spans_schemas() const;
   bool may_be_used(const std::string& column) const;
-  // Empty if the table has no such list.
-  std::vector<NamePattern> columns_of(std::string_view setting, const TableName& table) const;
+  bool has_list(std::string_view list, const TableName& table) const;
+  bool is_listed(std::string_view list, const TableName& table,
+                 const std::vector<ColumnAlias>& names) const;
 
   std::vector<NamePattern> schemas_;
   std::vector<TablePattern> included_;

@@ -79,17 +79,33 @@ const Column* column_exposed_by(const TableSchema& newcomer, const FollowedTable
   return is_alike ? &*exposed : nullptr;
 }
 
-// With no word of which column became which, a left-out one may be back under another name.
+// Whether `now` stands where `old` stood, among the other columns that kept their names.
+bool has_place_of(const Column& now, const Column& old, const TableSchema& before,
+                  const TableSchema& after) {
+  return std::ranges::all_of(before.source_columns(), [&](const Column* other) {
+    const Column* same = after.source_column(other->name);
+    return same == nullptr || other->name == now.name || other->name == old.name ||
+           (other->number < old.number) == (same->number < now.number);
+  });
+}
+
+// With no word of which column became which, a left-out one may be back under another name. A
+// rename keeps a column's place, so that shows also where names have been reused.
 bool may_expose_left_out(const TableSchema& before, const SchemaChange& change,
                          const TableSchema& after) {
-  const auto is_gone = [&](const Column& column) {
-    return after.source_column(column.name) == nullptr;
+  const auto may_be_followed = [&](const Column& left_out) {
+    const Column* namesake = after.source_column(left_out.name);
+    return std::ranges::any_of(after.columns, [&](const Column& followed) {
+      const Column* old = before.source_column(followed.name);
+      if (namesake == nullptr && old == nullptr) return true;
+      const bool seems_itself = namesake == nullptr
+                                    ? has_place_of(followed, *old, before, after)
+                                    : (old != nullptr && old->number < left_out.number) ==
+                                          (followed.number < namesake->number);
+      return !seems_itself && has_place_of(followed, left_out, before, after);
+    });
   };
-  const auto is_new = [&](const Column& column) {
-    return before.source_column(column.name) == nullptr;
-  };
-  return change.origins.empty() && std::ranges::any_of(before.left_out, is_gone) &&
-         std::ranges::any_of(after.columns, is_new);
+  return change.origins.empty() && std::ranges::any_of(before.left_out, may_be_followed);
 }
 
 }  // namespace
@@ -114,13 +130,32 @@ void Approvals::require(const FollowedTable& stored, std::string_view what) cons
     throw Error(Reason::kSchemaChanged, "{}", message);
 }
 
+bool Approvals::seek_for_left_out(const FollowedTable& stored, const SchemaChange& change,
+                                  const FollowedTable& table) const {
+  if (may_expose_left_out(stored.schema, change, table.schema)) {
+    require(stored,
+            "a column that is left out may have a new name. Set exclude_columns or "
+            "include_columns with ALTER JOB if it has.");
+    return true;
+  }
+  std::vector<std::string> renames;
+  for (std::size_t i = 0; i < change.origins.size(); ++i) {
+    const std::string& was = change.origins[i].was;
+    const std::string& name = change.schema.columns[i].name;
+    if (!was.empty() && table.schema.find_column(name) && !stored.schema.find_column(was) &&
+        was != name && selection_.leaves_out(stored.schema.name, stored.names_of(was)))
+      renames.push_back(fmt::format("{} to {}", was, name));
+  }
+  if (renames.empty()) return false;
+  require(stored, fmt::format("a column that is left out was renamed to one that is included: {}. "
+                              "Set exclude_columns with ALTER JOB to keep it out.",
+                              join(renames)));
+  return true;
+}
+
 void Approvals::seek(const FollowedTable& stored, const SchemaChange& change,
                      const FollowedTable& table) const {
-  if (may_expose_left_out(stored.schema, change, table.schema)) {
-    return require(stored,
-                   "a column that is left out may have a new name. Set exclude_columns or "
-                   "include_columns with ALTER JOB if it has.");
-  }
+  if (seek_for_left_out(stored, change, table)) return;
   if (const std::string exposure =
           change.copy_again.empty() ? "" : exposure_by(table, stored.schema);
       !exposure.empty())
@@ -136,11 +171,6 @@ void Approvals::seek(const FollowedTable& stored, const SchemaChange& change,
     add(describe_partitions(change.schema, stored.schema, "added"));
   }
   if (!words.others.empty()) seek_for(stored, join(words.others));
-}
-
-void Approvals::seek_for_resync(const FollowedTable& stored, const SchemaChange& change,
-                                const FollowedTable& table) const {
-  if (may_expose_left_out(stored.schema, change, table.schema)) seek(stored, change, table);
 }
 
 bool Approvals::seek_for(const FollowedTable& stored, std::string_view what) const {

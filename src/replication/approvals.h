@@ -18,15 +18,19 @@ bool changes_partitions(const TableSchema& before, const SchemaChange& change);
 // RESUME JOB then adds that message to `approved`.
 class Approvals {
  public:
-  Approvals(OnSchemaChange behavior, std::vector<std::string> approved, const Replica& replica)
-      : behavior_(behavior), approved_(std::move(approved)), replica_(replica) {}
+  Approvals(const JobOptions& options, std::vector<std::string> approved, const Replica& replica)
+      : behavior_(options.on_schema_change),
+        selection_(options.selection),
+        approved_(std::move(approved)),
+        replica_(replica) {}
 
   // `table` is what `stored` would become.
   void seek(const FollowedTable& stored, const SchemaChange& change,
             const FollowedTable& table) const;
-  // Whoever asks for a new copy accepts all but the return of a column that is left out.
-  void seek_for_resync(const FollowedTable& stored, const SchemaChange& change,
-                       const FollowedTable& table) const;
+  // Only for the return of a column that is left out: whoever asks for a new copy accepts all else.
+  // False if it needs no approval.
+  bool seek_for_left_out(const FollowedTable& stored, const SchemaChange& change,
+                         const FollowedTable& table) const;
   // For tables that are about to be adopted. Those with an id were known before.
   void seek_for_new(const std::vector<FollowedTable>& newcomers) const;
   // For a change that is given in words. False if it needs no approval.
@@ -38,6 +42,7 @@ class Approvals {
   void require(const FollowedTable& stored, std::string_view what) const;
 
   OnSchemaChange behavior_;
+  const TableSelection& selection_;
   std::vector<std::string> approved_;
   const Replica& replica_;
 };

@@ -55,9 +55,7 @@ bool is_left_out(const OutdatedColumn& column, const TableSchema& schema,
                  const TableSelection& selection) {
   if (!column.source_name.empty()) return !schema.find_column(column.source_name);
   return selection.leaves_out(schema.name, column.last_names) ||
-         std::ranges::any_of(column.possible_names, [&](const std::string& name) {
-           return selection.excludes(schema.name, name);
-         });
+         selection.excludes_any(schema.name, column.possible_names);
 }
 
 }  // namespace
@@ -71,7 +69,7 @@ std::vector<OutdatedColumn> trace_columns(const FollowedTable& table, const Sche
     column.source_name = name_after(change, was);
     if (!column.source_name.empty()) continue;
     column.last_names = table.names_of(was);
-    if (!change.schema.find_column(column.name)) column.last_names.push_back(column.name);
+    if (!change.schema.find_column(column.name)) column.last_names.push_back({column.name});
     column.possible_names = possible_names(table.schema, change);
   }
   return columns;
@@ -83,27 +81,23 @@ void choose_columns(FollowedTable& table, const SchemaChange& unseen,
   const TableSchema before = table.schema;
   for (OutdatedColumn& column : table.outdated_columns) {
     widen_possible_names(column, before, unseen);
-    if (!column.source_name.empty() && !unseen.schema.find_column(column.name) &&
-        selection.lists(before.name, column.name))
-      table.list_as(column.source_name, column.name);
+    if (!column.source_name.empty() && !unseen.schema.find_column(column.name))
+      table.list_as(column.source_name, selection.listings_of(before.name, column.name));
   }
-  const bool may_be_excluded = std::ranges::any_of(
-      possible_names(before, unseen),
-      [&](const std::string& name) { return selection.excludes(before.name, name); });
+  const bool may_be_excluded = selection.excludes_any(before.name, possible_names(before, unseen));
   // These stay out only while they are gone, so a guess never reaches a new copy.
   std::vector<std::string> gone;
   for (const Column* column : before.source_columns()) {
     const std::string now = name_after(unseen, column->name);
     if (now.empty()) {
       if (may_be_excluded || !before.find_column(column->name)) gone.push_back(column->name);
-    } else if (selection.lists(before.name, now)) {
-      table.list_as(column->name, now);
+    } else if (before.find_column(column->name) || selection.excludes_any(before.name, {now})) {
+      // One that is left out comes in by a new name only when that is approved.
+      table.list_as(column->name, selection.listings_of(before.name, now));
     }
   }
-  FollowedTable chosen = table;
-  chosen.ignored_columns.insert(chosen.ignored_columns.end(), gone.begin(), gone.end());
   Findings findings;
-  table.schema = selection.project(before.unprojected(), findings, chosen);
+  table.schema = selection.project(before.unprojected(), findings, table, gone);
   for (const std::string& problem : findings.problems())
     log::warning("the table {} keeps a column: {}", table.target, problem);
 }

@@ -57,16 +57,21 @@ void SchemaFollower::apply_selection() {
 }
 
 void SchemaFollower::purge_outdated() {
-  std::map<TableName, FollowedTable> frozen;
+  std::vector<TablePtr> frozen;
+  std::set<TableName> listed;
   for (const auto& [id, table] : std::map(replica_.tables())) {
     if (table->shadowed) changes_.purge_outdated(*table, SchemaChange::none(table->schema));
-    if (table->has_target && !is_followed(table->state)) frozen.emplace(table->schema.name, *table);
+    if (!table->has_target || is_followed(table->state)) continue;
+    frozen.push_back(table);
+    // What the source has done to its columns matters only to a choice among them.
+    if (!options_.selection.column_choice(table->schema.name).empty())
+      listed.insert(table->schema.name);
   }
-  std::map<TableName, Sighting> found = look_up(frozen);
-  for (const auto& [name, table] : frozen) {
-    const Sighting& now = found[name];
-    changes_.purge_outdated(
-        table, now ? source_.compare(table.schema, now->schema) : SchemaChange::none(table.schema));
+  std::map<TableName, Sighting> found = look_up(listed);
+  for (const TablePtr& table : frozen) {
+    const Sighting& now = found[table->schema.name];
+    changes_.purge_outdated(*table, now ? source_.compare(table->schema, now->schema)
+                                        : SchemaChange::none(table->schema));
   }
 }
 
@@ -121,13 +126,11 @@ void SchemaFollower::disregard(TableId id) {
 SchemaFollower::Sighting SchemaFollower::look_up(TableId id) {
   disregard(id);
   const TableName name = replica_.table(id)->schema.name;
-  std::vector<SourceTable> found =
-      source_.list_tables([&](const TableName& other) { return other == name; });
-  return found.empty() ? Sighting() : std::move(found.front());
+  return std::move(look_up(std::set{name})[name]);
 }
 
 std::map<TableName, SchemaFollower::Sighting> SchemaFollower::look_up(
-    const std::map<TableName, FollowedTable>& tables) {
+    const std::set<TableName>& tables) {
   std::map<TableName, Sighting> found;
   if (tables.empty()) return found;
   for (SourceTable& now :
@@ -246,7 +249,9 @@ void SchemaFollower::resync_all() {
 }
 
 void SchemaFollower::resync_tables(const std::map<TableName, FollowedTable>& asked) {
-  std::map<TableName, Sighting> found = look_up(asked);
+  std::set<TableName> names;
+  for (const auto& [name, table] : asked) names.insert(name);
+  std::map<TableName, Sighting> found = look_up(names);
   for (const auto& [name, table] : asked) {
     disregard(table.id);
     const Sighting& now = found[name];

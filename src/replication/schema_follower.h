@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -55,7 +56,7 @@ class SchemaFollower {
   void resync_tables(const std::map<TableName, FollowedTable>& asked);
   bool defer_lost_partitions(const FollowedTable& stored, const TableSchema& now);
   Sighting look_up(TableId id);
-  std::map<TableName, Sighting> look_up(const std::map<TableName, FollowedTable>& tables);
+  std::map<TableName, Sighting> look_up(const std::set<TableName>& tables);
   bool looks_the_same(const FollowedTable& stored, const SourceTable& now) const;
   // False if the table was set aside instead. One whose new copy was `asked` for needs no approval.
   bool is_followable(const FollowedTable& stored, const Sighting& now, bool asked);

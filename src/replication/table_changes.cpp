@@ -71,7 +71,7 @@ FollowedTable TableChanges::redefined(const FollowedTable& stored, const SchemaC
     if (identity.arrival != 0) table.arrivals[name] = identity.arrival;
     if (is_new) continue;
     if (stored.listed_as.contains(was)) table.listed_as[name] = stored.listed_as.at(was);
-    if (was != name && options_.selection.lists(stored.schema.name, was)) table.list_as(name, was);
+    if (was != name) table.list_as(name, options_.selection.listings_of(stored.schema.name, was));
   }
   table.schema = options_.selection.project(change.schema, findings, table);
   return table;
@@ -191,8 +191,9 @@ void TableChanges::forget_unlisted_names(TableId id) {
   if (replica_.table(id)->listed_as.empty()) return;
   FollowedTable table = *replica_.table(id);
   for (auto& [column, names] : table.listed_as) {
-    std::erase_if(names, [&](const std::string& name) {
-      return !options_.selection.lists(table.schema.name, name);
+    std::erase_if(names, [&](const ColumnAlias& alias) {
+      return std::ranges::count(options_.selection.listings_of(table.schema.name, alias.name),
+                                alias) == 0;
     });
   }
   std::erase_if(table.listed_as, [](const auto& entry) { return entry.second.empty(); });
@@ -211,7 +212,7 @@ void TableChanges::resync(const FollowedTable& stored, const SchemaChange& chang
   FollowedTable table = redefined(stored, change, findings);
   if (!findings.problems().empty())
     return set_aside(stored, change, TableState::kSkipped, join(findings.problems(), " "));
-  approvals_.seek_for_resync(stored, change, table);
+  if (approvals_.seek_for_left_out(stored, change, table)) ++table.revision;
   copy_again(stored, std::move(table), "", /*asked=*/true);
 }
 

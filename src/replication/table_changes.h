@@ -19,7 +19,7 @@ class TableChanges {
   TableChanges(const JobOptions& options, std::vector<std::string> approved, Source& source,
                LogReader& reader, Replica& replica)
       : options_(options),
-        approvals_(options.on_schema_change, std::move(approved), replica),
+        approvals_(options, std::move(approved), replica),
         source_(source),
         reader_(reader),
         replica_(replica) {}

@@ -148,6 +148,7 @@ const SourceConnector& source_connector() {
       .syntax = {.url_schemes = {"postgresql", "postgres"},
                  .own_properties = {"schema", "slot_name", "publication_name"},
                  .default_schema = "public"},
+      .shows_renames = true,
       .check_properties = [](const JobSpec& job, Findings& found) { LogSettings::of(job, found); },
       .make_source = [](const JobSpec& job, const std::filesystem::path& /*spool*/)
           -> std::unique_ptr<Source> { return std::make_unique<PostgresSource>(job); },

@@ -45,6 +45,27 @@ bool changes_columns(const JobDefinition& before, const JobDefinition& after) {
   });
 }
 
+void warn_of_unpurged(const JobRecord& job, const JobSpec& before, const JobSpec& after,
+                      Findings& findings) {
+  if (!changes_columns(before.definition, after.definition)) return;
+  if (job.status == JobStatus::kPaused)
+    findings.warning(
+        "the job is paused, so its copies keep all their columns until it runs again.");
+  if (source_connector(after.definition.source_kind).shows_renames) return;
+  const TableSelection& selection = after.options.selection;
+  for (const auto& [id, table] : job.tables) {
+    const TableSummary& summary = table.summary;
+    if (is_followed(summary.state) || !selection.includes(summary.name) ||
+        selection.column_choice(summary.name) ==
+            before.options.selection.column_choice(summary.name))
+      continue;
+    findings.warning(
+        "{} is {}. If a column has taken the name of another since, any copy of the table keeps "
+        "its values under the old name until it is copied again.",
+        summary.name.qualified(), to_string(summary.state));
+  }
+}
+
 }  // namespace
 
 Alteration merge_changes(JobDefinition definition, JobDefinition changes) {
@@ -100,9 +121,7 @@ void check_alteration(const JobRecord& job, const JobSpec& before, const JobSpec
   }
   for (const std::string& warning : found.warnings()) findings.warning("{}", warning);
 
-  if (job.status == JobStatus::kPaused && changes_columns(before.definition, after.definition))
-    findings.warning(
-        "the job is paused, so its copies keep all their columns until it runs again.");
+  warn_of_unpurged(job, before, after, findings);
 
   std::map<TableName, const TableSummary*> followed;
   for (const auto& [id, table] : job.tables) followed[table.summary.name] = &table.summary;

@@ -12,7 +12,7 @@ ALTER TABLE replaced MODIFY n varchar(20);
 ALTER TABLE renamed RENAME COLUMN card TO pan;
 ALTER TABLE replaced DROP note;
 ALTER TABLE replaced RENAME COLUMN card TO note;
---! sql ALTER JOB j FROM MYSQL ('table.renamed.exclude_columns' = 'pan', 'table.replaced.exclude_columns' = 'note') TO DATABASE {target}
+--! sql ALTER JOB j FROM MYSQL ('table.renamed.exclude_columns' = 'pan', 'table.replaced.exclude_columns' = 'note') TO DATABASE {target} ;; SHOW WARNINGS => .*renamed is NEEDS_RESYNC. If a column has taken the name of another.*
 --! replica_until SELECT * FROM renamed, replaced WHERE renamed.id = 1 AND replaced.id = 2 => 1\|kept\|1\|2\|2
 -- A guess does not keep a column that is back out of a new copy.
 ALTER TABLE replaced ADD card varchar(20) DEFAULT 'new';

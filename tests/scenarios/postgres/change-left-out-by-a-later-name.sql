@@ -15,10 +15,19 @@ ALTER TABLE t RENAME c TO d; ALTER TABLE u RENAME c TO d;
 --! start
 --! sql WAIT FOR JOB j
 --! replica SELECT * FROM t, u => 1\|2\|3\|kept
--- Once the properties no longer have that name, it is free for another column.
---! sql ALTER JOB j FROM POSTGRES ('table.u.include_columns' = 'id, d') TO DATABASE {target}
---! sql WAIT FOR JOB j
+-- A name stands for a renamed column only in the list that had it, and only while that has it.
 ALTER TABLE u ADD b text;
---! sql ALTER JOB j FROM POSTGRES ('table.u.exclude_columns' = 'b') TO DATABASE {target}
+--! sql ALTER JOB j FROM POSTGRES ('table.u.include_columns' = 'id, d', 'table.u.exclude_columns' = 'b') TO DATABASE {target}
+--! sql WAIT FOR JOB j
+--! replica SELECT * FROM u => 3\|kept
+-- Nor does its first name, once that is another's.
+ALTER TABLE u ADD a text;
+--! sql ALTER JOB j FROM POSTGRES ('table.u.exclude_columns' = 'a, b') TO DATABASE {target}
+--! sql WAIT FOR JOB j
+--! replica SELECT * FROM u => 3\|kept
+ALTER TABLE u RENAME d TO e;
+--! sql WAIT FOR JOB j
+ALTER TABLE u ADD d text;
+--! sql ALTER JOB j FROM POSTGRES ('table.u.exclude_columns' = 'd') TO DATABASE {target}
 --! sql WAIT FOR JOB j
 --! replica SELECT * FROM u => 3\|kept

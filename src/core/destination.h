@@ -160,7 +160,7 @@ class Destination {
   virtual std::unique_ptr<DestinationTransaction> begin(
       const std::function<void()>& while_waiting) = 0;
   // The same for a chunk. Readers may see its rows a moment before they are durable and, while the
-  // table is COPYING, beside those that they overwrite.
+  // table is COPYING, beside those of the same claim that they overwrite.
   virtual std::unique_ptr<DestinationTransaction> begin_chunk(
       const std::function<void()>& while_waiting) {
     return begin(while_waiting);

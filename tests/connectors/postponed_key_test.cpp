@@ -47,7 +47,6 @@ class PostponedKey : public DestinationFixture {
     create();
     copy(1, "old");
     copy(2, "b");
-    restart();
     copy(1, "new");
     ASSERT_EQ(key(), "");
   }
@@ -88,6 +87,17 @@ TEST_F(PostponedKey, IsAddedForTheFirstChange) {
   expect_keyed("1|new; 2|changed");
   copy(2, "again");
   expect_keyed("1|new; 2|again");
+}
+
+TEST_F(PostponedKey, IsAddedOnceByTheChunksOfALaterRun) {
+  create();
+  copy(1, "old");
+  copy(2, "old");
+  restart();
+  auto other = std::async(std::launch::async, [&] { copy(1, "a"); });
+  copy(2, "b");
+  other.get();
+  expect_keyed("1|a; 2|b");
 }
 
 TEST_F(PostponedKey, IsAddedBeforeTheTableIsAltered) {
@@ -183,16 +193,12 @@ TEST_F(PostponedKey, IsAddedToATableThatTheJobTakesUpAnew) {
   expect_keyed("");
 }
 
-TEST_F(PostponedKey, IsAddedOnceByChunksThatMeetAUniqueIndex) {
+TEST_F(PostponedKey, IsAddedForAChunkThatMeetsAUniqueIndex) {
   create();
-  copy(1, "a");
-  copy(2, "b");
   outsider_->run("CREATE UNIQUE INDEX ON t (a)");
-  restart();
-  auto other = std::async(std::launch::async, [&] { copy(1, "a"); });
-  copy(2, "b");
-  other.get();
-  expect_keyed("1|a; 2|b");
+  copy(1, "a");
+  copy(1, "a");
+  expect_keyed("1|a");
 }
 
 TEST_F(PostponedKey, IsNotForASmallOrAHugeTable) {

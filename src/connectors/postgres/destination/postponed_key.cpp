@@ -17,6 +17,8 @@ constexpr std::string_view kStandInPrefix = "key_";
 
 // Longer than autovacuum takes to give way.
 constexpr std::string_view kWaitForReaders = "2s";
+// A chunk that gave up would end the run, and with it the build by another chunk that it waits for.
+constexpr std::string_view kWaitForWriters = "15min";
 
 constexpr const char* kStandInSql = R"(
     SELECT x.relname, a.attname
@@ -33,6 +35,10 @@ constexpr std::string_view kDeleteRepeatsSql = R"(
       SELECT ctid FROM (
         SELECT ctid, row_number() OVER (PARTITION BY {1} ORDER BY age(xmin), ctid DESC) AS n FROM {0}
       ) numbered WHERE n > 1)))";
+
+std::string stand_in_of(const Site& site, const FollowedTable& table) {
+  return site.own_name(fmt::format("{}{}_{}", kStandInPrefix, table.id, site.epoch.load()));
+}
 
 class PostponedKey {
  public:
@@ -57,7 +63,7 @@ class PostponedKey {
 
   void build_index() {
     if (layout().key_index(key_) != nullptr) return;
-    lock("SHARE ROW EXCLUSIVE");
+    lock_within("SHARE ROW EXCLUSIVE", kWaitForWriters);
     if (!is_owed() || layout().key_index(key_) != nullptr) return;
     const std::string sql =
         fmt::format("CREATE UNIQUE INDEX {} ON {} ({})", quote(own_index_), table_, columns());
@@ -85,17 +91,19 @@ class PostponedKey {
   }
 
   bool lock_soon() {
-    const std::string usual = session_.query_row("SHOW lock_timeout").text(0);
-    return !session_.attempt([&] {
-      session_.query(fmt::format("SET LOCAL lock_timeout = {}", literal(kWaitForReaders)));
-      lock("ACCESS EXCLUSIVE");
-      session_.query(fmt::format("SET LOCAL lock_timeout = {}", literal(usual)));
-    });
+    return !session_.attempt([&] { lock_within("ACCESS EXCLUSIVE", kWaitForReaders); });
   }
 
  private:
   void lock(std::string_view mode) {
     session_.query(fmt::format("LOCK TABLE {} IN {} MODE", table_, mode));
+  }
+
+  void lock_within(std::string_view mode, std::string_view limit) {
+    const std::string usual = session_.query_row("SHOW lock_timeout").text(0);
+    session_.query("SET LOCAL lock_timeout = " + literal(limit));
+    lock(mode);
+    session_.query("SET LOCAL lock_timeout = " + literal(usual));
   }
 
   Layout layout() {
@@ -141,14 +149,19 @@ bool should_postpone_key(Session& session, const Site& site, const FollowedTable
 void postpone_key(Session& session, const Site& site, const FollowedTable& table,
                   const std::string& columns) {
   session.query(fmt::format("CREATE INDEX {} ON {} ({}) WHERE false",
-                            quote(site.own_name(fmt::format("{}{}", kStandInPrefix, table.id))),
-                            sql_name(site.target_of(table)), columns));
+                            quote(stand_in_of(site, table)), sql_name(site.target_of(table)),
+                            columns));
 }
 
 bool has_postponed_key(const Site& site, const Layout& layout) {
   const std::string prefix = site.own_name(kStandInPrefix);
   return std::ranges::any_of(layout.own_indexes,
                              [&](const std::string& name) { return name.starts_with(prefix); });
+}
+
+bool takes_rows_without_key(const Site& site, const FollowedTable& table, const Layout& layout) {
+  // A later run copies some chunks again. A user's index has clashes that take the key to settle.
+  return layout.own_indexes.contains(stand_in_of(site, table)) && layout.unique_indexes.empty();
 }
 
 void add_postponed_key(Session& session, Site& site, const FollowedTable& table, Readers readers) {

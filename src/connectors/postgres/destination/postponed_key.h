@@ -7,7 +7,7 @@
 
 // An index is built far sooner than it is filled row by row, so a new table may start without its
 // primary key. An empty index on the key's columns stands in for it. Until the real one is built,
-// only chunks may be written, and one that is written twice leaves its rows twice.
+// only the run that made the table may write to it, and only chunks.
 namespace millrace::postgres::destination {
 
 // Whether it pays, for a table that is about to be made.
@@ -16,6 +16,7 @@ bool should_postpone_key(Session& session, const Site& site, const FollowedTable
 void postpone_key(Session& session, const Site& site, const FollowedTable& table,
                   const std::string& columns);
 bool has_postponed_key(const Site& site, const Layout& layout);
+bool takes_rows_without_key(const Site& site, const FollowedTable& table, const Layout& layout);
 
 // Readers do not hinder the index's build, but must leave before it can become the primary key.
 enum class Readers : std::uint8_t {

@@ -235,9 +235,7 @@ class Transaction final : public DestinationTransaction {
   bool append_without_key(const FollowedTable& table, const RowSelection& rows) {
     if (purpose_ != Purpose::kChunk || table.shadowed) return false;
     const TableName name = site_.target_of(table);
-    // A user may have added an index, whose clashes take the key to settle.
-    const std::shared_ptr<const Layout> layout = site_.layouts.get(session_, name);
-    if (!has_postponed_key(site_, *layout) || !layout->unique_indexes.empty()) return false;
+    if (!takes_rows_without_key(site_, table, *site_.layouts.get(session_, name))) return false;
     pin(table, name);
     const Store store(session_, site_, table, name);
     RowWriter(session_, parking_, store).load(rows);

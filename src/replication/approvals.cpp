@@ -155,7 +155,8 @@ bool Approvals::seek_for_left_out(const FollowedTable& stored, const SchemaChang
 
 void Approvals::seek(const FollowedTable& stored, const SchemaChange& change,
                      const FollowedTable& table) const {
-  if (seek_for_left_out(stored, change, table)) return;
+  // With no origins, there is no more to say of it.
+  if (seek_for_left_out(stored, change, table) && change.origins.empty()) return;
   if (const std::string exposure =
           change.copy_again.empty() ? "" : exposure_by(table, stored.schema);
       !exposure.empty())

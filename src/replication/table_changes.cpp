@@ -212,7 +212,10 @@ void TableChanges::resync(const FollowedTable& stored, const SchemaChange& chang
   FollowedTable table = redefined(stored, change, findings);
   if (!findings.problems().empty())
     return set_aside(stored, change, TableState::kSkipped, join(findings.problems(), " "));
-  if (approvals_.seek_for_left_out(stored, change, table)) ++table.revision;
+  // An approval is of one revision, and may have been given for a doubt that ALTER JOB has removed.
+  if (approvals_.seek_for_left_out(stored, change, table) ||
+      stored.schema.unprojected().columns != change.schema.columns)
+    ++table.revision;
   copy_again(stored, std::move(table), "", /*asked=*/true);
 }
 

@@ -21,7 +21,10 @@ ALTER TABLE bag REPLICA IDENTITY NOTHING;
 --! until SELECT State FROM job_tables() ORDER BY SourceTable => NEEDS_RESYNC; SKIPPED; NEEDS_RESYNC; DROPPED; LIVE
 --! sql ALTER JOB j FROM POSTGRES ('table.*.exclude_columns' = 'card, pan') TO DATABASE {target}
 --! ignore anew.card big.pan bag.card
---! replica_until SELECT * FROM anew, big, gone, bag => 4\|1\|1\|2\|3(\|NULL)?
+--! replica_until SELECT * FROM anew => 4
+--! replica_until SELECT * FROM big => 1\|1
+--! replica_until SELECT * FROM gone => 2
+--! replica_until SELECT * FROM bag => 3(\|NULL)?
 ALTER TABLE bag REPLICA IDENTITY FULL;
 --! sql RESYNC JOB j
 --! equal anew big bag

@@ -17,4 +17,5 @@ ALTER TABLE big RENAME card TO pan; ALTER TABLE big ALTER n TYPE text USING 'n' 
 --! sql PAUSE JOB j
 --! replica DROP VIEW cards
 --! sql RESUME JOB j
---! replica_until SELECT * FROM gone, big => 1\|2\|3
+--! replica_until SELECT * FROM gone => 1
+--! replica_until SELECT * FROM big => 2\|3

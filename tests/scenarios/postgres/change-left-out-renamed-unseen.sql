@@ -18,7 +18,9 @@ ALTER TABLE renamed RENAME card TO pan; ALTER TABLE renamed DROP note;
 ALTER TABLE traded RENAME pan TO note; ALTER TABLE traded RENAME card TO pan;
 ALTER TABLE listed RENAME note TO remark; ALTER TABLE listed DROP card;
 --! sql ALTER JOB j FROM POSTGRES ('table.renamed.exclude_columns' = 'pan', 'table.traded.exclude_columns' = 'pan', 'table.d*.exclude_columns' = 'pan', 'table.listed.include_columns' = 'id, remark, n') TO DATABASE {target}
---! replica_until SELECT * FROM renamed, dropped, listed => 1\|kept\|1\|3\|kept\|3\|4\|kept\|4
+--! replica_until SELECT * FROM renamed => 1\|kept\|1
+--! replica_until SELECT * FROM dropped => 3\|kept\|3
+--! replica_until SELECT * FROM listed => 4\|kept\|4
 -- A column also answers to the name that the job last followed it by, so both of these go.
 --! replica_until SELECT * FROM traded => 2\|2
 -- The names seen are remembered, so a later start erases no more.

@@ -4,6 +4,7 @@
 
 #include "connectors/destination_fixture.h"
 #include "connectors/sites.h"
+#include "support/testbed.h"
 
 namespace millrace {
 namespace {
@@ -35,13 +36,16 @@ class PostponedKey : public DestinationFixture {
     work().store_table(table_);
     commit();
   }
-  void copy(std::int64_t id, std::string_view text) {
+  std::unique_ptr<DestinationTransaction> write_chunk(std::int64_t id, std::string_view text) {
     RowBatch rows(2);
     rows.append(ValueView::integer(id));
     rows.append(ValueView::text(text));
-    const auto chunk = destination_->begin_chunk([] {});
+    auto chunk = destination_->begin_chunk([] {});
     chunk->upsert(table_, {rows, rows.indexes()});
-    chunk->commit_chunk([] {});
+    return chunk;
+  }
+  void copy(std::int64_t id, std::string_view text) {
+    write_chunk(id, text)->commit_chunk([] {});
   }
   void copy_with_a_repeat() {
     create();
@@ -100,6 +104,19 @@ TEST_F(PostponedKey, IsAddedOnceByTheChunksOfALaterRun) {
   expect_keyed("1|a; 2|b");
 }
 
+TEST_F(PostponedKey, IsAddedByAChunkThatWaitedForOneThatFailed) {
+  create();
+  copy(1, "old");
+  restart();
+  auto failing = write_chunk(2, "b");
+  auto other = std::async(std::launch::async, [&] { copy(1, "new"); });
+  harness::await_answer(
+      [&] { return outsider_->ask("SELECT count(*) FROM pg_locks WHERE NOT granted"); }, "1");
+  failing.reset();
+  other.get();
+  expect_keyed("1|new");
+}
+
 TEST_F(PostponedKey, IsAddedBeforeTheTableIsAltered) {
   copy_with_a_repeat();
   ASSERT_TRUE(alter({{"z"}}, {{"a"}}));
@@ -145,6 +162,13 @@ TEST_F(PostponedKey, HasItsColumnsInTheSourcesOrder) {
   EXPECT_EQ(key(), R"(t_pkey|PRIMARY KEY ("Part", id))");
 }
 
+TEST_F(PostponedKey, KeepsItsOwnNameIfTheUsualOneIsTaken) {
+  copy_with_a_repeat();
+  outsider_->run("CREATE SEQUENCE t_pkey");
+  finish();
+  EXPECT_THAT(key(), testing::EndsWith("_unique_1|PRIMARY KEY (id)"));
+}
+
 TEST_F(PostponedKey, MayBeAddedByAUser) {
   create();
   copy(1, "old");
@@ -172,13 +196,13 @@ TEST_F(PostponedKey, TakesChangesWhileAReaderHoldsTheTable) {
   EXPECT_EQ(key(), "");
   reader->run("COMMIT");
   restart();
-  put({{whole(2), words("again")}});
+  copy(2, "again");
   expect_keyed("1|new; 2|again");
 }
 
 TEST_F(PostponedKey, IsAddedToATableThatWasPublishedMeanwhile) {
   copy_with_a_repeat();
-  outsider_->run("CREATE PUBLICATION onward FOR TABLE t");
+  outsider_->run("CREATE PUBLICATION onward FOR TABLE t WHERE (id > 0)");
   finish();
   expect_keyed("1|new; 2|b");
   outsider_->run("DROP PUBLICATION onward");

@@ -33,6 +33,23 @@ std::vector<std::string> failpoints_in(const std::vector<std::string>& groups) {
   return names;
 }
 
+// Tries again after the service has died, or has reported its disk.
+template <typename Work>
+std::invoke_result_t<Work> persist(Testbed& bed, const Work& work) {
+  constexpr int kTriesMax = 200;
+  for (int tries = 1;; ++tries) {
+    bed.service().revive();
+    try {
+      return work();
+    } catch (const Disconnection&) {
+      if (tries == kTriesMax) throw;
+    } catch (const Refusal& refusal) {
+      if (tries == kTriesMax || !matches_part(refusal.what(), "disk|Input/output error")) throw;
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  }
+}
+
 class Ordeal {
  public:
   Ordeal(SourceServer& source, Target target)
@@ -59,7 +76,7 @@ class Ordeal {
     SourceServer& source = bed_.source();
     const std::string footprint = source.footprint();
     const auto ask = [this](const std::string& sql) {
-      return persist([&] { return bed_.service().ask(sql); });
+      return persist(bed_, [&] { return bed_.service().ask(sql); });
     };
     stage([&] {
       ask(fmt::format(
@@ -88,7 +105,7 @@ class Ordeal {
 
   // Each ends with a comparison, since the next might mend what it has lost.
   void stage(const std::function<void()>& action) {
-    const auto catch_up = [&] { persist([&] { bed_.wait_for_job(); }); };
+    const auto catch_up = [&] { persist(bed_, [&] { bed_.wait_for_job(); }); };
     under_faults([&] {
       {
         const std::jthread writer = workload_.start();
@@ -97,7 +114,7 @@ class Ordeal {
       }
       catch_up();
     });
-    persist([&] { bed_.require_equal(); });
+    persist(bed_, [&] { bed_.require_equal(); });
   }
 
   void under_faults(const std::function<void()>& work) {
@@ -107,24 +124,7 @@ class Ordeal {
     }
     work();
     for (auto& [fault, count] : strikes_) count += bed_.service().disarm(fault) ? 0 : 1;
-    persist([&] { bed_.service().ask("SELECT 1"); });
-  }
-
-  // Tries again after the service has died, or has reported its disk.
-  template <typename Work>
-  std::invoke_result_t<Work> persist(const Work& work) {
-    constexpr int kTriesMax = 200;
-    for (int tries = 1;; ++tries) {
-      bed_.service().revive();
-      try {
-        return work();
-      } catch (const Disconnection&) {
-        if (tries == kTriesMax) throw;
-      } catch (const Refusal& refusal) {
-        if (tries == kTriesMax || !matches_part(refusal.what(), "disk|Input/output error")) throw;
-      }
-      std::this_thread::sleep_for(std::chrono::milliseconds(5));
-    }
+    persist(bed_, [&] { bed_.service().ask("SELECT 1"); });
   }
 
   std::mt19937_64 random_{announced_seed()};
@@ -138,6 +138,51 @@ template <typename Server>
 void put_through(Target target) {
   Server source;
   Ordeal(source, target).run();
+}
+
+// Copies the table t until it is exact and has its key. True if a fault found it without one.
+bool copy_outlives_fault(Testbed& bed) {
+  const auto indexes = [&] {
+    return bed.replica()->ask(
+        "SELECT count(*), count(*) FILTER (WHERE indisprimary) FROM pg_index "
+        "WHERE indrelid = to_regclass('t')");
+  };
+  bool was_keyless = false;
+  persist(bed, [&] {
+    try {
+      if (bed.service().ask("SELECT count(*) FROM jobs()") == "0")
+        bed.create_job({{"snapshot_split_size", "2500"}});
+      bed.wait_for_job();
+    } catch (const Disconnection&) {
+      was_keyless |= indexes() == "1|0";
+      throw;
+    }
+  });
+  EXPECT_EQ(indexes(), "1|1");
+  return was_keyless;
+}
+
+// The ordeal's tables are too small to have their keys built last.
+TEST(PostgresFaults, AtEachCommitOfACopyWhoseKeyIsPostponed) {
+  PostgresServer source;
+  Testbed bed(source, Target::kPostgres, Build::kFaulty);
+  source.connect()->run(
+      "CREATE TABLE t (id int PRIMARY KEY, v text);"
+      "INSERT INTO t SELECT g, repeat(md5(g::text), 30) FROM generate_series(1, 10000) g");
+  for (const char* fault : {"job.chunk-written", "job.chunk-committed", "job.changes-written",
+                            "job.changes-committed"}) {
+    SCOPED_TRACE(fault);
+    bool met_no_key = false;
+    for (std::size_t chances = 0, strikes = 0; strikes == chances; ++chances) {
+      bed.service().arm(fault, chances);
+      met_no_key |= copy_outlives_fault(bed);
+      strikes += bed.service().disarm(fault) ? 0 : 1;
+      persist(bed, [&] { bed.require_equal(); });
+      persist(bed, [&] { bed.service().ask("DROP JOB IF EXISTS j"); });
+      bed.replica()->run("DROP TABLE t");
+    }
+    EXPECT_TRUE(met_no_key);
+  }
 }
 
 TEST(PostgresFaults, IntoTheEmbeddedStore) { put_through<PostgresServer>(Target::kEmbedded); }

@@ -59,23 +59,29 @@ constexpr const char* kStoredColumnsSql = R"(
 constexpr const char* kIndexesSql = R"(
     SELECT (SELECT relname FROM pg_class WHERE oid = i.indexrelid),
            i.indisunique OR i.indisexclusion, i.indisprimary,
-           CASE WHEN i.indisunique AND NOT i.indisexclusion AND i.indimmediate AND i.indisvalid
-                     AND i.indpred IS NULL AND i.indexprs IS NULL
-                THEN array_to_string((i.indkey::int2[])[:i.indnkeyatts - 1], ',') END
+           array_to_string((i.indkey::int2[])[:i.indnkeyatts - 1], ','),
+           NOT i.indisexclusion AND i.indimmediate AND i.indisvalid
+             AND i.indpred IS NULL AND i.indexprs IS NULL
     FROM pg_index i WHERE i.indrelid = $1::text::oid ORDER BY i.indisprimary DESC, i.indexrelid)";
+
+std::vector<std::string> columns_numbered(const Layout& layout, std::string_view numbers) {
+  std::vector<std::string> names;
+  for (const std::string_view number : split_unquoted(numbers, ',')) {
+    const auto column = std::ranges::find(layout.columns, parse_number<int>(number).value_or(0),
+                                          &StoredColumn::number);
+    if (column != layout.columns.end()) names.push_back(column->name);
+  }
+  return names;
+}
 
 void read_indexes(Session& session, Layout& layout) {
   for (const TextRow& row : session.execute(kIndexesSql, {layout.oid})) {
-    if (!row.flag(1)) {
-      if (row.text(0).starts_with(kReservedPrefix)) layout.own_indexes.insert(row.text(0));
-      continue;
-    }
-    UniqueIndex& index = layout.unique_indexes.emplace_back(UniqueIndex{row.text(0), row.flag(2)});
-    const std::string numbers = row.text(3);
-    for (const std::string_view number : split_unquoted(numbers, ',')) {
-      const auto column = std::ranges::find(layout.columns, parse_number<int>(number).value_or(0),
-                                            &StoredColumn::number);
-      if (column != layout.columns.end()) index.columns.push_back(column->name);
+    std::vector<std::string> columns = columns_numbered(layout, row.text(3));
+    if (row.flag(1)) {
+      if (!row.flag(4)) columns.clear();
+      layout.unique_indexes.push_back({row.text(0), row.flag(2), std::move(columns)});
+    } else if (row.text(0).starts_with(kReservedPrefix)) {
+      layout.own_indexes.emplace(row.text(0), std::move(columns));
     }
   }
 }
@@ -85,6 +91,11 @@ void read_indexes(Session& session, Layout& layout) {
 const StoredColumn* Layout::find(std::string_view column) const {
   const auto found = std::ranges::find(columns, column, &StoredColumn::name);
   return found == columns.end() ? nullptr : &*found;
+}
+
+const UniqueIndex* Layout::primary_key() const {
+  const auto found = std::ranges::find(unique_indexes, true, &UniqueIndex::primary);
+  return found == unique_indexes.end() ? nullptr : &*found;
 }
 
 const UniqueIndex* Layout::key_index(const TableSchema& schema) const {
@@ -125,7 +136,7 @@ std::optional<Layout> read_layout(Session& session, const TableName& name) {
 }
 
 std::shared_ptr<const Layout> Layouts::get(Session& session, const TableName& name) {
-  if (const std::lock_guard lock(mutex_); known_.contains(name)) return known_.at(name);
+  if (std::shared_ptr<const Layout> known = peek(name)) return known;
   std::optional<Layout> layout = read_layout(session, name);
   if (!layout) {
     throw Error(Reason::kDestinationConflict, "the destination's table {} is gone. {}",
@@ -144,9 +155,10 @@ void Layouts::pin(Session& session, const TableName& name) {
   if (now.text(0) != known->version) forget(name);
 }
 
-bool Layouts::knows(const TableName& name) {
+std::shared_ptr<const Layout> Layouts::peek(const TableName& name) {
   const std::lock_guard lock(mutex_);
-  return known_.contains(name);
+  const auto found = known_.find(name);
+  return found == known_.end() ? nullptr : found->second;
 }
 
 void Layouts::forget(const TableName& name) {

@@ -4,7 +4,6 @@
 #include <memory>
 #include <mutex>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -37,9 +36,11 @@ struct Layout {
   std::string version;                        // changes with its columns, indexes and triggers
   std::vector<StoredColumn> columns;
   std::vector<UniqueIndex> unique_indexes;
-  std::set<std::string> own_indexes;  // those that a job made for itself
+  // Those that a job made for itself, other than unique ones, each with its plain columns.
+  std::map<std::string, std::vector<std::string>> own_indexes;
 
   const StoredColumn* find(std::string_view column) const;
+  const UniqueIndex* primary_key() const;
   // The index that can tell rows apart by exactly the key of `schema`.
   const UniqueIndex* key_index(const TableSchema& schema) const;
 };
@@ -55,7 +56,8 @@ class Layouts {
   std::shared_ptr<const Layout> get(Session& session, const TableName& name);
   // Keeps others from altering the table until the transaction ends, and notices if they have.
   void pin(Session& session, const TableName& name);
-  bool knows(const TableName& name);
+  // Null unless it has been read.
+  std::shared_ptr<const Layout> peek(const TableName& name);
   void forget(const TableName& name);
   void clear();
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "connectors/postgres/destination/tables.h"
 #include "core/text.h"
 
 namespace millrace::postgres::destination {
@@ -20,15 +19,6 @@ constexpr std::string_view kWaitForReaders = "2s";
 // A chunk that gave up would end the run, and with it the build by another chunk that it waits for.
 constexpr std::string_view kWaitForWriters = "15min";
 
-constexpr const char* kStandInSql = R"(
-    SELECT x.relname, a.attname
-    FROM pg_class t JOIN pg_namespace n ON n.oid = t.relnamespace
-    JOIN pg_index i ON i.indrelid = t.oid JOIN pg_class x ON x.oid = i.indexrelid,
-         unnest(i.indkey::int2[]) WITH ORDINALITY part (number, place), pg_attribute a
-    WHERE n.nspname = $1::text::name AND t.relname = $2::text::name
-      AND starts_with(x.relname, $3::text) AND a.attrelid = t.oid AND a.attnum = number
-    ORDER BY place)";
-
 // A rewrite of the table gives its rows one age.
 constexpr std::string_view kDeleteRepeatsSql = R"(
     DELETE FROM {0} WHERE ctid = ANY (ARRAY(
@@ -40,31 +30,46 @@ std::string stand_in_of(const Site& site, const FollowedTable& table) {
   return site.own_name(fmt::format("{}{}_{}", kStandInPrefix, table.id, site.epoch.load()));
 }
 
+// Of this run or an earlier one. Empty if there is none.
+std::string stand_in_among(const Site& site, const Layout& layout) {
+  const std::string prefix = site.own_name(kStandInPrefix);
+  const auto found = layout.own_indexes.lower_bound(prefix);
+  return found != layout.own_indexes.end() && found->first.starts_with(prefix) ? found->first : "";
+}
+
+bool is_held_up(Site& site, const FollowedTable& table) {
+  const std::lock_guard lock(site.keys_mutex);
+  return site.keys_held_up.contains(table.id);
+}
+
 class PostponedKey {
  public:
   PostponedKey(Session& session, Site& site, const FollowedTable& table)
       : session_(session),
         site_(site),
+        id_(table.id),
         target_(site.target_of(table)),
         table_(sql_name(target_)),
         own_index_(site.own_name(fmt::format("unique_{}", table.id))) {}
 
   // Looks it up afresh: another transaction may have held the lock that was just granted.
   bool is_owed() {
+    site_.layouts.forget(target_);
+    layout_ = read_layout(session_, target_).value_or(Layout{});
+    stand_in_ = stand_in_among(site_, layout_);
+    if (stand_in_.empty()) return false;
     key_ = {};
-    for (const TextRow& row : session_.execute(
-             kStandInSql, {target_.schema, target_.table, site_.own_name(kStandInPrefix)})) {
-      stand_in_ = row.text(0);
+    for (const std::string& column : layout_.own_indexes.at(stand_in_)) {
       key_.key.push_back(key_.columns.size());
-      key_.columns.push_back({row.text(1)});
+      key_.columns.push_back({column});
     }
-    return !key_.key.empty();
+    return true;
   }
 
   void build_index() {
-    if (layout().key_index(key_) != nullptr) return;
+    if (layout_.key_index(key_) != nullptr) return;
     lock_within("SHARE ROW EXCLUSIVE", kWaitForWriters);
-    if (!is_owed() || layout().key_index(key_) != nullptr) return;
+    if (!is_owed() || layout_.key_index(key_) != nullptr) return;
     const std::string sql =
         fmt::format("CREATE UNIQUE INDEX {} ON {} ({})", quote(own_index_), table_, columns());
     if (const auto refusal = session_.attempt([&] { session_.query(sql); })) {
@@ -78,20 +83,25 @@ class PostponedKey {
   void declare() {
     lock("ACCESS EXCLUSIVE");
     if (!is_owed()) return;
-    const std::vector<UniqueIndex> indexes = layout().unique_indexes;
     session_.query("DROP INDEX " + sql_name({target_.schema, stand_in_}));
     site_.layouts.forget(target_);
     // A user may have given it this key, or another.
-    if (std::ranges::count(indexes, own_index_, &UniqueIndex::name) == 0 ||
-        std::ranges::any_of(indexes, &UniqueIndex::primary))
+    if (std::ranges::count(layout_.unique_indexes, own_index_, &UniqueIndex::name) == 0 ||
+        layout_.primary_key() != nullptr)
       return;
-    session_.query(
-        fmt::format("ALTER TABLE {} ADD PRIMARY KEY USING INDEX {}", table_, quote(own_index_)));
-    rename_key(session_, {target_.schema, own_index_}, target_.table + "_pkey");
+    const auto add = [&](const std::string& name) {
+      session_.query(fmt::format("ALTER TABLE {} ADD CONSTRAINT {} PRIMARY KEY USING INDEX {}",
+                                 table_, quote(name), quote(own_index_)));
+    };
+    // The usual name may be taken.
+    if (session_.attempt([&] { add(target_.table + "_pkey"); })) add(own_index_);
   }
 
-  bool lock_soon() {
-    return !session_.attempt([&] { lock_within("ACCESS EXCLUSIVE", kWaitForReaders); });
+  void declare_or_give_way() {
+    if (!session_.attempt([&] { lock_within("ACCESS EXCLUSIVE", kWaitForReaders); }))
+      return declare();
+    const std::lock_guard lock(site_.keys_mutex);
+    site_.keys_held_up.insert(id_);
   }
 
  private:
@@ -106,11 +116,6 @@ class PostponedKey {
     session_.query("SET LOCAL lock_timeout = " + literal(usual));
   }
 
-  Layout layout() {
-    site_.layouts.forget(target_);
-    return *site_.layouts.get(session_, target_);
-  }
-
   std::string columns() const {
     return join_each(key_.columns, ", ", [](const Column& column) { return quote(column.name); });
   }
@@ -118,7 +123,7 @@ class PostponedKey {
   void delete_repeats() {
     const std::string sql = fmt::format(kDeleteRepeatsSql, table_, columns());
     if (!session_.attempt([&] { query_with_scans(session_, sql); })) return;
-    // It may have been published meanwhile.
+    // It may have been published meanwhile. Any other refusal comes again.
     query_with_scans(session_, fmt::format("ALTER TABLE {0} REPLICA IDENTITY FULL; {1}; "
                                            "ALTER TABLE {0} REPLICA IDENTITY DEFAULT",
                                            table_, sql));
@@ -126,9 +131,11 @@ class PostponedKey {
 
   Session& session_;
   Site& site_;
+  TableId id_;
   TableName target_;
   std::string table_;
   std::string own_index_;
+  Layout layout_;
   std::string stand_in_;
   TableSchema key_;  // with the names that its columns have in the target
 };
@@ -154,9 +161,7 @@ void postpone_key(Session& session, const Site& site, const FollowedTable& table
 }
 
 bool has_postponed_key(const Site& site, const Layout& layout) {
-  const std::string prefix = site.own_name(kStandInPrefix);
-  return std::ranges::any_of(layout.own_indexes,
-                             [&](const std::string& name) { return name.starts_with(prefix); });
+  return !stand_in_among(site, layout).empty();
 }
 
 bool takes_rows_without_key(const Site& site, const FollowedTable& table, const Layout& layout) {
@@ -166,10 +171,23 @@ bool takes_rows_without_key(const Site& site, const FollowedTable& table, const 
 
 void add_postponed_key(Session& session, Site& site, const FollowedTable& table, Readers readers) {
   if (!table.has_target) return;
+  // Only a table's making postpones its key, and no chunk, which might yet undo one, runs now.
+  const std::shared_ptr<const Layout> known = site.layouts.peek(site.target_of(table));
+  if (known && !has_postponed_key(site, *known)) return;
   PostponedKey key(session, site, table);
   if (!key.is_owed()) return;
   key.build_index();
-  if (readers == Readers::kWaitFor || key.lock_soon()) key.declare();
+  readers == Readers::kWaitFor ? key.declare() : key.declare_or_give_way();
+}
+
+void prepare_key_for_writing(Session& session, Site& site, const FollowedTable& table,
+                             const Layout& layout) {
+  if (!has_postponed_key(site, layout)) return;
+  if (is_held_up(site, table) && layout.key_index(table.schema) != nullptr) return;
+  PostponedKey key(session, site, table);
+  if (!key.is_owed()) return;
+  key.build_index();
+  if (!is_held_up(site, table)) key.declare_or_give_way();
 }
 
 }  // namespace millrace::postgres::destination

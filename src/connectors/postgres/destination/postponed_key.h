@@ -27,5 +27,9 @@ enum class Readers : std::uint8_t {
 // Of the rows with one key, the last written stays. Does nothing if no key was postponed.
 void add_postponed_key(Session& session, Site& site, const FollowedTable& table,
                        Readers readers = Readers::kWaitFor);
+// The same before a write, also a chunk's. It gives way to readers once, and then asks them no
+// more.
+void prepare_key_for_writing(Session& session, Site& site, const FollowedTable& table,
+                             const Layout& layout);
 
 }  // namespace millrace::postgres::destination

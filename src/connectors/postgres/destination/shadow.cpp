@@ -32,14 +32,9 @@ constexpr const char* kIsPlainSql = R"(
           AND NOT EXISTS (SELECT FROM pg_class WHERE tableoid = classid AND oid = objid
                             AND (relkind = 't' OR relkind = 'i' AND starts_with(relname, '_millrace')))))";
 
-const UniqueIndex* primary_key_of(const Layout& layout) {
-  const auto found = std::ranges::find(layout.unique_indexes, true, &UniqueIndex::primary);
-  return found == layout.unique_indexes.end() ? nullptr : &*found;
-}
-
 bool is_plain(Session& session, const Layout& target, const Layout& shadow,
               const Properties& held) {
-  const UniqueIndex* key = primary_key_of(target);
+  const UniqueIndex* key = target.primary_key();
   const auto is_as_made = [&](const StoredColumn& column) {
     const bool in_key = key != nullptr && std::ranges::count(key->columns, column.name) != 0;
     return column.name == kHashColumn || (held.contains(column.name) && column.not_null == in_key);
@@ -54,11 +49,14 @@ void rename_shadow(Session& session, Site& site, const FollowedTable& table,
   drop_table(session, site, target);
   session.query(fmt::format("ALTER TABLE {} RENAME TO {}", sql_name(site.shadow_of(table)),
                             quote(target.table)));
-  const UniqueIndex* old_key = old ? primary_key_of(*old) : nullptr;
-  if (const UniqueIndex* key = primary_key_of(shadow)) {
-    rename_key(session, {target.schema, key->name},
-               old_key != nullptr ? old_key->name : target.table + "_pkey");
-  }
+  const UniqueIndex* old_key = old ? old->primary_key() : nullptr;
+  const UniqueIndex* key = shadow.primary_key();
+  if (key == nullptr) return;
+  // If the name is taken, the one that the index has will do.
+  session.attempt([&] {
+    session.query(fmt::format("ALTER INDEX {} RENAME TO {}", sql_name({target.schema, key->name}),
+                              quote(old_key != nullptr ? old_key->name : target.table + "_pkey")));
+  });
 }
 
 // The clauses of ALTER TABLE that give the target the shadow's columns and key.
@@ -72,7 +70,7 @@ void plan_key(const FollowedTable& table, const Layout& target, const Properties
   const bool was_bag = target.find(kHashColumn) != nullptr;
   if (table.is_bag() ? was_bag : target.key_index(table.schema) != nullptr) return;
   plan.needs_empty_table = true;
-  const UniqueIndex* old = primary_key_of(target);
+  const UniqueIndex* old = target.primary_key();
   const auto is_held = [&](const std::string& column) { return held.contains(column); };
   const bool replaces = old != nullptr && std::ranges::all_of(old->columns, is_held);
   if (replaces) {

@@ -52,6 +52,8 @@ struct Site {
   std::atomic<std::int64_t> commits = 0;  // the destination has at least so many
   std::mutex parking_mutex;
   std::set<TableId> parked;  // the tables that had parked rows at the last commit
+  std::mutex keys_mutex;
+  std::set<TableId> keys_held_up;  // the tables whose postponed key gave way to a reader
 };
 
 }  // namespace millrace::postgres::destination

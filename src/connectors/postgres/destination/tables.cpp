@@ -63,7 +63,7 @@ void hash_rows(Session& session, Site& site, const TableName& name, const Follow
                             kHashColumn));
   site.layouts.forget(name);
   const Store bag(session, site, table, name);
-  for (const std::string& index : bag.layout().own_indexes) {
+  for (const auto& [index, columns] : bag.layout().own_indexes) {
     if (index.ends_with(kHashIndexSuffix))
       session.query("DROP INDEX " + sql_name({name.schema, index}));
   }
@@ -78,12 +78,6 @@ std::string rehash_sql(const Store& bag, const std::string& place) {
 
 bool has_current_hashes(const Site& site, const Store& bag) {
   return bag.layout().own_indexes.contains(hash_index_of(site, bag));
-}
-
-void rename_key(Session& session, const TableName& index, const std::string& name) {
-  session.attempt([&] {
-    session.query(fmt::format("ALTER INDEX {} RENAME TO {}", sql_name(index), quote(name)));
-  });
 }
 
 bool holds_rows(Session& session, const TableName& name) {
@@ -111,13 +105,14 @@ void drop_table(Session& session, Site& site, const TableName& name) {
 void drop_accessories(Session& session, Site& site, const FollowedTable& table) {
   if (!table.has_target && !table.shadowed) return;
   drop_table(session, site, site.shadow_of(table));
-  add_postponed_key(session, site, table);
   const TableName target = site.target_of(table);
-  give_up_parked(session, target, site.parking_of(table.id));
   const std::optional<Layout> layout = read_layout(session, target);
+  site.layouts.forget(target);
+  if (layout && has_postponed_key(site, *layout)) add_postponed_key(session, site, table);
+  give_up_parked(session, target, site.parking_of(table.id));
   if (!table.has_target || !layout) return;
-  for (const std::string& index : layout->own_indexes)
-    session.query("DROP INDEX " + sql_name({target.schema, index}));
+  for (const auto& [index, columns] : layout->own_indexes)
+    session.query("DROP INDEX IF EXISTS " + sql_name({target.schema, index}));
   if (layout->find(kHashColumn) != nullptr) {
     // A view may have come to use it.
     session.attempt([&] {

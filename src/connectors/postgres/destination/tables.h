@@ -20,9 +20,6 @@ std::string rehash_sql(const Store& bag, const std::string& place);
 // Whether a bag's rows were hashed with the order and the types that its columns have now.
 bool has_current_hashes(const Site& site, const Store& bag);
 
-// If the name is taken, the one that the index has will do.
-void rename_key(Session& session, const TableName& index, const std::string& name);
-
 bool holds_rows(Session& session, const TableName& name);
 void empty_table(Session& session, const TableName& name);
 void drop_table(Session& session, Site& site, const TableName& name);

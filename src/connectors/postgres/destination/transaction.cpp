@@ -243,13 +243,14 @@ class Transaction final : public DestinationTransaction {
   }
 
   Store open(const FollowedTable& table, const TableName& name) {
-    const bool is_first_use = !site_.layouts.knows(name);
-    const std::shared_ptr<const Layout> layout = site_.layouts.get(session_, name);
+    const auto prepare_key = [&] {
+      prepare_key_for_writing(session_, site_, table, *site_.layouts.get(session_, name));
+    };
     // Before the pin, or two chunks would each wait for the other's.
-    if (has_postponed_key(site_, *layout) &&
-        (is_first_use || layout->key_index(table.schema) == nullptr))
-      add_postponed_key(session_, site_, table, Readers::kGiveWayTo);
+    prepare_key();
     pin(table, name);
+    // The key that was seen may have been another chunk's, which has failed since.
+    prepare_key();
     Store store(session_, site_, table, name);
     if (!table.is_bag() || has_current_hashes(site_, store)) return store;
     // The source has put the columns in another order, or a user has changed a type.

@@ -108,6 +108,12 @@ bool may_expose_left_out(const TableSchema& before, const SchemaChange& change,
   return change.origins.empty() && std::ranges::any_of(before.left_out, may_be_followed);
 }
 
+// The number keeps an approval from covering a later change of the same kind.
+std::string message_of(const FollowedTable& stored, std::string_view what) {
+  return fmt::format("{} has changed (change {}): {} Run RESUME JOB to go on.",
+                     stored.schema.name.qualified(), stored.revision + 1, what);
+}
+
 }  // namespace
 
 bool changes_columns(const TableSchema& before, const SchemaChange& change) {
@@ -115,28 +121,36 @@ bool changes_columns(const TableSchema& before, const SchemaChange& change) {
   return !words.added.empty() || !words.others.empty();
 }
 
-bool changes_partitions(const TableSchema& before, const SchemaChange& change) {
+bool is_revision(const TableSchema& before, const SchemaChange& change) {
   const auto id_of = &Partition::id;
-  return !std::ranges::equal(before.partitions, change.schema.partitions, {}, id_of, id_of) ||
+  return changes_columns(before, change) ||
+         !std::ranges::equal(before.partitions, change.schema.partitions, {}, id_of, id_of) ||
          !describe_truncations(change).empty();
 }
 
+bool Approvals::is_approved(const FollowedTable& stored, std::string_view what) const {
+  return std::ranges::count(approved_, message_of(stored, what)) != 0;
+}
+
 void Approvals::require(const FollowedTable& stored, std::string_view what) const {
-  // The number keeps an approval from covering a later change of the same kind.
-  const std::string message =
-      fmt::format("{} has changed (change {}): {} Run RESUME JOB to go on.",
-                  stored.schema.name.qualified(), stored.revision + 1, what);
-  if (std::ranges::count(approved_, message) == 0)
-    throw Error(Reason::kSchemaChanged, "{}", message);
+  if (!is_approved(stored, what))
+    throw Error(Reason::kSchemaChanged, "{}", message_of(stored, what));
 }
 
 bool Approvals::seek_for_left_out(const FollowedTable& stored, const SchemaChange& change,
                                   const FollowedTable& table) const {
+  std::vector<std::string> doubts{doubt_about_names(stored, change, table)};
+  if (!change.copy_again.empty()) doubts.push_back(exposure_by(table, stored.schema));
+  std::erase(doubts, "");
+  for (const std::string& doubt : doubts) require(stored, doubt);
+  return !doubts.empty();
+}
+
+std::string Approvals::doubt_about_names(const FollowedTable& stored, const SchemaChange& change,
+                                         const FollowedTable& table) const {
   if (may_expose_left_out(stored.schema, change, table.schema)) {
-    require(stored,
-            "a column that is left out may have a new name. Set exclude_columns or "
-            "include_columns with ALTER JOB if it has.");
-    return true;
+    return "a column that is left out may have a new name. Set exclude_columns or "
+           "include_columns with ALTER JOB if it has.";
   }
   std::vector<std::string> renames;
   for (std::size_t i = 0; i < change.origins.size(); ++i) {
@@ -146,21 +160,17 @@ bool Approvals::seek_for_left_out(const FollowedTable& stored, const SchemaChang
         was != name && selection_.leaves_out(stored.schema.name, stored.names_of(was)))
       renames.push_back(fmt::format("{} to {}", was, name));
   }
-  if (renames.empty()) return false;
-  require(stored, fmt::format("a column that is left out was renamed to one that is included: {}. "
-                              "Set exclude_columns with ALTER JOB to keep it out.",
-                              join(renames)));
-  return true;
+  if (renames.empty()) return "";
+  return fmt::format(
+      "a column that is left out was renamed to one that is included: {}. "
+      "Set exclude_columns with ALTER JOB to keep it out.",
+      join(renames));
 }
 
 void Approvals::seek(const FollowedTable& stored, const SchemaChange& change,
                      const FollowedTable& table) const {
   // With no origins, there is no more to say of it.
   if (seek_for_left_out(stored, change, table) && change.origins.empty()) return;
-  if (const std::string exposure =
-          change.copy_again.empty() ? "" : exposure_by(table, stored.schema);
-      !exposure.empty())
-    return require(stored, exposure);
   ColumnChanges words = describe_columns(stored.schema, change);
   const auto add = [&](const std::vector<std::string>& more) {
     words.others.insert(words.others.end(), more.begin(), more.end());
@@ -175,10 +185,11 @@ void Approvals::seek(const FollowedTable& stored, const SchemaChange& change,
 }
 
 bool Approvals::seek_for(const FollowedTable& stored, std::string_view what) const {
-  if (behavior_ == OnSchemaChange::kEvolve || stored.state == TableState::kSkipped) return false;
-  require(stored,
-          fmt::format("{}. schema_change_behavior stops the job before such a change.", what));
-  return true;
+  const std::string words =
+      fmt::format("{}. schema_change_behavior stops the job before such a change.", what);
+  if (behavior_ != OnSchemaChange::kEvolve && stored.state != TableState::kSkipped)
+    require(stored, words);
+  return is_approved(stored, words);
 }
 
 std::string Approvals::exposure_by(const FollowedTable& table, const TableSchema& before) const {

@@ -10,9 +10,11 @@
 
 namespace millrace {
 
-// Whether a person would call it a change of these. Such a one raises the table's revision.
+// Whether a person would call it a change of the columns.
 bool changes_columns(const TableSchema& before, const SchemaChange& change);
-bool changes_partitions(const TableSchema& before, const SchemaChange& change);
+// Whether it raises the table's revision, which spends the approvals given so far. Every change
+// does that could need one, whatever the job's properties are by now.
+bool is_revision(const TableSchema& before, const SchemaChange& change);
 
 // Where the job's properties want a person to see a change first, these throw kSchemaChanged.
 // RESUME JOB then adds that message to `approved`.
@@ -33,12 +35,16 @@ class Approvals {
                          const FollowedTable& table) const;
   // For tables that are about to be adopted. Those with an id were known before.
   void seek_for_new(const std::vector<FollowedTable>& newcomers) const;
-  // For a change that is given in words. False if it needs no approval.
+  // For a change that is given in words. True if it has an approval, needed or not, to be spent.
   bool seek_for(const FollowedTable& stored, std::string_view what) const;
 
  private:
+  // Empty unless a column that `stored` leaves out may be in `table` under another name.
+  std::string doubt_about_names(const FollowedTable& stored, const SchemaChange& change,
+                                const FollowedTable& table) const;
   // Empty unless it brings a column that `before` lacks, and that another table leaves out.
   std::string exposure_by(const FollowedTable& table, const TableSchema& before) const;
+  bool is_approved(const FollowedTable& stored, std::string_view what) const;
   void require(const FollowedTable& stored, std::string_view what) const;
 
   OnSchemaChange behavior_;

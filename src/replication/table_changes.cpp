@@ -44,6 +44,7 @@ void begin_transition(const TableSchema& before, const LogPosition& until, Follo
 FollowedTable TableChanges::redefined(const FollowedTable& stored, const SchemaChange& change,
                                       Findings& findings) const {
   FollowedTable table = stored;
+  if (is_revision(stored.schema, change)) ++table.revision;
   table.arrivals.clear();
   table.outdated_columns = trace_columns(stored, change);
   std::int64_t last_arrival = 0;
@@ -83,8 +84,6 @@ void TableChanges::apply(const FollowedTable& stored, const SchemaChange& change
   if (!findings.problems().empty())
     return set_aside(stored, change, TableState::kSkipped, join(findings.problems(), " "));
   approvals_.seek(stored, change, table);
-  const bool columns_changed = changes_columns(stored.schema, change);
-  if (columns_changed || changes_partitions(stored.schema, change)) ++table.revision;
 
   std::string why = change.copy_again;
   if (why.empty() && change.may_zero_dates &&
@@ -98,7 +97,7 @@ void TableChanges::apply(const FollowedTable& stored, const SchemaChange& change
     table.outdated_columns.clear();
   }
   if (takes_changes(table.state)) {
-    if (early && columns_changed) {
+    if (early && changes_columns(stored.schema, change)) {
       const LogPosition until = source_.watermark();
       begin_transition(stored.schema, until, table);
       // Its columns are ahead of its rows. But a stream counts every change only while it is LIVE.
@@ -212,10 +211,7 @@ void TableChanges::resync(const FollowedTable& stored, const SchemaChange& chang
   FollowedTable table = redefined(stored, change, findings);
   if (!findings.problems().empty())
     return set_aside(stored, change, TableState::kSkipped, join(findings.problems(), " "));
-  // An approval is of one revision, and may have been given for a doubt that ALTER JOB has removed.
-  if (approvals_.seek_for_left_out(stored, change, table) ||
-      stored.schema.unprojected().columns != change.schema.columns)
-    ++table.revision;
+  approvals_.seek_for_left_out(stored, change, table);
   copy_again(stored, std::move(table), "", /*asked=*/true);
 }
 

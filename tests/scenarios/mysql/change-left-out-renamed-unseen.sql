@@ -16,7 +16,8 @@ ALTER TABLE replaced RENAME COLUMN card TO note;
 --! replica_until SELECT * FROM renamed, replaced WHERE renamed.id = 1 AND replaced.id = 2 => 1\|kept\|1\|2\|2
 -- A guess does not keep a column that is back out of a new copy.
 ALTER TABLE replaced ADD card varchar(20) DEFAULT 'new';
---! sql RESYNC JOB j TABLE replaced
+--! fails RESYNC JOB j TABLE replaced => it has the column card, which is left out of .*renamed
+--! sql RESUME JOB j
 --! replica_until SELECT * FROM replaced WHERE id = 2 => 2\|2\|new
 -- A new copy does not bring an excluded one back unasked.
 ALTER TABLE renamed RENAME COLUMN pan TO number;

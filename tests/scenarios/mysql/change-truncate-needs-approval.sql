@@ -11,6 +11,17 @@ INSERT INTO t VALUES (2); TRUNCATE t; INSERT INTO t VALUES (3); TRUNCATE t; INSE
 --! replica SELECT id FROM t => 3
 --! sql RESUME JOB j
 --! equal
+-- An approval is spent also if the change no longer needs it.
+TRUNCATE t; INSERT INTO t VALUES (5);
+--! fails WAIT FOR JOB j TIMEOUT 60 => it was truncated
+--! sql ALTER JOB j FROM MYSQL ('schema_change_behavior' = 'evolve') TO DATABASE {target}
+--! sql RESUME JOB j
+--! equal
+--! sql ALTER JOB j FROM MYSQL ('schema_change_behavior' = 'pause') TO DATABASE {target}
+TRUNCATE t; INSERT INTO t VALUES (4);
+--! fails WAIT FOR JOB j TIMEOUT 60 => it was truncated
+--! sql RESUME JOB j
+--! equal
 DROP TABLE t;
 --! fails WAIT FOR JOB j TIMEOUT 60 => it was dropped
 --! sql RESUME JOB j ;; WAIT FOR JOB j TIMEOUT 60

@@ -31,3 +31,10 @@ ALTER TABLE u ADD d text;
 --! sql ALTER JOB j FROM POSTGRES ('table.u.exclude_columns' = 'd') TO DATABASE {target}
 --! sql WAIT FOR JOB j
 --! replica SELECT * FROM u => 3\|kept
+-- Once a list has given up a name, it is free there for another column.
+ALTER TABLE t ADD b text DEFAULT 'open';
+--! sql ALTER JOB j FROM POSTGRES ('table.t.exclude_columns' = 'd') TO DATABASE {target}
+--! sql WAIT FOR JOB j
+--! sql ALTER JOB j FROM POSTGRES ('table.t.exclude_columns' = 'b') TO DATABASE {target}
+--! sql WAIT FOR JOB j
+--! replica SELECT id, d, n FROM t => 1\|secret\|2

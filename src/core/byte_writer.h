@@ -1,8 +1,11 @@
 #pragma once
 
+#include <endian.h>
+
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <string>
 
 namespace millrace {
@@ -13,12 +16,16 @@ inline void append_little_endian(std::string& out, std::uint64_t number, std::si
 }
 
 template <typename Integer>
+void put_big_endian(char* out, Integer number) {
+  const std::uint64_t bits =
+      htobe64(static_cast<std::uint64_t>(number) << (64 - 8 * sizeof(Integer)));
+  std::memcpy(out, &bits, sizeof(Integer));
+}
+
+template <typename Integer>
 void append_big_endian(std::string& out, Integer number) {
   std::array<char, sizeof(Integer)> bytes{};
-  for (std::size_t i = 0; i < bytes.size(); ++i) {
-    bytes[i] =
-        static_cast<char>(static_cast<std::uint64_t>(number) >> (8 * (bytes.size() - 1 - i)));
-  }
+  put_big_endian(bytes.data(), number);
   out.append(bytes.data(), bytes.size());
 }
 

@@ -52,9 +52,7 @@ ColumnEncoder::ColumnEncoder(const StoredColumn& stored, TypeKind kind)
   if (value.is_null()) return !stored_->not_null;
   const std::size_t start = out.size();
   if (!append_value(out, value)) return false;
-  const std::size_t length = out.size() - start;
-  for (std::size_t i = 0; i < sizeof(kNullLength); ++i)
-    out[start - 1 - i] = static_cast<char>(length >> (8 * i));
+  put_big_endian(&out[start - sizeof(kNullLength)], static_cast<std::int32_t>(out.size() - start));
   return true;
 }
 

@@ -196,11 +196,32 @@ TEST_F(PostponedKey, TakesChangesWhileAReaderHoldsTheTable) {
   EXPECT_EQ(key(), "");
   reader->run("COMMIT");
   restart();
+  put({{whole(2), words("again")}});
+  expect_keyed("1|new; 2|again");
+}
+
+TEST_F(PostponedKey, ThatGaveWayToAReaderIsDeclaredByAChunkOfALaterRun) {
+  copy_with_a_repeat();
+  const auto reader = site_.outsider();
+  reader->run("BEGIN; SELECT FROM t");
+  finish();
+  ASSERT_EQ(key(), "");
+  reader->run("COMMIT");
+  restart();
   copy(2, "again");
   expect_keyed("1|new; 2|again");
 }
 
 TEST_F(PostponedKey, IsAddedToATableThatWasPublishedMeanwhile) {
+  copy_with_a_repeat();
+  outsider_->run("CREATE PUBLICATION onward FOR TABLE t");
+  finish();
+  expect_keyed("1|new; 2|b");
+  outsider_->run("DROP PUBLICATION onward");
+}
+
+// The server refuses its DELETE with another error.
+TEST_F(PostponedKey, IsAddedToATableThatWasPublishedWithARowFilter) {
   copy_with_a_repeat();
   outsider_->run("CREATE PUBLICATION onward FOR TABLE t WHERE (id > 0)");
   finish();
